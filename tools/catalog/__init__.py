@@ -1,0 +1,1 @@
+"""Generates cudaload's catalog of entry points from NVIDIA's headers."""

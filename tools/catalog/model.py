@@ -1,0 +1,119 @@
+"""The catalog's rows, and the rules that derive them from what the headers declare."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+
+class CatalogError(Exception):
+    """The headers break a rule that the catalog relies on."""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    abi: str  # A type of src/catalog/abi.hpp that is passed the same way.
+    spelling: str  # A C type that needs no header but cuda.h.
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    header: str
+    result: str
+    parameters: tuple[Parameter, ...]
+
+    @property
+    def abi(self) -> tuple[str, ...]:
+        return tuple(parameter.abi for parameter in self.parameters)
+
+
+@dataclass(frozen=True)
+class Entry:
+    symbol: str
+    base: str
+    since: int
+    stream: str
+    function: Function
+    adopted: int = 0
+    library: str = "cuda"
+    platform: str = "any"
+
+
+@dataclass(frozen=True)
+class Alias:
+    """From header version `adopted` on, `base` calls a function with another base name."""
+
+    base: str
+    adopted: int
+    symbol: str
+
+
+def split_name(name: str) -> tuple[str, int, str]:
+    """Splits cuMemcpy_v2_ptds into ("cuMemcpy", 2, "ptds"). No suffix is variant 1, "plain"."""
+    match = re.fullmatch(r"(\w+?)(?:_v(\d+))?(?:_(ptds|ptsz))?", name)
+    if match is None:
+        raise CatalogError(f"{name!r} is not a symbol name")
+    return match[1], int(match[2] or 1), match[3] or "plain"
+
+
+def pair_with_typedefs(symbols: Iterable[Function], typedefs: Iterable[Function]) -> list[Entry]:
+    """Dates each symbol: a name's Nth variant has the Nth oldest of its PFN_ typedefs."""
+
+    def families(functions: Iterable[Function]) -> dict[tuple[str, str], list[Function]]:
+        found = defaultdict(list)
+        for function in sorted(functions, key=lambda f: split_name(f.name)):
+            base, _, stream = split_name(function.name)
+            found[base, stream].append(function)
+        return found
+
+    declared, dated = families(symbols), families(typedefs)
+    entries = []
+    for base, stream in sorted(declared.keys() | dated.keys()):
+        variants, versions = declared[base, stream], dated[base, stream]
+        if len(variants) != len(versions):
+            raise CatalogError(
+                f"{base} ({stream}) has {len(variants)} symbols but {len(versions)} typedefs"
+            )
+        for symbol, typedef in zip(variants, versions, strict=True):
+            if symbol.abi != typedef.abi:
+                raise CatalogError(f"{symbol.name} and PFN_{typedef.name} take other arguments")
+            typed = replace(typedef, header=symbol.header)
+            entries.append(Entry(symbol.name, base, split_name(typedef.name)[1], stream, typed))
+    return entries
+
+
+def adopt(
+    entries: Sequence[Entry], meanings: Mapping[int, Mapping[str, str]]
+) -> tuple[list[Entry], list[Alias]]:
+    """Finds the header version from which a base name calls each variant.
+
+    `meanings` gives, for each header version, what the preprocessor makes of each base name.
+    Variants up to the one that the oldest header calls count as adopted when introduced.
+    """
+    by_symbol = {entry.symbol: entry for entry in entries}
+    adopted: dict[tuple[str, int], int] = {}
+    aliases: dict[tuple[str, str], Alias] = {}
+    for version in sorted(meanings):
+        for base, symbol in meanings[version].items():
+            if by_symbol[symbol].base == base:
+                adopted.setdefault((base, split_name(symbol)[1]), version)
+            else:
+                aliases.setdefault((base, symbol), Alias(base, version, symbol))
+
+    def adoption(entry: Entry) -> int:
+        variant = split_name(entry.symbol)[1]
+        if variant <= split_name(meanings[min(meanings)][entry.base])[1]:
+            return by_symbol[entry.symbol.removesuffix(f"_{entry.stream}")].since
+        return adopted.get((entry.base, variant), 0)
+
+    return [replace(entry, adopted=adoption(entry)) for entry in entries], list(aliases.values())
+
+
+def keep_order(entries: Iterable[Entry], released: Sequence[str]) -> list[Entry]:
+    """Leaves released symbols in their slots and appends the new ones."""
+    by_symbol = {entry.symbol: entry for entry in entries}
+    if gone := [symbol for symbol in released if symbol not in by_symbol]:
+        raise CatalogError(f"the headers no longer declare {', '.join(gone)}")
+    kept = [by_symbol.pop(symbol) for symbol in released]
+    return kept + sorted(by_symbol.values(), key=lambda entry: (entry.library, entry.symbol))

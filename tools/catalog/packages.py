@@ -1,0 +1,55 @@
+"""Downloads the header packages that header-sets.txt pins."""
+
+import subprocess
+import sys
+import tempfile
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+LINUX_WHEELS = ("manylinux1_x86_64", "manylinux2014_x86_64")
+WINDOWS_WHEELS = ("win_amd64",)
+
+
+@dataclass(frozen=True)
+class HeaderSet:
+    name: str
+    packages: tuple[str, ...]
+
+    @property
+    def version(self) -> int:
+        major, minor = self.name.split(".")
+        return int(major) * 1000 + int(minor) * 10
+
+
+def header_sets() -> list[HeaderSet]:
+    lines = (Path(__file__).parents[1] / "header-sets.txt").read_text().splitlines()
+    rows = [line.split() for line in lines if line.strip() and not line.startswith("#")]
+    return [HeaderSet(row[0], tuple(row[1:])) for row in rows]
+
+
+def fetch(headers: HeaderSet, cache: Path, windows: bool = False) -> Path:
+    """Returns the folder in `cache` that holds the set's headers, downloading them once."""
+    folder = cache / (headers.name + ("-windows" if windows else ""))
+    if folder.is_dir():
+        return folder
+    cache.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=cache) as scratch:
+        platforms = [f"--platform={p}" for p in (WINDOWS_WHEELS if windows else LINUX_WHEELS)]
+        download = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
+        subprocess.run([*download, *platforms, "--dest", scratch, *headers.packages], check=True)
+        unpacked = Path(scratch) / "include"
+        unpacked.mkdir()
+        for wheel in Path(scratch).glob("*.whl"):
+            with zipfile.ZipFile(wheel) as archive:
+                for member in map(Path, archive.namelist()):
+                    if member.parent.name == "include" and member.name.startswith("cuda"):
+                        (unpacked / member.name).write_bytes(archive.read(member.as_posix()))
+        unpacked.rename(folder)
+    return folder
+
+
+if __name__ == "__main__":
+    for each in header_sets():
+        fetch(each, Path(sys.argv[1]))
+    fetch(header_sets()[-1], Path(sys.argv[1]), windows=True)
