@@ -1,0 +1,83 @@
+# Finds a dependency or, if it is missing, downloads a pinned one into CUDALOAD_DEPS_DIR: from
+# conda-forge where a conda client is on PATH, and otherwise from its makers' releases.
+
+# <name>: oldest usable version, conda-forge package, the makers' archive, and its SHA-256.
+set(cudaload_pin_CLI11 2.4 cli11=2.5.0
+    https://github.com/CLIUtils/CLI11/archive/v2.5.0.tar.gz
+    17e02b4cddc2fa348e5dbdbb582c59a3486fa2b2433e70a0c3bacb871334fd55)
+set(cudaload_pin_nlohmann_json 3.9 nlohmann_json=3.12.0
+    https://github.com/nlohmann/json/archive/v3.12.0.tar.gz
+    4b92eb0c06d10683f7447ce9406cb97cd4b453be18d7279320f7b2f025c10187)
+# conda-forge's later builds of Catch2 need a newer C++ runtime than GCC 12's.
+set(cudaload_pin_Catch2 3.3 catch2=3.6.0
+    https://github.com/catchorg/Catch2/archive/v3.6.0.tar.gz
+    485932259a75c7c6b72d4b874242c489ea5155d17efa345eb8cc72159f49f356)
+set(cudaload_pin_benchmark 1.7 benchmark=1.8.4
+    https://github.com/google/benchmark/archive/v1.9.1.tar.gz
+    32131c08ee31eeff2c8968d7e874f3cb648034377dfc32a4c377fa8796d84981)
+
+if(CUDALOAD_FETCH)
+  find_program(CUDALOAD_CONDA NAMES micromamba mamba conda DOC "The conda client to download with")
+endif()
+
+# Unpacks one conda-forge package, without its dependencies, and sets <prefix> to its folder.
+function(cudaload_conda_package package prefix)
+  string(REPLACE "=" "-" name "${package}")
+  set(folder "${CUDALOAD_DEPS_DIR}/${name}")
+  file(LOCK "${CUDALOAD_DEPS_DIR}" DIRECTORY GUARD FUNCTION)
+  if(NOT EXISTS "${folder}/complete")
+    message(STATUS "Downloading ${package} from conda-forge")
+    file(REMOVE_RECURSE "${folder}")
+    execute_process(
+      COMMAND "${CMAKE_COMMAND}" -E env "CONDA_PKGS_DIRS=${CUDALOAD_DEPS_DIR}/conda-packages"
+              "${CUDALOAD_CONDA}" create --yes --quiet --no-deps --override-channels
+              --channel conda-forge --prefix "${folder}" "${package}"
+      RESULT_VARIABLE failed OUTPUT_VARIABLE output ERROR_VARIABLE output)
+    if(failed)
+      message(FATAL_ERROR "${CUDALOAD_CONDA} could not download ${package}:\n${output}")
+    endif()
+    file(TOUCH "${folder}/complete")
+  endif()
+  set(${prefix} "${folder}" PARENT_SCOPE)
+endfunction()
+
+# Downloads and unpacks an archive, and sets <source> to its folder.
+function(cudaload_archive name url sha256 source)
+  include(FetchContent)
+  # A folder that does not exist keeps FetchContent from adding the project.
+  FetchContent_Declare(${name} URL "${url}" URL_HASH SHA256=${sha256} SOURCE_SUBDIR none)
+  FetchContent_MakeAvailable(${name})
+  string(TOLOWER "${name}" lower)
+  FetchContent_GetProperties(${name})
+  set(${source} "${${lower}_SOURCE_DIR}" PARENT_SCOPE)
+endfunction()
+
+# Makes one of the pinned packages' targets available to every folder.
+function(cudaload_require name)
+  get_property(done GLOBAL PROPERTY cudaload_has_${name})
+  if(done)
+    return()
+  endif()
+  set_property(GLOBAL PROPERTY cudaload_has_${name} TRUE)
+  set(pin ${cudaload_pin_${name}})
+  list(POP_FRONT pin version package url sha256)
+
+  find_package(${name} ${version} CONFIG QUIET GLOBAL)
+  if(${name}_FOUND)
+    return()
+  elseif(NOT CUDALOAD_FETCH)
+    message(FATAL_ERROR "${name} ${version} or later is needed. Install it, or configure with "
+                        "-DCUDALOAD_FETCH=ON to download it.")
+  elseif(CUDALOAD_CONDA)
+    cudaload_conda_package(${package} prefix)
+    find_package(${name} ${version} CONFIG REQUIRED GLOBAL
+                 PATHS "${prefix}" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+  else()
+    cudaload_archive(${name} ${url} ${sha256} source)
+    set(BENCHMARK_ENABLE_TESTING OFF)
+    set(BENCHMARK_ENABLE_INSTALL OFF)
+    set(BENCHMARK_ENABLE_WERROR OFF)
+    set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
+    add_subdirectory("${source}" "${PROJECT_BINARY_DIR}/${name}" EXCLUDE_FROM_ALL SYSTEM)
+  endif()
+endfunction()

@@ -1,0 +1,29 @@
+# Install rules, the CMake package and the pkg-config file. An installation can be moved.
+
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cudaload)
+
+install(TARGETS cudaload cudaload_static cudaload_headers EXPORT cudaload)
+install(DIRECTORY include/cudaload TYPE INCLUDE)
+install(FILES LICENSE README.md TYPE DOC)
+
+install(EXPORT cudaload NAMESPACE cudaload:: FILE cudaloadTargets.cmake
+        DESTINATION ${package_folder})
+configure_file(cmake/cudaloadConfig.cmake.in cudaloadConfig.cmake @ONLY)
+write_basic_package_version_file(cudaloadConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/cudaloadConfig.cmake
+              ${PROJECT_BINARY_DIR}/cudaloadConfigVersion.cmake cmake/CudaloadFindCudaHeader.cmake
+        DESTINATION ${package_folder})
+
+file(RELATIVE_PATH pc_to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
+     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+if(CUDALOAD_CUDA_INCLUDE_DIR)
+  set(pc_cuda_headers "${CUDALOAD_CUDA_INCLUDE_DIR}")
+else()
+  set(pc_cuda_headers /usr/local/cuda/include)
+endif()
+set(pc_private ${CUDALOAD_CXX_RUNTIME} ${CMAKE_DL_LIBS})
+list(TRANSFORM pc_private PREPEND -l)
+list(JOIN pc_private " " pc_private)
+configure_file(cmake/cudaload.pc.in cudaload.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/cudaload.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

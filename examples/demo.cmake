@@ -1,0 +1,6 @@
+# cudaload-info exits with 1 where CUDA is not usable, which is no failure of the demo.
+execute_process(COMMAND "${INFO}" COMMAND_ECHO STDOUT RESULT_VARIABLE status)
+if(NOT status MATCHES "^[01]$")
+  message(FATAL_ERROR "cudaload-info failed: ${status}")
+endif()
+execute_process(COMMAND "${EXAMPLE}" COMMAND_ECHO STDOUT COMMAND_ERROR_IS_FATAL ANY)

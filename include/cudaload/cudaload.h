@@ -1,0 +1,157 @@
+/** @file
+ *  The loader's C API. It needs no CUDA header.
+ *
+ *  Every function is thread-safe and may be called before and after `main`. Every pointer that
+ *  one returns stays valid for the life of the process, so there is nothing to free. Versions are
+ *  written as `CUDA_VERSION` is: 12020 is CUDA 12.2.
+ */
+#pragma once
+
+#include <cudaload/generated/catalog_version.h>
+#include <cudaload/reasons.h>
+#include <stddef.h>
+
+#if !defined(CUDALOAD_BUILDING_SHARED)
+#define CUDALOAD_API
+#elif defined(_WIN32)
+#define CUDALOAD_API __declspec(dllexport)
+#else
+#define CUDALOAD_API __attribute__((visibility("default")))
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The NVIDIA libraries that cudaload stands in for. Each loads on first use. */
+typedef enum cudaload_library {
+  CUDALOAD_LIBRARY_CUDA,         /**< libcuda: the driver API and graphics interop */
+  CUDALOAD_LIBRARY_VIDEO_DECODE, /**< libnvcuvid */
+  CUDALOAD_LIBRARY_VIDEO_ENCODE  /**< libnvidia-encode */
+} cudaload_library;
+
+/** What a call to an entry point reaches. */
+typedef enum cudaload_state {
+  CUDALOAD_STATE_MISSING, /**< Nothing: the call returns an error. */
+  CUDALOAD_STATE_NATIVE,  /**< The driver's own function. */
+  CUDALOAD_STATE_ADAPTED  /**< An older function, for the arguments that it can serve. */
+} cudaload_state;
+
+/** The answer of cudaload_probe(). */
+typedef enum cudaload_presence {
+  CUDALOAD_GPU_NO,    /**< cudaload_init() would fail. */
+  CUDALOAD_GPU_MAYBE, /**< Only cudaload_init() can tell. */
+  CUDALOAD_GPU_YES    /**< There is a driver and a GPU that this process may open. */
+} cudaload_presence;
+
+/** Optional demands. Start from `cudaload_options options = {0};`. */
+typedef struct cudaload_options {
+  /** A path, "none" or "sim". It takes precedence over `CUDALOAD_DRIVER`. */
+  const char* driver;
+  /** Entry points, separated by commas or spaces, that must be native or adapted. */
+  const char* required;
+  /** The oldest driver to accept. */
+  int minimum_driver_version;
+  /** Nonzero if base names mean the variants for the per-thread default stream. */
+  int per_thread_stream;
+  /** The library to report on. The CUDA driver is always loaded first. */
+  cudaload_library library;
+  /** Room for later options; must be zero. */
+  size_t reserved[6];
+} cudaload_options;
+
+/** A file that the search came across. */
+typedef struct cudaload_attempt {
+  const char* path;
+  cudaload_reason reason; /**< Why it was passed over, or `CUDALOAD_REASON_OK` if it is in use. */
+  const char* message;
+} cudaload_attempt;
+
+/** The result of cudaload_init() or cudaload_load(). Later releases add members at the end. */
+typedef struct cudaload_status {
+  int usable;
+  cudaload_reason reason;
+  const char* message;        /**< One line: what happened, the evidence and the fix. */
+  int init_result;            /**< The `CUresult` of `cuInit` if it failed, or else 0. */
+  int api_version;            /**< The version that gives base names their meaning. */
+  int per_thread_stream;      /**< As in the options. */
+  cudaload_library library;   /**< As in the options. */
+  const char* driver_path;    /**< The loaded library's file, or "". */
+  const char* driver_release; /**< Such as "580.95.05", or "" if the file's name has none. */
+  int driver_version;         /**< The newest CUDA that the driver serves, or 0. */
+  int simulated;              /**< Nonzero for cudaload's simulated driver. */
+  const cudaload_attempt* attempts;
+  size_t attempt_count;
+} cudaload_status;
+
+/** One exported symbol. */
+typedef struct cudaload_entry_point {
+  const char* name;   /**< The base name, such as "cuMemAlloc". */
+  const char* symbol; /**< The exact name, such as "cuMemAlloc_v2". */
+  int since;          /**< The oldest driver that has it; 0 for the video libraries. */
+  int adapted_since;  /**< The oldest driver that serves it, with an adapter if there is one. */
+  cudaload_state state;
+  cudaload_library library;
+} cudaload_entry_point;
+
+/** Loads the driver and calls `cuInit`. Never returns NULL.
+ *
+ *  @param version The `CUDA_VERSION` that the caller is written for, or 0 for the newest. An older
+ *                 driver is no error unless the options make it one.
+ *  @param options May be NULL.
+ */
+CUDALOAD_API const cudaload_status* cudaload_init(int version, const cudaload_options* options);
+
+/** As cudaload_init(), but stops before `cuInit`, so that a forked child can still use CUDA. */
+CUDALOAD_API const cudaload_status* cudaload_load(int version, const cudaload_options* options);
+
+/** Tells whether there is a GPU, without loading the driver. Safe before `fork`.
+ *
+ *  @param evidence If not NULL, receives a sentence that says why.
+ */
+CUDALOAD_API cudaload_presence cudaload_probe(const char** evidence);
+
+/** Nonzero if the entry point is native or adapted. Names are as for cudaload_find(). */
+CUDALOAD_API int cudaload_has(const cudaload_status* status, const char* name);
+
+/** Describes the entry point that the first `length` bytes of `name` mean. Zero if none does.
+ *
+ *  A base name means the variant that a `cuda.h` of the status's version calls. A name with a
+ *  suffix means that symbol, and `_v1` the symbol without one. Case and surrounding spaces do not
+ *  matter. The name of a video function loads its library.
+ */
+CUDALOAD_API int cudaload_find(const cudaload_status* status, const char* name, size_t length,
+                               cudaload_entry_point* entry);
+
+/** How many entry points the status's library has. With NULL: all the libraries together. */
+CUDALOAD_API size_t cudaload_entry_point_count(const cudaload_status* status);
+
+/** Describes one of them. Zero if `index` is past the end. With NULL, every state is missing. */
+CUDALOAD_API int cudaload_entry_point_at(const cudaload_status* status, size_t index,
+                                         cudaload_entry_point* entry);
+
+/** Loads the driver and returns the dispatch table, which <cudaload/table.h> defines. */
+CUDALOAD_API const struct cudaload_table* cudaload_get_table(void);
+
+/** The loader's diagnosis of a `CUresult` that a call on this thread has just returned: a missing
+ *  driver, a missing entry point or a failed `cuInit`. NULL if it has nothing to add.
+ */
+CUDALOAD_API const char* cudaload_explain(int result);
+
+/** Receives one line of the log, without a line break, possibly on several threads at once. */
+typedef void (*cudaload_log_callback)(const char* line, void* user);
+
+/** Sends the log to `callback`, whatever `CUDALOAD_LOG` says; NULL removes it. On return, the
+ *  previous callback is not running on another thread and will not be called again.
+ */
+CUDALOAD_API void cudaload_set_log(cudaload_log_callback callback, void* user);
+
+/** The reason's stable word, such as "no_driver"; "unknown" for any other value. */
+CUDALOAD_API const char* cudaload_reason_name(cudaload_reason reason);
+
+/** Reads "12", "12.2", "12.2.1" or "12020" as a version. Zero if the text is none. */
+CUDALOAD_API int cudaload_parse_version(const char* text);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,277 @@
+/** @file
+ *  The loader's C++ API. Nothing here throws or prints, and all of it is thread-safe. Every string
+ *  stays valid for the life of the process.
+ */
+#pragma once
+
+#include <cuda.h>
+#include <cudaload/cudaload.h>
+
+#include <cstddef>
+#include <string_view>
+
+/** Whether this source file's `cu*` calls use the per-thread default stream. */
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define CUDALOAD_PER_THREAD_STREAM true
+#else
+#define CUDALOAD_PER_THREAD_STREAM false
+#endif
+
+namespace cudaload {
+
+/** Why CUDA is not usable, or `ok`. <cudaload/reasons.h> lists them. */
+enum class Reason {
+#define CUDALOAD_ENUMERATOR(constant, word) word = CUDALOAD_REASON_##constant,
+  CUDALOAD_REASONS(CUDALOAD_ENUMERATOR)
+#undef CUDALOAD_ENUMERATOR
+};
+
+/** What a call to an entry point reaches: an error, the driver's function, or an older one. */
+enum class State {
+  missing = CUDALOAD_STATE_MISSING,
+  native = CUDALOAD_STATE_NATIVE,
+  adapted = CUDALOAD_STATE_ADAPTED,
+};
+
+/** The NVIDIA libraries that cudaload stands in for. */
+enum class Library {
+  cuda = CUDALOAD_LIBRARY_CUDA,
+  video_decode = CUDALOAD_LIBRARY_VIDEO_DECODE,
+  video_encode = CUDALOAD_LIBRARY_VIDEO_ENCODE,
+};
+
+/** The reason's stable word, such as "no_driver". */
+[[nodiscard]] inline const char* name(Reason reason) noexcept {
+  return cudaload_reason_name(static_cast<cudaload_reason>(reason));
+}
+
+/** "missing", "native" or "adapted". */
+[[nodiscard]] constexpr const char* name(State state) noexcept {
+  if (state == State::missing) return "missing";
+  return state == State::native ? "native" : "adapted";
+}
+
+/** One exported symbol. */
+struct EntryPoint {
+  const char* name = "";    ///< The base name, such as "cuMemAlloc".
+  const char* symbol = "";  ///< The exact name, such as "cuMemAlloc_v2".
+  int since = 0;            ///< The oldest driver that has it; 0 for the video libraries.
+  int adapted_since = 0;    ///< The oldest driver that serves it, with an adapter if there is one.
+  State state = State::missing;
+  Library library = Library::cuda;
+};
+
+/** A file that the search came across. */
+struct Attempt {
+  const char* path;
+  Reason reason;  ///< Why it was passed over, or `ok` if it is in use.
+  const char* message;
+};
+
+/** A read-only sequence whose items are made on demand. */
+template <typename Item>
+class List {
+ public:
+  using Getter = Item (*)(const cudaload_status*, std::size_t);
+
+  class Iterator {
+   public:
+    using iterator_category = std::input_iterator_tag;
+    using value_type = Item;
+    using difference_type = std::ptrdiff_t;
+    using pointer = const Item*;
+    using reference = Item;
+
+    Iterator() = default;
+    Iterator(const List& list, std::size_t index) noexcept
+        : status_(list.status_), get_(list.get_), index_(index) {}
+
+    Item operator*() const noexcept { return get_(status_, index_); }
+    pointer operator->() const noexcept { return &(item_ = **this); }
+    Iterator& operator++() noexcept {
+      ++index_;
+      return *this;
+    }
+    Iterator operator++(int) noexcept {
+      Iterator before = *this;
+      ++index_;
+      return before;
+    }
+    bool operator==(const Iterator& other) const noexcept { return index_ == other.index_; }
+    bool operator!=(const Iterator& other) const noexcept { return index_ != other.index_; }
+
+   private:
+    const cudaload_status* status_ = nullptr;
+    Getter get_ = nullptr;
+    std::size_t index_ = 0;
+    mutable Item item_{};
+  };
+
+  List(const cudaload_status* status, std::size_t size, Getter get) noexcept
+      : status_(status), size_(size), get_(get) {}
+
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
+  [[nodiscard]] Iterator begin() const noexcept { return {*this, 0}; }
+  [[nodiscard]] Iterator end() const noexcept { return {*this, size_}; }
+
+ private:
+  const cudaload_status* status_;
+  std::size_t size_;
+  Getter get_;
+};
+
+namespace detail {
+
+inline EntryPoint convert(const cudaload_entry_point& entry) noexcept {
+  return {entry.name,
+          entry.symbol,
+          entry.since,
+          entry.adapted_since,
+          static_cast<State>(entry.state),
+          static_cast<Library>(entry.library)};
+}
+
+inline List<EntryPoint> entry_points(const cudaload_status* status) noexcept {
+  return {status, cudaload_entry_point_count(status),
+          [](const cudaload_status* of, std::size_t index) {
+            cudaload_entry_point entry{};
+            return cudaload_entry_point_at(of, index, &entry) != 0 ? convert(entry) : EntryPoint{};
+          }};
+}
+
+}  // namespace detail
+
+/** The result of init() or load(). It is the size of a pointer, and free to copy or drop. */
+class Status {
+ public:
+  explicit Status(const cudaload_status& status) noexcept : status_(&status) {}
+
+  /** Whether CUDA is usable. After load(): whether a driver that meets the options is loaded. */
+  [[nodiscard]] bool usable() const noexcept { return status_->usable != 0; }
+  /** The same as usable(). */
+  explicit operator bool() const noexcept { return usable(); }
+  /** Why it is not usable, as a value to act on. */
+  [[nodiscard]] Reason reason() const noexcept { return static_cast<Reason>(status_->reason); }
+  /** One line for a person: what happened, the evidence and the fix. */
+  [[nodiscard]] const char* message() const noexcept { return status_->message; }
+  /** What `cuInit` returned if it failed, or else `CUDA_SUCCESS`. */
+  [[nodiscard]] CUresult init_result() const noexcept {
+    return static_cast<CUresult>(status_->init_result);
+  }
+
+  /** The version that gives base names their meaning. */
+  [[nodiscard]] int api_version() const noexcept { return status_->api_version; }
+  /** The loaded library's file, or "". */
+  [[nodiscard]] const char* driver_path() const noexcept { return status_->driver_path; }
+  /** Such as "580.95.05", or "" if the file's name has none. */
+  [[nodiscard]] const char* driver_release() const noexcept { return status_->driver_release; }
+  /** The newest CUDA that the driver serves, such as 13020, or 0 with no driver. */
+  [[nodiscard]] int driver_version() const noexcept { return status_->driver_version; }
+  /** Whether this is cudaload's simulated driver. */
+  [[nodiscard]] bool simulated() const noexcept { return status_->simulated != 0; }
+
+  /** The entry point of that base or exact name (see cudaload_find()). An unknown name gives a
+   *  missing one whose names are empty.
+   */
+  [[nodiscard]] EntryPoint entry_point(std::string_view name) const noexcept {
+    cudaload_entry_point entry{};
+    const bool known = cudaload_find(status_, name.data(), name.size(), &entry) != 0;
+    return known ? detail::convert(entry) : EntryPoint{};
+  }
+  /** Whether that entry point is native or adapted. */
+  [[nodiscard]] bool has(std::string_view name) const noexcept {
+    return entry_point(name).state != State::missing;
+  }
+  /** Every entry point of the library. */
+  [[nodiscard]] List<EntryPoint> entry_points() const noexcept {
+    return detail::entry_points(status_);
+  }
+  /** The files that the search came across, in order. */
+  [[nodiscard]] List<Attempt> attempts() const noexcept {
+    return {status_, status_->attempt_count, [](const cudaload_status* of, std::size_t index) {
+              const cudaload_attempt& attempt = of->attempts[index];
+              return Attempt{attempt.path, static_cast<Reason>(attempt.reason), attempt.message};
+            }};
+  }
+
+  /** The same result for the C API. */
+  [[nodiscard]] const cudaload_status* get() const noexcept { return status_; }
+
+ private:
+  const cudaload_status* status_;
+};
+
+/** Optional demands of init() and load(). */
+struct Options {
+  /** A path, "none" or "sim". It takes precedence over `CUDALOAD_DRIVER`. */
+  const char* driver = nullptr;
+  /** Entry points, separated by commas or spaces, that must be native or adapted. */
+  const char* required = nullptr;
+  /** The oldest driver to accept, such as 12020. */
+  int minimum_driver_version = 0;
+  /** The library to report on. The CUDA driver is always loaded first. */
+  Library library = Library::cuda;
+};
+
+namespace detail {
+
+inline cudaload_options convert(const Options& options, bool per_thread_stream) noexcept {
+  return {options.driver,
+          options.required,
+          options.minimum_driver_version,
+          per_thread_stream ? 1 : 0,
+          static_cast<cudaload_library>(options.library),
+          {}};
+}
+
+}  // namespace detail
+
+/** Loads the driver and calls `cuInit`.
+ *
+ *  @param version The CUDA version that the caller is written for. It decides what base names mean
+ *                 in queries. An older driver is no error unless the options make it one.
+ *  @param options Further demands.
+ *  @param per_thread_stream Whether base names mean the per-thread default stream's variants.
+ */
+inline Status init(int version = CUDA_VERSION, const Options& options = {},
+                   bool per_thread_stream = CUDALOAD_PER_THREAD_STREAM) noexcept {
+  const cudaload_options converted = detail::convert(options, per_thread_stream);
+  return Status(*cudaload_init(version, &converted));
+}
+
+/** As init(), but stops before `cuInit`, so that a forked child can still use CUDA. */
+inline Status load(int version = CUDA_VERSION, const Options& options = {},
+                   bool per_thread_stream = CUDALOAD_PER_THREAD_STREAM) noexcept {
+  const cudaload_options converted = detail::convert(options, per_thread_stream);
+  return Status(*cudaload_load(version, &converted));
+}
+
+/** Every entry point of every library, all as missing. It loads nothing. */
+[[nodiscard]] inline List<EntryPoint> catalog() noexcept { return detail::entry_points(nullptr); }
+
+/** Whether there is a GPU: certainly not, only init() can tell, or one that may be opened. */
+enum class Presence { no = CUDALOAD_GPU_NO, maybe = CUDALOAD_GPU_MAYBE, yes = CUDALOAD_GPU_YES };
+
+/** The result of probe(). */
+struct Probe {
+  Presence presence;
+  const char* message;  ///< The evidence.
+
+  /** False only if init() would fail. */
+  explicit operator bool() const noexcept { return presence != Presence::no; }
+};
+
+/** Tells whether there is a GPU, without loading the driver. Safe before `fork`. */
+[[nodiscard]] inline Probe probe() noexcept {
+  const char* message = "";
+  const auto presence = static_cast<Presence>(cudaload_probe(&message));
+  return {presence, message};
+}
+
+/** Sends the log to `callback`, which must not throw; null removes it. See cudaload_set_log(). */
+inline void set_log(cudaload_log_callback callback, void* user = nullptr) noexcept {
+  cudaload_set_log(callback, user);
+}
+
+}  // namespace cudaload

@@ -1,0 +1,18 @@
+/** @file
+ *  The dispatch table in C++.
+ */
+#pragma once
+
+#include <cudaload/table.h>
+
+namespace cudaload {
+
+/** One typed function pointer for each entry point; see <cudaload/table.h>. */
+using Table = cudaload_table;
+
+/** Loads the driver and returns the table. Keep the reference: a call through it goes straight to
+ *  the driver. Thread-safe.
+ */
+[[nodiscard]] inline const Table& table() noexcept { return *cudaload_get_table(); }
+
+}  // namespace cudaload

@@ -1,0 +1,103 @@
+#include "dispatch/adapters/support.hpp"
+
+namespace cudaload::dispatch {
+namespace {
+
+template <Slot slot, auto older>
+int change_edges(void* graph, Ptr from, Ptr to, const EdgeData* edges, std::size_t count) {
+  if (!are_plain(edges, count)) return refuse(slot, edge_data_feature);
+  return (slots.*older)(graph, from, to, count);
+}
+
+// Runs a query that fills `nodes` with up to `*count` items, and describes their edges as plain.
+template <typename Query>
+int query_edges(Ptr nodes, EdgeData* edges, const std::size_t* count, Query query) {
+  if (edges != nullptr && (nodes == nullptr || count == nullptr)) return CUDA_ERROR_INVALID_VALUE;
+  const std::size_t room = edges != nullptr ? *count : 0;
+  const int result = query();
+  if (result == CUDA_SUCCESS) std::fill_n(edges, room, EdgeData{});
+  return result;
+}
+
+int get_edges_v2(void* graph, Ptr from, Ptr to, EdgeData* edges, std::size_t* count) {
+  return query_edges(from, edges, count,
+                     [&] { return slots.cuGraphGetEdges(graph, from, to, count); });
+}
+
+template <auto older>
+int get_neighbours(void* node, Ptr nodes, EdgeData* edges, std::size_t* count) {
+  return query_edges(nodes, edges, count, [&] { return (slots.*older)(node, nodes, count); });
+}
+
+int add_node_v2(void** node, void* graph, Ptr dependencies, const EdgeData* edges,
+                std::size_t count, void* parameters) {
+  if (!are_plain(edges, count)) return refuse(Slot::cuGraphAddNode_v2, edge_data_feature);
+  return slots.cuGraphAddNode(node, graph, dependencies, count, parameters);
+}
+
+// The driver ignores `kernel` and `context` when there is a function.
+template <Slot slot, auto older, typename... Leading>
+int with_kernel_node(const KernelNode* parameters, Leading... leading) {
+  if (parameters != nullptr && parameters->function == nullptr && parameters->kernel != nullptr) {
+    return refuse(slot, "a node that names a CUkernel and no CUfunction");
+  }
+  return (slots.*older)(leading..., parameters);
+}
+
+int add_kernel_node_v2(void** node, void* graph, Ptr dependencies, std::size_t count,
+                       const KernelNode* parameters) {
+  return with_kernel_node<Slot::cuGraphAddKernelNode_v2, &Slots::cuGraphAddKernelNode>(
+      parameters, node, graph, dependencies, count);
+}
+
+int set_kernel_node_v2(void* node, const KernelNode* parameters) {
+  return with_kernel_node<Slot::cuGraphKernelNodeSetParams_v2, &Slots::cuGraphKernelNodeSetParams>(
+      parameters, node);
+}
+
+int set_exec_kernel_node_v2(void* exec, void* node, const KernelNode* parameters) {
+  return with_kernel_node<Slot::cuGraphExecKernelNodeSetParams_v2,
+                          &Slots::cuGraphExecKernelNodeSetParams>(parameters, exec, node);
+}
+
+int get_kernel_node_v2(void* node, KernelNode* parameters) {
+  const int result = slots.cuGraphKernelNodeGetParams(node, parameters);
+  if (result == CUDA_SUCCESS) parameters->kernel = parameters->context = nullptr;
+  return result;
+}
+
+int update_v2(void* exec, void* graph, UpdateResult* outcome) {
+  if (outcome == nullptr) return CUDA_ERROR_INVALID_VALUE;
+  outcome->node = outcome->from_node = nullptr;
+  return slots.cuGraphExecUpdate(exec, graph, &outcome->node, &outcome->result);
+}
+
+int instantiate_with_flags(void** exec, void* graph, std::uint64_t flags) {
+  if (flags != 0) return refuse(Slot::cuGraphInstantiateWithFlags, "any flag");
+  return slots.cuGraphInstantiate_v2(exec, graph, nullptr, nullptr, 0);
+}
+
+}  // namespace
+
+void for_each_graph_adapter(const AdapterVisitor& visit) {
+  CUDALOAD_ADAPT(cuGraphAddDependencies_v2, cuGraphAddDependencies,
+                 (change_edges<Slot::cuGraphAddDependencies_v2, &Slots::cuGraphAddDependencies>));
+  CUDALOAD_ADAPT(
+      cuGraphRemoveDependencies_v2, cuGraphRemoveDependencies,
+      (change_edges<Slot::cuGraphRemoveDependencies_v2, &Slots::cuGraphRemoveDependencies>));
+  CUDALOAD_ADAPT(cuGraphGetEdges_v2, cuGraphGetEdges, get_edges_v2);
+  CUDALOAD_ADAPT(cuGraphNodeGetDependencies_v2, cuGraphNodeGetDependencies,
+                 get_neighbours<&Slots::cuGraphNodeGetDependencies>);
+  CUDALOAD_ADAPT(cuGraphNodeGetDependentNodes_v2, cuGraphNodeGetDependentNodes,
+                 get_neighbours<&Slots::cuGraphNodeGetDependentNodes>);
+  CUDALOAD_ADAPT(cuGraphAddNode_v2, cuGraphAddNode, add_node_v2);
+  CUDALOAD_ADAPT(cuGraphAddKernelNode_v2, cuGraphAddKernelNode, add_kernel_node_v2);
+  CUDALOAD_ADAPT(cuGraphKernelNodeGetParams_v2, cuGraphKernelNodeGetParams, get_kernel_node_v2);
+  CUDALOAD_ADAPT(cuGraphKernelNodeSetParams_v2, cuGraphKernelNodeSetParams, set_kernel_node_v2);
+  CUDALOAD_ADAPT(cuGraphExecKernelNodeSetParams_v2, cuGraphExecKernelNodeSetParams,
+                 set_exec_kernel_node_v2);
+  CUDALOAD_ADAPT(cuGraphExecUpdate_v2, cuGraphExecUpdate, update_v2);
+  CUDALOAD_ADAPT(cuGraphInstantiateWithFlags, cuGraphInstantiate_v2, instantiate_with_flags);
+}
+
+}  // namespace cudaload::dispatch

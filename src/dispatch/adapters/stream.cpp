@@ -1,0 +1,84 @@
+#include "dispatch/adapters/support.hpp"
+
+namespace cudaload::dispatch {
+namespace {
+
+// What every dependency of a capture is on a driver before 12.3. Untouched, it takes no memory.
+std::array<EdgeData, 65536> plain_edges;
+
+template <bool per_thread>
+int capture_info_v2(void* stream, int* status, U64* id, void** graph, Ptr dependencies,
+                    std::size_t* count) {
+  constexpr int capturing = 1;
+  const int result = CUDALOAD_FLAVOUR(slots.cuStreamGetCaptureInfo)(stream, status, id);
+  const bool wants_more = graph != nullptr || dependencies != nullptr || count != nullptr;
+  // The other outputs have a meaning only during a capture.
+  if (result == CUDA_SUCCESS && wants_more && *status == capturing) {
+    return refuse(CUDALOAD_FLAVOUR(Slot::cuStreamGetCaptureInfo_v2),
+                  "the graph or dependencies of a capture");
+  }
+  return result;
+}
+
+template <bool per_thread>
+int capture_info_v3(void* stream, int* status, U64* id, void** graph, Ptr dependencies,
+                    const EdgeData** edges, std::size_t* count) {
+  if (edges != nullptr && dependencies == nullptr) return CUDA_ERROR_INVALID_VALUE;
+  std::size_t own_count = 0;
+  if (edges != nullptr && count == nullptr) count = &own_count;
+  if (edges != nullptr) *count = 0;
+  const int result = CUDALOAD_FLAVOUR(slots.cuStreamGetCaptureInfo_v2)(stream, status, id, graph,
+                                                                       dependencies, count);
+  if (result != CUDA_SUCCESS || edges == nullptr) return result;
+  if (*count > plain_edges.size()) {
+    return refuse(CUDALOAD_FLAVOUR(Slot::cuStreamGetCaptureInfo_v3),
+                  "edge data for more than 65536 dependencies");
+  }
+  *edges = plain_edges.data();
+  return CUDA_SUCCESS;
+}
+
+template <bool per_thread>
+int update_dependencies_v2(void* stream, Ptr dependencies, const EdgeData* edges, std::size_t count,
+                           unsigned flags) {
+  if (!are_plain(edges, count)) {
+    return refuse(CUDALOAD_FLAVOUR(Slot::cuStreamUpdateCaptureDependencies_v2), edge_data_feature);
+  }
+  return CUDALOAD_FLAVOUR(slots.cuStreamUpdateCaptureDependencies)(stream, dependencies, count,
+                                                                   flags);
+}
+
+template <auto older, typename... Parameters>
+int same_arguments(Parameters... arguments) {
+  return (slots.*older)(arguments...);
+}
+
+template <auto older, typename... Parameters>
+auto unchanged(const std::atomic<int (*)(Parameters...)>& /*newer*/) {
+  return &same_arguments<older, Parameters...>;
+}
+
+}  // namespace
+
+#define CUDALOAD_ADAPT_UNCHANGED(symbol, needs) \
+  CUDALOAD_ADAPT(symbol, needs, unchanged<&Slots::needs>(slots.symbol))
+#define CUDALOAD_ADAPT_MEMORY_OPERATION(name) \
+  CUDALOAD_ADAPT_UNCHANGED(name##_v2, name);  \
+  CUDALOAD_ADAPT_UNCHANGED(name##_v2_ptsz, name##_ptsz)
+
+void for_each_stream_adapter(const AdapterVisitor& visit) {
+  CUDALOAD_ADAPT_UNCHANGED(cuEventElapsedTime_v2, cuEventElapsedTime);
+  CUDALOAD_ADAPT_BOTH(cuStreamGetCaptureInfo_v2, cuStreamGetCaptureInfo, capture_info_v2);
+  CUDALOAD_ADAPT_BOTH(cuStreamGetCaptureInfo_v3, cuStreamGetCaptureInfo_v2, capture_info_v3);
+  CUDALOAD_ADAPT_BOTH(cuStreamUpdateCaptureDependencies_v2, cuStreamUpdateCaptureDependencies,
+                      update_dependencies_v2);
+  // The first variants return CUDA_ERROR_NOT_SUPPORTED themselves unless the kernel module was
+  // loaded with NVreg_EnableStreamMemOPs=1.
+  CUDALOAD_ADAPT_MEMORY_OPERATION(cuStreamWaitValue32);
+  CUDALOAD_ADAPT_MEMORY_OPERATION(cuStreamWaitValue64);
+  CUDALOAD_ADAPT_MEMORY_OPERATION(cuStreamWriteValue32);
+  CUDALOAD_ADAPT_MEMORY_OPERATION(cuStreamWriteValue64);
+  CUDALOAD_ADAPT_MEMORY_OPERATION(cuStreamBatchMemOp);
+}
+
+}  // namespace cudaload::dispatch

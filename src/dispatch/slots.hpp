@@ -1,0 +1,33 @@
+// The slots that the exported functions jump through.
+#pragma once
+
+#include <atomic>
+
+#include "catalog/abi.hpp"
+#include "dispatch/binding.hpp"
+#include "platform/target.hpp"
+
+namespace cudaload::dispatch {
+
+using namespace abi;  // NOLINT(google-build-using-namespace): the catalog is written in these.
+
+/// Each holds its unbound function from before any constructor runs, and the driver's once loaded.
+/// Every entry point returns an enumeration of the size of an int.
+struct Slots {
+#define CUDALOAD_ENTRY(symbol, base, since, adopted, stream, library, where, header, parameters, \
+                       arguments)                                                                \
+  std::atomic<int(*) parameters> symbol;
+#include "catalog/generated/entries.inc"
+#undef CUDALOAD_ENTRY
+};
+
+extern CUDALOAD_INTERNAL Slots slots;
+
+/// Fills a table with the unbound functions. Each loads its library if nothing has, and then
+/// makes the call or returns the right error.
+void fill_with_unbound(Table& table);
+
+/// Points the slots at what a binding serves.
+void publish_slots(const Binding& binding);
+
+}  // namespace cudaload::dispatch

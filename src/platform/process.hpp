@@ -1,0 +1,36 @@
+// The running process: its environment, its standard error, and forks.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace cudaload::platform {
+
+/// An environment variable. Set-uid programs see none.
+std::optional<std::string> environment(const char* name);
+
+void write_to_stderr(std::string_view text);
+
+/// Whether this process is a forked child that has not called exec.
+bool is_forked_child();
+
+/// A number that changes in a forked child.
+unsigned fork_generation();
+
+void sleep_briefly();
+
+/// While one exists, `fork` waits and its thread cannot be cancelled, so that neither leaves a
+/// library half loaded or a lock held. It excludes no other thread, and it nests.
+class Uninterrupted {
+ public:
+  Uninterrupted();
+  ~Uninterrupted();
+  Uninterrupted(const Uninterrupted&) = delete;
+  Uninterrupted& operator=(const Uninterrupted&) = delete;
+
+ private:
+  int cancel_state_ = 0;
+};
+
+}  // namespace cudaload::platform

@@ -1,0 +1,167 @@
+#include "report/init_report.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "catalog/results.hpp"
+#include "locate/probe.hpp"
+#include "locate/release.hpp"
+
+namespace cudaload::report {
+namespace {
+
+using platform::Access;
+using Rule = Diagnosis (*)(const InitFacts&);
+
+Diagnosis forked(const InitFacts& facts) {
+  if (!facts.devices.forked) return {};
+  return {CUDALOAD_REASON_FORKED,
+          "This process was forked after its parent initialized CUDA, and cannot use it. Fork "
+          "before cuInit (cudaload's load and probe are safe), or exec in the child."};
+}
+
+Diagnosis visible_devices(const InitFacts& facts) {
+  const auto& value = facts.devices.visible_devices;
+  if (!value) return {};
+  return {CUDALOAD_REASON_NO_DEVICE,
+          "CUDA_VISIBLE_DEVICES is " + quoted(*value) +
+              ", which selects no GPU of this machine. Unset it, or list devices such as 0,1."};
+}
+
+Diagnosis all_hidden(const InitFacts& facts) {
+  if (!locate::hides_every_device(facts.devices.visible_devices)) return {};
+  return visible_devices(facts);
+}
+
+Diagnosis forbidden(const platform::DeviceNode& node, cudaload_reason reason) {
+  if (node.access != Access::forbidden) return {};
+  return {reason, "This user may not open " + node.path +
+                      ". Add the user to the group that owns it, or in a container allow the "
+                      "device."};
+}
+
+Diagnosis device_forbidden(const InitFacts& facts) {
+  const auto& gpus = facts.devices.gpus;
+  const bool all_forbidden =
+      !gpus.empty() && std::all_of(gpus.begin(), gpus.end(), [](const auto& node) {
+        return node.access == Access::forbidden;
+      });
+  return forbidden(all_forbidden ? gpus.front() : facts.devices.control,
+                   CUDALOAD_REASON_DEVICE_FORBIDDEN);
+}
+
+Diagnosis uvm(const InitFacts& facts) {
+  const platform::Devices& devices = facts.devices;
+  if (devices.control.access == Access::absent) return {};
+  if (devices.uvm.access != Access::absent) {
+    return forbidden(devices.uvm, CUDALOAD_REASON_UVM_UNAVAILABLE);
+  }
+  return {CUDALOAD_REASON_UVM_UNAVAILABLE,
+          devices.uvm.path + " is missing" +
+              (devices.uvm_module ? "" : " and the nvidia-uvm module is not loaded") +
+              ". Run `nvidia-modprobe -u -c 0` as root" +
+              (devices.container ? " on the host, and pass the device to the container." : ".")};
+}
+
+Diagnosis releases_differ(const InitFacts& facts) {
+  if (locate::compare_releases(facts.driver_release, facts.kernel_release) == 0) return {};
+  return {CUDALOAD_REASON_VERSION_MISMATCH,
+          facts.driver_path + " is release " + facts.driver_release +
+              ", but the kernel module is " + facts.kernel_release + ". " +
+              (facts.matching_file.empty()
+                   ? "If the driver was upgraded, reboot or reload the nvidia modules."
+                   : facts.matching_file + " matches the module: take the other's folder off the "
+                                           "library search path, or set CUDALOAD_DRIVER.")};
+}
+
+Diagnosis mismatch(const InitFacts& facts) {
+  const std::string& module = facts.kernel_release;
+  return {CUDALOAD_REASON_VERSION_MISMATCH,
+          facts.driver_path + " does not work with the kernel module" +
+              (module.empty() ? "" : " " + module) +
+              ". Reboot if the driver was upgraded, and take any CUDA compat folder off the "
+              "library search path."};
+}
+
+Diagnosis no_device(const InitFacts& facts) {
+  const platform::Devices& devices = facts.devices;
+  std::string message = "The driver found no GPU.";
+  if (!devices.has_nodes || devices.other_gpu_node || !devices.gpus.empty()) {
+    message += " Check that nvidia-smi lists one.";
+  } else if (devices.pci_gpu == false) {
+    message += " This machine has no NVIDIA PCI device.";
+  } else if (devices.container) {
+    message += " This container has no /dev/nvidia0: start it with GPU access (--gpus all).";
+  } else if (devices.nouveau_module) {
+    message += " The nouveau module is loaded in place of NVIDIA's: blacklist it and reboot.";
+  } else if (facts.kernel_release.empty()) {
+    message += " NVIDIA's kernel module is not loaded: run `modprobe nvidia` as root.";
+  } else {
+    message += " /dev/nvidia0 is missing: run `nvidia-modprobe -c 0` as root.";
+  }
+  return {CUDALOAD_REASON_NO_DEVICE, message};
+}
+
+Diagnosis not_ready(const InitFacts& facts) {
+  return {CUDALOAD_REASON_SYSTEM_NOT_READY,
+          facts.devices.nvswitch
+              ? "This machine has NVSwitch, which needs Fabric Manager. Start "
+                "nvidia-fabricmanager, in the same release as the driver."
+              : "A service that the GPUs need is not ready. Check NVIDIA's daemons and the "
+                "kernel log."};
+}
+
+Diagnosis mps(const InitFacts& facts) {
+  const auto& folder = facts.devices.mps_pipe_folder;
+  return {CUDALOAD_REASON_MPS_UNAVAILABLE,
+          "The Multi-Process Service did not accept this process" +
+              (folder ? " (CUDA_MPS_PIPE_DIRECTORY is " + quoted(*folder) + ")" : "") +
+              ". Restart nvidia-cuda-mps-control, or stop it and remove its pipe folder."};
+}
+
+Diagnosis first_of(std::initializer_list<Rule> rules, const InitFacts& facts) {
+  for (const Rule rule : rules) {
+    if (Diagnosis diagnosis = rule(facts)) return diagnosis;
+  }
+  return {};
+}
+
+Diagnosis find_cause(int result, const InitFacts& facts) {
+  using namespace results;
+  switch (result) {
+    case CUDA_ERROR_NOT_INITIALIZED: return forked(facts);
+    case CUDA_ERROR_NO_DEVICE:
+      return first_of({all_hidden, device_forbidden, releases_differ, visible_devices, no_device},
+                      facts);
+    case CUDA_ERROR_INVALID_DEVICE: return visible_devices(facts);
+    case CUDA_ERROR_OPERATING_SYSTEM:
+    case CUDA_ERROR_NOT_PERMITTED:
+    case CUDA_ERROR_UNKNOWN: return first_of({device_forbidden, uvm}, facts);
+    case CUDA_ERROR_SYSTEM_NOT_READY: return not_ready(facts);
+    case CUDA_ERROR_SYSTEM_DRIVER_MISMATCH:
+    case CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE:
+      return first_of({releases_differ, mismatch}, facts);
+    case CUDA_ERROR_MPS_CONNECTION_FAILED:
+    case CUDA_ERROR_MPS_RPC_FAILURE:
+    case CUDA_ERROR_MPS_SERVER_NOT_READY: return mps(facts);
+    default: return {};
+  }
+}
+
+}  // namespace
+
+Diagnosis explain_init(int result, const InitFacts& facts) {
+  const char* name = results::name(result);
+  const std::string code = "cuInit gave " + std::to_string(result) +
+                           (name != nullptr ? std::string(", ") + name : std::string());
+  if (Diagnosis cause = find_cause(result, facts)) {
+    cause.message += " (" + code + ")";
+    return cause;
+  }
+  const char* text = results::text(result);
+  return {CUDALOAD_REASON_INIT_FAILED,
+          code + ": " + (text != nullptr ? text : "an error that is newer than cudaload") +
+              ". The driver is " + facts.driver_path + "; check nvidia-smi and the system log."};
+}
+
+}  // namespace cudaload::report

@@ -1,0 +1,22 @@
+// Why cuInit failed, in words.
+#pragma once
+
+#include <string>
+
+#include "platform/host.hpp"
+#include "report/text.hpp"
+
+namespace cudaload::report {
+
+struct InitFacts {
+  std::string driver_path;
+  std::string driver_release;
+  std::string kernel_release;
+  std::string matching_file;  ///< A driver of the kernel module's release, if there is one.
+  platform::Devices devices;
+};
+
+/// The cause of a failure as far as there is evidence, and always the code itself.
+Diagnosis explain_init(int result, const InitFacts& facts);
+
+}  // namespace cudaload::report

@@ -1,0 +1,49 @@
+cudaload_require(Catch2)
+include(cmake/Downloads.cmake)
+
+add_library(test_support STATIC support/files.cpp support/main.cpp support/process.cpp)
+target_include_directories(test_support PUBLIC . ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(test_support PUBLIC Catch2::Catch2)
+configure_file(support/build_facts.hpp.in support/build_facts.hpp @ONLY)
+
+# Catch2's headers are most of what a test costs to compile.
+target_precompile_headers(test_support PRIVATE <catch2/catch_test_macros.hpp>
+  <catch2/generators/catch_generators.hpp> <catch2/matchers/catch_matchers_string.hpp>
+  <algorithm> <filesystem> <map> <random> <string> <thread> <vector>)
+
+find_file(CUDALOAD_CATCH_MODULE Catch.cmake REQUIRED NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
+          PATHS "${Catch2_DIR}" "${Catch2_SOURCE_DIR}/extras")
+include("${CUDALOAD_CATCH_MODULE}")
+
+# Adds a program's test cases to CTest. Further arguments go to catch_discover_tests.
+function(cudaload_register_tests target label)
+  catch_discover_tests(${target} TEST_PREFIX "${label}: " ${ARGN}
+                       PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77)
+endfunction()
+
+# Builds a Catch2 program. Its cases get the label, except that those tagged [gpu] get "gpu".
+function(cudaload_test target label)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${target} ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE test_support ${arg_LIBRARIES})
+  target_precompile_headers(${target} REUSE_FROM test_support)
+  cudaload_register_tests(${target} ${label} TEST_SPEC "~[gpu]")
+  cudaload_register_tests(${target} gpu TEST_SPEC "[gpu]")
+endfunction()
+
+# Builds a stand-in for one of NVIDIA's libraries, or a plugin, for test::fake(name) to find.
+function(cudaload_fake name)
+  add_library(${name} MODULE ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name} PRIVATE cudaload_headers)
+  set_target_properties(${name} PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes WINDOWS_EXPORT_ALL_SYMBOLS ON)
+endfunction()
+
+add_subdirectory(loader)
+
+if(TARGET cudaload_sim)
+  add_subdirectory(sim)
+  add_subdirectory(raii)
+endif()
+add_subdirectory(video)
