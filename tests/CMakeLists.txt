@@ -1,9 +1,12 @@
 cudaload_require(Catch2)
 include(cmake/Downloads.cmake)
 
-add_library(test_support STATIC support/files.cpp support/main.cpp support/process.cpp)
+# Optimizing the tests themselves would double the time that they take to build.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-O0>)
+
+add_library(test_support STATIC support/files.cpp support/libraries.cpp support/main.cpp support/process.cpp)
 target_include_directories(test_support PUBLIC . ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(test_support PUBLIC Catch2::Catch2)
+target_link_libraries(test_support PUBLIC Catch2::Catch2 ${CMAKE_DL_LIBS})
 configure_file(support/build_facts.hpp.in support/build_facts.hpp @ONLY)
 
 # Catch2's headers are most of what a test costs to compile.

@@ -54,6 +54,11 @@ Outcome run(const fs::path& program, const std::vector<std::string>& arguments,
           read_file(folder / "out"), read_file(folder / "err")};
 }
 
+Outcome run_tool(const std::string& tool, const std::vector<std::string>& arguments,
+                 const std::string& input) {
+  return run(tool, arguments, {}, input);
+}
+
 bool isolated(const Environment& environment) {
   // The fresh process takes the same path through the test case, so counting finds the same call.
   static std::map<std::string, int> calls;
@@ -64,11 +69,10 @@ bool isolated(const Environment& environment) {
   Environment extended = environment;
   extended[isolated_variable] = call;
   const Outcome outcome = run(own_program(), {test_specification(name)}, extended);
-  INFO(outcome.out << outcome.err);
+  INFO(outcome.out << outcome.err << "Exit status " << outcome.status);
   if (outcome.status == skipped_status) SKIP(outcome.out);
-  CHECK(outcome.status == 0);
-  CHECK(outcome.out.find("All tests passed") != std::string::npos);
-  CHECK(outcome.err.empty());
+  const bool asserted = outcome.out.find("All tests passed") != std::string::npos;
+  CHECK((outcome.status == 0 && asserted && outcome.err.empty()));
   return false;
 }
 

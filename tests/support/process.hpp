@@ -22,6 +22,10 @@ struct Outcome {
 Outcome run(const std::filesystem::path& program, const std::vector<std::string>& arguments = {},
             const Environment& environment = {}, const std::string& input = {});
 
+/// Runs one of the build machine's tools, such as the compiler.
+Outcome run_tool(const std::string& tool, const std::vector<std::string>& arguments,
+                 const std::string& input = {});
+
 /// Use as `if (isolated({{"CUDALOAD_DRIVER", "none"}})) { ... }`. It runs the current test case
 /// again in a fresh process with those variables, where this one call is true. Here it is false,
 /// and the test fails or is skipped if that process's is, or if that process wrote to stderr.

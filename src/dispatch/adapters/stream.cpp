@@ -48,6 +48,13 @@ int update_dependencies_v2(void* stream, Ptr dependencies, const EdgeData* edges
                                                                    flags);
 }
 
+// The mode only chooses how the driver's thread waits. It is not even read, because the typedef
+// dates this variant 13.1, where programs that ask cuGetProcAddress still expect the first.
+template <bool per_thread>
+int launch_host_function_v2(void* stream, Ptr function, void* data, unsigned /*mode*/) {
+  return CUDALOAD_FLAVOUR(slots.cuLaunchHostFunc)(stream, function, data);
+}
+
 template <auto older, typename... Parameters>
 int same_arguments(Parameters... arguments) {
   return (slots.*older)(arguments...);
@@ -68,6 +75,7 @@ auto unchanged(const std::atomic<int (*)(Parameters...)>& /*newer*/) {
 
 void for_each_stream_adapter(const AdapterVisitor& visit) {
   CUDALOAD_ADAPT_UNCHANGED(cuEventElapsedTime_v2, cuEventElapsedTime);
+  CUDALOAD_ADAPT_BOTH(cuLaunchHostFunc_v2, cuLaunchHostFunc, launch_host_function_v2);
   CUDALOAD_ADAPT_BOTH(cuStreamGetCaptureInfo_v2, cuStreamGetCaptureInfo, capture_info_v2);
   CUDALOAD_ADAPT_BOTH(cuStreamGetCaptureInfo_v3, cuStreamGetCaptureInfo_v2, capture_info_v3);
   CUDALOAD_ADAPT_BOTH(cuStreamUpdateCaptureDependencies_v2, cuStreamUpdateCaptureDependencies,

@@ -1,0 +1,52 @@
+// Exports every symbol of the catalog, and hands each call to a hook. With no hook it is a driver
+// of the catalog's version on which everything succeeds.
+#include <cudaload/cudaload.h>
+
+#include <initializer_list>
+
+#include "catalog/abi.hpp"
+#include "fakes/recording.hpp"
+
+using namespace cudaload::abi;
+
+namespace {
+
+fake::Hook hook = nullptr;
+
+struct Argument {
+  const void* bytes;
+  std::size_t size;
+};
+
+[[gnu::noinline]] int report(const char* symbol, std::initializer_list<Argument> arguments) {
+  fake::Call call{symbol, {}};
+  for (const auto& [bytes, size] : arguments) {
+    call.arguments.emplace_back(static_cast<const char*>(bytes), size);
+  }
+  if (hook != nullptr) return hook(call);
+  if (call.symbol == "cuDeviceGetCount") *call.get<int*>(0) = 1;
+  if (call.symbol == "cuDriverGetVersion") *call.get<int*>(0) = CUDALOAD_CATALOG_VERSION;
+  if (call.symbol == "NvEncodeAPIGetMaxSupportedVersion") *call.get<int*>(0) = 13 << 4;
+  return 0;
+}
+
+struct Record {
+  const char* symbol;
+
+  template <typename... Values>
+  int operator()(const Values&... values) const {
+    return report(symbol, {{&values, sizeof values}...});  // NOLINT(*-sizeof-*)
+  }
+};
+
+}  // namespace
+
+extern "C" {
+
+void fake_set_hook(fake::Hook replacement) { hook = replacement; }
+
+#define CUDALOAD_ENTRY(symbol, base, since, adopted, stream, library, where, header, parameters, \
+                       arguments)                                                                \
+  int symbol parameters { return Record{#symbol} arguments; }
+#include "catalog/generated/entries.inc"
+}

@@ -1,0 +1,59 @@
+// Living with fork, and with the dynamic linker's lock and symbol rules.
+#include <cudaload/cudaload.hpp>
+#include <cudaload/table.hpp>
+#include <thread>
+
+#include "loader/fake_driver.hpp"
+#include "loader/fork.hpp"
+#include "support/build_facts.hpp"
+
+using test::says;
+
+TEST_CASE("A child forked after load can initialize CUDA") {
+  if (!test::on_fake("small_driver")) return;
+  CHECK(cudaload::load());
+  CHECK(test::holds_in_child([] { return cudaload::init().usable(); }));
+}
+
+TEST_CASE("A child forked after init is told so") {
+  if (!test::on_fake("small_driver", {{"FAKE_LATER_INIT_RESULT", "3"}})) return;
+  CHECK(cudaload::init());
+  CHECK(test::holds_in_child([] { return cudaload::init().reason() == cudaload::Reason::forked; }));
+}
+
+TEST_CASE("A fork during another thread's load waits for it") {
+  if (!test::on_fake("small_driver", {{"FAKE_LOAD_MS", "200"}})) return;
+  std::thread loader([] { cudaload::load(); });
+  for (int child = 0; child < 10; ++child) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    CHECK(test::holds_in_child([] { return cudaload::init().driver_version() == 13000; }));
+  }
+  loader.join();
+}
+
+TEST_CASE("A plugin's constructor joins a thread that makes its first calls") {
+  for (const char* plugin : {"shared_plugin", "static_plugin"}) {
+    if (!test::on_fake("small_driver", {{"PLUGIN_CONSTRUCTOR", "joins"}})) continue;
+    void* opened = test::open_library(test::fake(plugin));
+    CHECK(test::find_function<int()>(opened, "plugin_version_in_constructor")() == 13000);
+  }
+}
+
+TEST_CASE("A driver that calls back while it loads gets an error, and then works") {
+  if (!test::on_fake("calling_back_driver")) return;
+  CHECK(cudaload::init());
+  CHECK(cudaload::table().cuProfilerStart() == CUDA_ERROR_NOT_INITIALIZED);
+}
+
+TEST_CASE("A program's own shim for one function links beside the static library") {
+  CHECK(test::run(test::program("own_shim"), {}, {{"CUDALOAD_DRIVER", "none"}}).status == 0);
+}
+
+TEST_CASE("The shared library needs only the C library, and is never unloaded") {
+  const auto dynamic =
+      test::run_tool("readelf", {"-d", test::build_folder() / "lib/libcudaload.so"});
+  CHECK_THAT(dynamic.out, says("NODELETE") && says("[libcudaload.so.1]"));
+  if (test::sanitized) return;
+  CHECK_THAT(dynamic.out,
+             says("libc.so") && !says("libstdc++") && !says("libgcc") && !says("libm."));
+}

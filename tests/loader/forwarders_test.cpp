@@ -1,0 +1,180 @@
+// Calls every export. This file has no cuda.h, which declares only some of them.
+#include <random>
+
+#include "catalog/abi.hpp"
+#include "catalog/results.hpp"
+#include "loader/fake_driver.hpp"
+#include "platform/target.hpp"
+
+using namespace cudaload::abi;
+using namespace cudaload::results;
+
+#define CUDALOAD_ENTRY(symbol, base, since, adopted, stream, library, where, header, parameters, \
+                       arguments)                                                                \
+  extern "C" int symbol parameters;
+#include "catalog/generated/entries.inc"
+#undef CUDALOAD_ENTRY
+
+namespace {
+
+using Function = void (*)();
+using Bytes = std::vector<std::string>;
+
+// Floats are never NaN, which need not keep its bits, and pointers lead to readable zeros.
+template <typename Value>
+Value random_value(std::mt19937& random) {
+  static std::array<std::uint64_t, 4096> zeros;
+  if constexpr (std::is_same_v<Value, F32>) {
+    return std::uniform_real_distribution<F32>(-1e6F, 1e6F)(random);
+  } else if constexpr (std::is_same_v<Value, Ptr>) {
+    return &(zeros[random() % zeros.size()] = 0);
+  } else {
+    std::array<unsigned char, sizeof(Value)> bytes{};
+    for (unsigned char& byte : bytes) byte = static_cast<unsigned char>(random());
+    Value value;
+    std::memcpy(&value, bytes.data(), sizeof value);
+    return value;
+  }
+}
+
+template <typename... Parameters>
+int call_at_random(Function function, [[maybe_unused]] std::mt19937& random, Bytes& sent) {
+  return [&](Parameters... values) {
+    sent = {fake::bytes_of(values)...};
+    return reinterpret_cast<int (*)(Parameters...)>(function)(values...);
+  }(random_value<Parameters>(random)...);
+}
+
+struct Export {
+  const char* symbol;
+  const char* library;
+  Function function;
+  int (*call)(Function, std::mt19937&, Bytes&);
+};
+
+template <typename... Parameters>
+constexpr auto caller_for(int (*)(Parameters...)) {
+  return &call_at_random<Parameters...>;
+}
+
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): its length depends on the platform.
+const Export exports[] = {
+#define CUDALOAD_ENTRY(symbol, base, since, adopted, stream, library, where, ...) \
+  CUDALOAD_ON_##where(                                                            \
+      {#symbol, #library, reinterpret_cast<Function>(&symbol), caller_for(&symbol)}, )
+#include "catalog/generated/entries.inc"
+#undef CUDALOAD_ENTRY
+};
+
+const std::vector<std::string> table_order = {
+#define CUDALOAD_ENTRY(symbol, ...) #symbol,
+#include "catalog/generated/entries.inc"
+#undef CUDALOAD_ENTRY
+};
+
+Function from_table(const std::string& symbol) {
+  const auto slot = std::find(table_order.begin(), table_order.end(), symbol) - table_order.begin();
+  return reinterpret_cast<const Function*>(cudaload_get_table())[slot];
+}
+
+int result_without_driver(const Export& entry) {
+  const std::map<std::string, int> special = {{"cuInit", CUDA_ERROR_NO_DEVICE},
+                                              {"cuDriverGetVersion", CUDA_SUCCESS},
+                                              {"cuGetErrorName", CUDA_ERROR_INVALID_VALUE},
+                                              {"cuGetErrorString", CUDA_ERROR_INVALID_VALUE},
+                                              {"cuvidGetVideoSourceState", -1}};
+  if (const auto found = special.find(entry.symbol); found != special.end()) return found->second;
+  return entry.library == std::string("video_encode") ? 1 : CUDA_ERROR_NOT_INITIALIZED;
+}
+
+}  // namespace
+
+TEST_CASE("Every forwarder and table member reaches its own symbol with its arguments intact") {
+  if (!test::on_fake("recording_driver")) return;
+  test::Recorder driver;
+  std::mt19937 random(1);
+  int count = 0;
+  for (const Export& entry : exports) {
+    if (entry.library != std::string("cuda")) continue;
+    for (const Function function : {entry.function, from_table(entry.symbol)}) {
+      CAPTURE(entry.symbol);
+      const int answer = ++count;
+      driver.answer = [answer](const fake::Call&) { return answer; };
+      Bytes sent;
+      CHECK(entry.call(function, random, sent) == answer);
+      const auto calls = driver.take();
+      REQUIRE(calls.size() == 1);
+      CHECK(calls[0].symbol == entry.symbol);
+      CHECK(calls[0].arguments == sent);
+    }
+  }
+  CHECK(count > 2 * 700);
+}
+
+TEST_CASE("Every video forwarder loads its library and reaches its own symbol") {
+  using namespace cudaload::platform;
+  const test::TemporaryFolder folder;
+  for (const char* name : {driver_file, video_decode_file, video_encode_file}) {
+    std::filesystem::copy_file(test::fake("recording_driver"), folder / name);
+  }
+  if (!test::isolated({{"CUDALOAD_DRIVER", folder.path()}})) return;
+  std::mt19937 random(2);
+  for (const Export& entry : exports) {
+    if (entry.library == std::string("cuda")) continue;
+    CAPTURE(entry.symbol);
+    cudaload_options options{};
+    options.library = entry.library == std::string("video_decode") ? CUDALOAD_LIBRARY_VIDEO_DECODE
+                                                                   : CUDALOAD_LIBRARY_VIDEO_ENCODE;
+    const cudaload_status* status = cudaload_load(0, &options);
+    REQUIRE(status->usable != 0);
+    static fake::Call last;
+    test::find_function<void(fake::Hook)>(test::open_library(status->driver_path),
+                                          "fake_set_hook")([](const fake::Call& call) {
+      last = call;
+      return 7;
+    });
+    for (const Function function : {entry.function, from_table(entry.symbol)}) {
+      Bytes sent;
+      CHECK(entry.call(function, random, sent) == 7);
+      CHECK(last.symbol == entry.symbol);
+      CHECK(last.arguments == sent);
+    }
+  }
+}
+
+TEST_CASE("With no driver, every forwarder and table member returns an error and prints nothing") {
+  const test::TemporaryFolder empty;
+  for (const std::string& driver : {std::string("none"), empty / "absent"}) {
+    if (!test::isolated({{"CUDALOAD_DRIVER", driver}})) continue;
+    std::mt19937 random(3);
+    for (const Export& entry : exports) {
+      CAPTURE(entry.symbol);
+      Bytes sent;
+      CHECK(entry.call(entry.function, random, sent) == result_without_driver(entry));
+      CHECK(entry.call(from_table(entry.symbol), random, sent) == result_without_driver(entry));
+    }
+  }
+}
+
+TEST_CASE("With no driver, every error code has a name and a text, and the version is zero") {
+  if (!test::isolated({{"CUDALOAD_DRIVER", "none"}})) return;
+  const std::map<U32, std::string> codes = {
+#define CUDALOAD_RESULT(name, code) {code, #name},
+#include "catalog/generated/results.inc"
+#undef CUDALOAD_RESULT
+  };
+  for (U32 code = 0; code < 1100; ++code) {
+    const bool known = codes.count(code) == 1;
+    const char* name = "unset";
+    const char* text = "unset";
+    CHECK(cuGetErrorName(code, &name) == (known ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE));
+    CHECK(cuGetErrorString(code, &text) == (known ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE));
+    CHECK((known ? name == codes.at(code) : name == nullptr));
+    CHECK((known ? std::strlen(text) > 5 : text == nullptr));
+  }
+  int version = -1;
+  CHECK(cuDriverGetVersion(&version) == CUDA_SUCCESS);
+  CHECK(version == 0);
+  CHECK(cuDriverGetVersion(nullptr) == CUDA_ERROR_INVALID_VALUE);
+  CHECK(cuGetErrorName(0, nullptr) == CUDA_ERROR_INVALID_VALUE);
+}
