@@ -39,6 +39,12 @@ add_library(cudaload_core OBJECT
   dispatch/open.cpp dispatch/proc_address.cpp dispatch/settings.cpp dispatch/slots.cpp
   dispatch/unavailable.cpp)
 cudaload_library_settings(cudaload_core)
+# This code runs once, so fetching it costs more than executing it.
+set_source_files_properties(
+  platform/posix/devices.cpp platform/posix/host.cpp platform/posix/library.cpp
+  locate/candidates.cpp locate/search.cpp report/init_report.cpp report/search_report.cpp
+  dispatch/initialize.cpp dispatch/open.cpp dispatch/settings.cpp api/probe.cpp api/status.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-Os>)
 
 # Only the files that define public symbols are compiled once for each kind of library.
 set(exporting api/diagnostics.cpp api/probe.cpp api/queries.cpp api/status.cpp

@@ -181,7 +181,7 @@ class Status {
   }
   /** Whether that entry point is native or adapted. */
   [[nodiscard]] bool has(std::string_view name) const noexcept {
-    return entry_point(name).state != State::missing;
+    return cudaload_state_of(status_, name.data(), name.size()) != CUDALOAD_STATE_MISSING;
   }
   /** Every entry point of the library. */
   [[nodiscard]] List<EntryPoint> entry_points() const noexcept {

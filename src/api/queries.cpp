@@ -1,6 +1,8 @@
 // The C API's questions about entry points.
 #include <cudaload/cudaload.h>
 
+#include <cstring>
+
 #include "api/status.hpp"
 #include "dispatch/adapters/adapters.hpp"
 #include "dispatch/load.hpp"
@@ -29,10 +31,10 @@ cudaload_entry_point describe(const cudaload_status* status, Slot slot) {
           static_cast<cudaload_library>(row.library)};
 }
 
-std::optional<Slot> find(const cudaload_status* status, std::string_view text) {
-  const auto name = entries::find_name(report::trim(text));
-  if (status == nullptr || !name) return std::nullopt;
-  return meaning(*status, *name);
+Slot find(const cudaload_status* status, const char* name, std::size_t length) {
+  if (status == nullptr || name == nullptr) return Slot::end;
+  const entries::Name found = entries::find_name(report::trim({name, length}));
+  return found.slot != Slot::end ? meaning(*status, found) : Slot::end;
 }
 
 entries::Listing listing(const cudaload_status* status) {
@@ -46,15 +48,20 @@ entries::Listing listing(const cudaload_status* status) {
 using namespace cudaload;
 
 int cudaload_has(const cudaload_status* status, const char* name) {
-  const auto slot = api::find(status, name != nullptr ? name : "");
-  return slot && api::state_of(status, *slot) != CUDALOAD_STATE_MISSING ? 1 : 0;
+  const auto state = cudaload_state_of(status, name, name != nullptr ? std::strlen(name) : 0);
+  return state != CUDALOAD_STATE_MISSING ? 1 : 0;
+}
+
+cudaload_state cudaload_state_of(const cudaload_status* status, const char* name, size_t length) {
+  const entries::Slot slot = api::find(status, name, length);
+  return slot != entries::Slot::end ? api::state_of(status, slot) : CUDALOAD_STATE_MISSING;
 }
 
 int cudaload_find(const cudaload_status* status, const char* name, size_t length,
                   cudaload_entry_point* entry) {
-  const auto slot = api::find(status, {name, name != nullptr ? length : 0});
-  if (!slot || entry == nullptr) return 0;
-  *entry = api::describe(status, *slot);
+  const entries::Slot slot = api::find(status, name, length);
+  if (slot == entries::Slot::end || entry == nullptr) return 0;
+  *entry = api::describe(status, slot);
   return 1;
 }
 

@@ -31,13 +31,14 @@ constexpr std::array<Row, slot_count> make_rows() {
    adopted,                                                                       \
    Stream::stream,                                                                \
    Library::library,                                                              \
-   exists_here(Platform::where)},
+   exists_here(Platform::where), false},
 #include "catalog/generated/entries.inc"
 #undef CUDALOAD_ENTRY
   }};
   for (std::size_t i = 0; i < slot_count; ++i) {
     Row& base = made[index(made[i].base)];
     if (index(made[i].base) == i) continue;
+    base.has_flavours = base.has_flavours || made[i].stream != Stream::plain;
     made[i].next_variant = base.next_variant;
     base.next_variant = static_cast<Slot>(i);
   }
@@ -66,16 +67,25 @@ constexpr ByLibrary by_library = [] {
 
 constexpr char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 'a' - 'A') : c; }
 
-constexpr std::size_t bucket_count = 4096;
+constexpr unsigned bucket_bits = 12;
+constexpr std::size_t bucket_count = std::size_t{1} << bucket_bits;
 
-// Samples five letters, in either case. Names share their starts and ends too often for fewer.
+// Four bytes of a name, in lower case. Compilers make this one load.
+constexpr std::uint64_t four_at(const char* text) {
+  const auto byte = [text](unsigned at) {
+    return std::uint32_t{static_cast<unsigned char>(text[at])} << (8 * at);
+  };
+  return byte(0) | byte(1) | byte(2) | byte(3) | 0x20202020U;
+}
+
+constexpr std::size_t shortest_name = sizeof("cuInit") - 1;
+
+// Samples the start, the middle and the end. Names share any two of those too often.
 constexpr std::size_t bucket_of(std::string_view name) {
-  const std::size_t last = name.size() - 1;
-  std::size_t hash = last;
-  for (const std::size_t at : {last / 4, last / 2, last - last / 4, last - last / 8, last}) {
-    hash = hash * 37 + static_cast<unsigned char>(name[at] | ('a' - 'A'));
-  }
-  return hash % bucket_count;
+  const char* text = name.data();
+  const std::uint64_t ends = four_at(text + 2) << 32U | four_at(text + name.size() - 4);
+  const std::uint64_t middle = four_at(text + name.size() / 2 - 1) << 16U | name.size();
+  return (ends * 0x9e3779b97f4a7c15U + middle * 0xc2b2ae3d27d4eb4fU) >> (64 - bucket_bits);
 }
 
 struct Bucket {
@@ -98,25 +108,38 @@ constexpr auto buckets = [] {
   return made;
 }();
 
-bool same_letters(std::string_view name, const char* other) {
-  return std::memcmp(name.data(), other, name.size()) == 0 ||
-         std::equal(name.begin(), name.end(), other,
-                    [](char a, char b) { return lower(a) == lower(b); });
+bool same_bytes(std::string_view name, const char* other) {
+  return std::memcmp(name.data(), other, name.size()) == 0;
 }
 
-// Of the variants whose `date` is at or below a version, the one with the latest. The per-thread
-// flavour wins where there is one.
-std::optional<Slot> latest(Slot base, std::uint16_t Row::*date, int version, bool per_thread) {
-  std::optional<Slot> best;
-  int best_rank = 0;
+bool same_letters(std::string_view name, const char* other) {
+  return same_bytes(name, other) || std::equal(name.begin(), name.end(), other,
+                                               [](char a, char b) { return lower(a) == lower(b); });
+}
+
+template <bool (*same)(std::string_view, const char*)>
+Slot find(std::string_view name) {
+  if (name.size() < shortest_name) return Slot::end;
+  for (auto at = bucket_of(name); buckets[at].slot != Slot::end; at = (at + 1) % bucket_count) {
+    const Bucket& bucket = buckets[at];
+    if (bucket.length == name.size() && same(name, symbol(bucket.slot))) return bucket.slot;
+  }
+  return Slot::end;
+}
+
+// Of the variants whose `date` is at or below a version, the one with the latest. As in the
+// driver, a function that has a per-thread flavour is given only in the flavour asked for.
+template <std::uint16_t Row::*date>
+Slot latest(Slot base, int version, bool per_thread) {
+  const bool flavoured = per_thread && row(base).has_flavours;
+  Slot best = Slot::end;
+  int best_date = 0;
   for_each_variant(base, [&](Slot slot) {
     const Row& variant = row(slot);
-    const bool flavoured = variant.stream != Stream::plain;
-    if (variant.*date == 0 || variant.*date > version || (flavoured && !per_thread)) return;
-    const int rank = variant.*date + (flavoured ? UINT16_MAX : 0);
-    if (rank <= best_rank) return;
+    if ((variant.stream != Stream::plain) != flavoured) return;
+    if (variant.*date > version || variant.*date <= best_date) return;
     best = slot;
-    best_rank = rank;
+    best_date = variant.*date;
   });
   return best;
 }
@@ -139,25 +162,18 @@ Listing exported(Library library) {
   return {slots + by_library.starts[at], slots + by_library.starts[at + 1]};
 }
 
-std::optional<Slot> find_symbol(std::string_view name) {
-  if (name.empty()) return std::nullopt;
-  for (auto at = bucket_of(name); buckets[at].slot != Slot::end; at = (at + 1) % bucket_count) {
-    const Bucket& bucket = buckets[at];
-    if (bucket.length == name.size() && same_letters(name, symbol(bucket.slot))) return bucket.slot;
-  }
-  return std::nullopt;
-}
+Slot find_symbol(std::string_view name) { return find<same_bytes>(name); }
 
-std::optional<Name> find_name(std::string_view name) {
+Name find_name(std::string_view name) {
+  if (const Slot slot = find<same_letters>(name); slot != Slot::end) {
+    return {slot, row(slot).base == slot};
+  }
   constexpr std::string_view first_variant = "_v1";
   const std::size_t stem = name.size() - first_variant.size();
   const bool suffixed =
       name.size() > first_variant.size() && same_letters(first_variant, name.data() + stem);
-  const auto slot = find_symbol(suffixed ? name.substr(0, stem) : name);
-  if (!slot) return std::nullopt;
-  const bool unsuffixed = row(*slot).base == *slot;
-  if (suffixed && !unsuffixed) return std::nullopt;
-  return Name{*slot, unsuffixed && !suffixed};
+  const Slot slot = suffixed ? find<same_letters>(name.substr(0, stem)) : Slot::end;
+  return {slot != Slot::end && row(slot).base == slot ? slot : Slot::end, false};
 }
 
 Slot called_by_header(Slot base, int version, bool per_thread) {
@@ -166,19 +182,12 @@ Slot called_by_header(Slot base, int version, bool per_thread) {
 #include "catalog/generated/aliases.inc"
 #undef CUDALOAD_ALIAS
   // A header older than the function does not call it at all; its first variant stands in.
-  const int known_from = std::max<int>(version, row(base).since);
-  return latest(base, &Row::adopted, known_from, per_thread).value_or(base);
+  const Slot slot = latest<&Row::adopted>(base, std::max<int>(version, row(base).since), per_thread);
+  return slot != Slot::end ? slot : base;
 }
 
-std::optional<Slot> newest_variant(Slot base, int version, bool per_thread) {
-  bool has_flavour = false;
-  for_each_variant(base, [&](Slot slot) { has_flavour |= row(slot).stream != Stream::plain; });
-  const auto found = latest(base, &Row::since, version, per_thread);
-  // The driver never answers a request for the per-thread stream with a legacy-stream function.
-  if (found && per_thread && has_flavour && row(*found).stream == Stream::plain) {
-    return std::nullopt;
-  }
-  return found;
+Slot newest_variant(Slot base, int version, bool per_thread) {
+  return latest<&Row::since>(base, version, per_thread);
 }
 
 }  // namespace cudaload::entries

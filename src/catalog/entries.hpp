@@ -7,7 +7,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
 namespace cudaload::entries {
@@ -42,6 +41,7 @@ struct Row {
   Stream stream;
   Library library;
   bool exported;  ///< Whether it exists on this platform.
+  bool has_flavours;  ///< For a base: whether any variant is for the per-thread stream.
 };
 
 extern const std::array<Row, slot_count> rows;
@@ -65,20 +65,23 @@ struct Listing {
 Listing exported();
 Listing exported(Library library);
 
-/// The slot of exactly that symbol, in any letter case.
-std::optional<Slot> find_symbol(std::string_view name);
+// The look-ups give Slot::end for "none": a small std::optional is slow to return with GCC.
 
-/// A name as users write it: a base name, an exact one, or `_v1` for the symbol with no suffix.
+/// The slot of exactly that symbol.
+Slot find_symbol(std::string_view name);
+
+/// A name as users write it, in any letter case: a base name, an exact one, or `_v1` for the symbol
+/// with no suffix.
 struct Name {
   Slot slot;
   bool is_base;
 };
-std::optional<Name> find_name(std::string_view name);
+Name find_name(std::string_view name);
 
 /// The variant that a cuda.h of that version calls for a base name.
 Slot called_by_header(Slot base, int version, bool per_thread);
 
 /// The newest variant at or below a version, as cuGetProcAddress picks it.
-std::optional<Slot> newest_variant(Slot base, int version, bool per_thread);
+Slot newest_variant(Slot base, int version, bool per_thread);
 
 }  // namespace cudaload::entries

@@ -45,7 +45,7 @@ const Binding& stand_in(cudaload_reason reason, const char* message) noexcept {
   const std::lock_guard lock(publishing);
   if (made[which] == nullptr) {
     made[which] = new (storage[which].data()) Binding;
-    fill_with_unbound(made[which]->table);
+    copy_slots(made[which]->table);
     made[which]->reason = reason;
     made[which]->message = message;
   }
@@ -95,19 +95,18 @@ const Binding* earlier_outcome(Library library, const Request& request) {
   });
 }
 
-// Searches, binds and publishes. Returns null if another thread's result stands instead.
-const Binding* load_now(Library library, const Request& request) {
-  const Loading loading(library);
-  Opened opened = library == Library::cuda ? open_driver(request)
-                                           : open_video(library, *published(Library::cuda));
-  const auto made = std::make_unique<Binding>();
-  made->library = library;
-  made->limits = opened.limits;
-  fill_with_unbound(made->table);
+// Returns null if another thread's result stands instead. Not inlined, so that the large local
+// reuses stack that opening the library has already touched.
+[[gnu::noinline]] const Binding* bind_and_publish(Library library, const Request& request,
+                                                  Opened opened) {
+  Binding made;
+  made.library = library;
+  made.limits = opened.limits;
+  copy_slots(made.table);
   if (opened.found.library) {
-    made->version = opened.version;
-    made->simulated = opened.found.verdict.simulated;
-    bind(*made, opened.found.library.get());
+    made.version = opened.version;
+    made.simulated = opened.found.verdict.simulated;
+    bind(made, opened.found.library.get());
   }
 
   const std::lock_guard lock(publishing);
@@ -115,13 +114,20 @@ const Binding* load_now(Library library, const Request& request) {
   if ((current != nullptr && current->loaded()) || earlier_outcome(library, request) != nullptr) {
     return nullptr;
   }
-  made->request = keep_text(request.value);
-  record(opened, *made);
-  const Binding& binding = outcomes.add(*made);
+  made.request = keep_text(request.value);
+  record(opened, made);
+  const Binding& binding = outcomes.add(made);
   [[maybe_unused]] void* const never_closed = opened.found.library.release();
   bindings[static_cast<std::size_t>(library)] = &binding;
   if (binding.loaded()) publish_slots(binding);
   return &binding;
+}
+
+const Binding* load_now(Library library, const Request& request) {
+  const Loading loading(library);
+  return bind_and_publish(library, request,
+                          library == Library::cuda ? open_driver(request)
+                                                   : open_video(library, *published(Library::cuda)));
 }
 
 const Binding& load(Library library, const Request& request) {

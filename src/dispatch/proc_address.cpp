@@ -1,7 +1,6 @@
 #include "dispatch/proc_address.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "catalog/results.hpp"
 #include "dispatch/load.hpp"
@@ -17,41 +16,35 @@ constexpr std::uint64_t per_thread_stream_flag = 2;
 // CUdriverProcAddressQueryResult
 enum Status : int { found = 0, not_found = 1, version_not_sufficient = 2 };
 
+constexpr int unanswered = -1;
+
 struct Answer {
-  int result = CUDA_SUCCESS;
   void* function = nullptr;
+  int result = CUDA_SUCCESS;
   int status = not_found;
 };
 
-// As the driver does, this takes only a base name, and only in its exact spelling.
-std::optional<Slot> base_slot(const char* name) {
-  const auto slot = entries::find_symbol(name);
-  const bool exact = slot && entries::row(*slot).base == *slot &&
-                     entries::row(*slot).library == Library::cuda &&
-                     std::strcmp(entries::symbol(*slot), name) == 0;
-  return exact ? slot : std::nullopt;
-}
-
-// Nothing where only the driver can know: a name that the catalog lacks, or a later version, which
-// may have another variant.
-std::optional<Answer> from_catalog(const Binding& driver, const char* name, int version,
-                                   std::uint64_t flags) {
-  const auto base = base_slot(name);
-  if (!base) return std::nullopt;
+// Not answered where only the driver can know: a name that is not a base name of the catalog, or
+// a later version, which may have another variant.
+Answer from_catalog(const Binding& driver, const char* name, int version, std::uint64_t flags) {
+  const Slot base = entries::find_symbol(name);
+  if (base == Slot::end || row(base).base != base || row(base).library != Library::cuda) {
+    return {nullptr, unanswered};
+  }
   const int cap = driver.limits.max_version;
   const bool beyond = version > CUDALOAD_CATALOG_VERSION &&
                       (cap == 0 || cap > CUDALOAD_CATALOG_VERSION) &&
-                      !driver.limits.hidden[index(*base)];
-  if (beyond) return std::nullopt;
+                      !driver.limits.hidden[index(base)];
+  if (beyond) return {nullptr, unanswered};
   if (flags > (legacy_stream_flag | per_thread_stream_flag)) {
-    return Answer{CUDA_ERROR_INVALID_VALUE};
+    return {nullptr, CUDA_ERROR_INVALID_VALUE};
   }
-  const auto slot = entries::newest_variant(*base, version, (flags & per_thread_stream_flag) != 0);
-  if (!slot) {
-    return Answer{CUDA_SUCCESS, nullptr, driver.serves(*base) ? version_not_sufficient : not_found};
+  const Slot slot = entries::newest_variant(base, version, (flags & per_thread_stream_flag) != 0);
+  if (slot == Slot::end) {
+    return {nullptr, CUDA_SUCCESS, driver.serves(base) ? version_not_sufficient : not_found};
   }
-  if (!driver.serves(*slot)) return Answer{};
-  return Answer{CUDA_SUCCESS, reinterpret_cast<void*>(driver.table[index(*slot)]), found};
+  if (!driver.serves(slot)) return {};
+  return {reinterpret_cast<void*>(driver.table[index(slot)]), CUDA_SUCCESS, found};
 }
 
 int under_cap(const Binding& driver, int version) {
@@ -70,30 +63,30 @@ int ask_first_variant(const Binding& driver, const char* name, void** function, 
 int get_proc_address(const char* name, void** function, int version, std::uint64_t flags) {
   if (name == nullptr || function == nullptr) return CUDA_ERROR_INVALID_VALUE;
   const Binding& driver = *published(Library::cuda);
-  const auto answer = from_catalog(driver, name, version, flags);
-  if (!answer) return ask_first_variant(driver, name, function, version, flags);
-  if (answer->result != CUDA_SUCCESS) return answer->result;
-  *function = answer->function;
-  return answer->status == found ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+  const Answer answer = from_catalog(driver, name, version, flags);
+  if (answer.result == unanswered) return ask_first_variant(driver, name, function, version, flags);
+  if (answer.result != CUDA_SUCCESS) return answer.result;
+  *function = answer.function;
+  return answer.status == found ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
 
 int get_proc_address_v2(const char* name, void** function, int version, std::uint64_t flags,
                         int* status) {
   if (name == nullptr || function == nullptr) return CUDA_ERROR_INVALID_VALUE;
   const Binding& driver = *published(Library::cuda);
-  auto answer = from_catalog(driver, name, version, flags);
-  if (!answer && driver.driver_get_proc_address_v2 != nullptr) {
+  Answer answer = from_catalog(driver, name, version, flags);
+  if (answer.result == unanswered && driver.driver_get_proc_address_v2 != nullptr) {
     return driver.driver_get_proc_address_v2(name, function, under_cap(driver, version), flags,
                                              status);
   }
-  if (!answer) {
+  if (answer.result == unanswered) {
     void* address = nullptr;
     const int result = ask_first_variant(driver, name, &address, version, flags);
-    answer = result == CUDA_ERROR_NOT_FOUND ? Answer{} : Answer{result, address, found};
+    answer = result == CUDA_ERROR_NOT_FOUND ? Answer{} : Answer{address, result, found};
   }
-  if (answer->result != CUDA_SUCCESS) return answer->result;
-  *function = answer->function;
-  if (status != nullptr) *status = answer->status;
+  if (answer.result != CUDA_SUCCESS) return answer.result;
+  *function = answer.function;
+  if (status != nullptr) *status = answer.status;
   return CUDA_SUCCESS;
 }
 

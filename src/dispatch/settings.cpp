@@ -65,12 +65,12 @@ NameList parse_names(std::string_view text) {
     text.remove_prefix(std::min(word.size() + 1, text.size()));
     if (word.empty()) continue;
     const auto name = entries::find_name(word);
-    if (!name) {
+    if (name.slot == Slot::end) {
       return {{},
               " has " + report::quoted(word) +
                   ", which is not an entry point. `cudaload-info --entry-points` lists them."};
     }
-    list.names.push_back(*name);
+    list.names.push_back(name);
   }
   return list;
 }

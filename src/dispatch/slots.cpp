@@ -12,11 +12,10 @@ int unbound(Parameters... arguments) {
   return reinterpret_cast<int (*)(Parameters...)>(target.function)(arguments...);
 }
 
-// Not inlined: 800 copies of the test would be most of the code that a load runs.
-template <typename Signature>
-[[gnu::noinline]] void publish(const Binding& binding, Slot slot, std::atomic<Signature*>& target) {
-  if (!binding.serves(slot)) return;
-  target.store(reinterpret_cast<Signature*>(binding.table[index(slot)]), std::memory_order_release);
+// The members have their own types only so that they can be initialized as constants.
+std::atomic<Function>* slot_array() {
+  static_assert(sizeof(Slots) == sizeof(Table));
+  return reinterpret_cast<std::atomic<Function>*>(&slots);
 }
 
 }  // namespace
@@ -29,19 +28,16 @@ Slots slots = {
 #undef CUDALOAD_ENTRY
 };
 
-void fill_with_unbound(Table& table) {  // NOLINT(readability-function-size)
-#define CUDALOAD_ENTRY(symbol, base, since, adopted, stream, library, where, header, parameters, \
-                       arguments)                                                                \
-  table[index(Slot::symbol)] =                                                                   \
-      reinterpret_cast<Function>(static_cast<int(*) parameters>(unbound<Slot::symbol>));
-#include "catalog/generated/entries.inc"
-#undef CUDALOAD_ENTRY
+void copy_slots(Table& table) {
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    table[i] = slot_array()[i].load(std::memory_order_acquire);
+  }
 }
 
-void publish_slots(const Binding& binding) {  // NOLINT(readability-function-size)
-#define CUDALOAD_ENTRY(symbol, ...) publish(binding, Slot::symbol, slots.symbol);
-#include "catalog/generated/entries.inc"
-#undef CUDALOAD_ENTRY
+void publish_slots(const Binding& binding) {
+  for (const Slot slot : entries::exported(binding.library)) {
+    slot_array()[index(slot)].store(binding.table[index(slot)], std::memory_order_release);
+  }
 }
 
 }  // namespace cudaload::dispatch

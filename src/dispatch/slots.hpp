@@ -11,7 +11,8 @@ namespace cudaload::dispatch {
 
 using namespace abi;  // NOLINT(google-build-using-namespace): the catalog is written in these.
 
-/// Each holds its unbound function from before any constructor runs, and the driver's once loaded.
+/// From before any constructor runs, each holds a function that loads its library if nothing has,
+/// and then makes the call or returns the right error. A load replaces it with the driver's.
 /// Every entry point returns an enumeration of the size of an int.
 struct Slots {
 #define CUDALOAD_ENTRY(symbol, base, since, adopted, stream, library, where, header, parameters, \
@@ -23,9 +24,7 @@ struct Slots {
 
 extern CUDALOAD_INTERNAL Slots slots;
 
-/// Fills a table with the unbound functions. Each loads its library if nothing has, and then
-/// makes the call or returns the right error.
-void fill_with_unbound(Table& table);
+void copy_slots(Table& table);
 
 /// Points the slots at what a binding serves.
 void publish_slots(const Binding& binding);

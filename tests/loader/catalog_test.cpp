@@ -31,7 +31,7 @@ Answer ask(GetProcAddress* get, const char* name, int version, bool per_thread =
 }
 
 GetProcAddress* ours() {
-  const auto slot = index(*entries::find_symbol("cuGetProcAddress_v2"));
+  const auto slot = index(entries::find_symbol("cuGetProcAddress_v2"));
   return reinterpret_cast<GetProcAddress* const*>(cudaload_get_table())[slot];
 }
 
