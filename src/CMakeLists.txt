@@ -30,7 +30,7 @@ endfunction()
 add_library(cudaload_core OBJECT
   catalog/entries.cpp catalog/results.cpp
   platform/posix/devices.cpp platform/posix/formats.cpp platform/posix/host.cpp
-  platform/posix/library.cpp platform/posix/process.cpp
+  platform/posix/library.cpp platform/posix/loaded.cpp platform/posix/process.cpp
   locate/candidates.cpp locate/probe.cpp locate/release.cpp locate/search.cpp locate/vet.cpp
   report/init_report.cpp report/log.cpp report/search_report.cpp
   dispatch/adapters/adapters.cpp dispatch/adapters/context.cpp dispatch/adapters/graph.cpp

@@ -95,7 +95,8 @@ void add_calls(const cudaload::Status& cuda) {
 
   const auto theirs = loop("cuGetProcAddress, libcuda", "direct", "look_up");
   bench::at_most(1, loop("cuGetProcAddress, shared", "shared", "look_up"), theirs);
-  bench::at_most(1, bench::add("has", [cuda] { benchmark::DoNotOptimize(cuda.has("cuStreamWaitEvent")); }),
+  bench::at_most(
+      1, bench::add("has", [cuda] { benchmark::DoNotOptimize(cuda.has("cuStreamWaitEvent")); }),
       theirs);
 }
 
@@ -105,8 +106,9 @@ void add_start_up(const std::string& path) {
   bench::at_most(1.15, first_use("load, shared", 10, "shared", "load", path), bare);
   bench::at_most(1.15, first_use("load, static", 10, "static", "load", path),
                  first_use("dlopen, static", 10, "static", "dlopen", path));
-  bench::at_least_faster(2.5, whole_process("start, shared", 10, {built("bin/idle_shared")}, built("lib")),
-                         whole_process("start, libcuda", 10, {built("bin/idle_direct")}, path));
+  bench::at_least_faster(
+      2.5, whole_process("start, shared", 10, {built("bin/idle_shared")}, built("lib")),
+      whole_process("start, libcuda", 10, {built("bin/idle_direct")}, path));
 }
 
 void add_initialization(const std::string& path) {

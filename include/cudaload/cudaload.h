@@ -115,7 +115,8 @@ CUDALOAD_API cudaload_presence cudaload_probe(const char** evidence);
 CUDALOAD_API int cudaload_has(const cudaload_status* status, const char* name);
 
 /** The state alone, for a name of `length` bytes. An unknown name is missing. */
-CUDALOAD_API cudaload_state cudaload_state_of(const cudaload_status* status, const char* name, size_t length);
+CUDALOAD_API cudaload_state cudaload_state_of(const cudaload_status* status, const char* name,
+                                              size_t length);
 
 /** Describes the entry point that the first `length` bytes of `name` mean. Zero if none does.
  *

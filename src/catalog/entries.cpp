@@ -31,7 +31,8 @@ constexpr std::array<Row, slot_count> make_rows() {
    adopted,                                                                       \
    Stream::stream,                                                                \
    Library::library,                                                              \
-   exists_here(Platform::where), false},
+   exists_here(Platform::where),                                                  \
+   false},
 #include "catalog/generated/entries.inc"
 #undef CUDALOAD_ENTRY
   }};
@@ -182,7 +183,8 @@ Slot called_by_header(Slot base, int version, bool per_thread) {
 #include "catalog/generated/aliases.inc"
 #undef CUDALOAD_ALIAS
   // A header older than the function does not call it at all; its first variant stands in.
-  const Slot slot = latest<&Row::adopted>(base, std::max<int>(version, row(base).since), per_thread);
+  const Slot slot =
+      latest<&Row::adopted>(base, std::max<int>(version, row(base).since), per_thread);
   return slot != Slot::end ? slot : base;
 }
 

@@ -40,7 +40,7 @@ struct Row {
   std::uint16_t adopted;  ///< The header version whose base name calls this one; 0 for none.
   Stream stream;
   Library library;
-  bool exported;  ///< Whether it exists on this platform.
+  bool exported;      ///< Whether it exists on this platform.
   bool has_flavours;  ///< For a base: whether any variant is for the per-thread stream.
 };
 

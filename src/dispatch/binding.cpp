@@ -24,23 +24,35 @@ Signature* intercept(Binding& binding, Slot slot, Signature* ours) {
   return reinterpret_cast<Signature*>(theirs);
 }
 
+void bind_native(Binding& binding, void* library) {
+  // The simulator exports all that it models, whichever version it is set to.
+  const bool capped = binding.limits.max_version != 0 || binding.simulated;
+  const auto is_wanted = [&](Slot slot) {
+    const entries::Row& row = entries::row(slot);
+    return row.exported && row.library == binding.library && !binding.serves(slot) &&
+           !binding.limits.hidden[index(slot)] && !(capped && row.since > binding.version);
+  };
+  const auto set = [&binding](Slot slot, Function native) {
+    if (native == nullptr) return;
+    binding.table[index(slot)] = native;
+    binding.states[index(slot)] = CUDALOAD_STATE_NATIVE;
+  };
+  platform::list_functions(library, [&](const char* name, Function native) {
+    const Slot slot = entries::find_symbol(name);
+    if (slot != Slot::end && is_wanted(slot)) set(slot, native);
+  });
+  for (const Slot slot : entries::exported(binding.library)) {
+    if (is_wanted(slot)) set(slot, platform::find_function(library, entries::symbol(slot)));
+  }
+}
+
 }  // namespace
 
 void bind(Binding& binding, void* library) {
-  const Limits& limits = binding.limits;
-  // The simulator exports all that it models, whichever version it is set to.
-  const bool capped = limits.max_version != 0 || binding.simulated;
-  for (const Slot slot : entries::exported(binding.library)) {
-    if (limits.hidden[index(slot)] || (capped && entries::row(slot).since > binding.version)) {
-      continue;
-    }
-    if (const Function native = platform::find_function(library, entries::symbol(slot))) {
-      binding.table[index(slot)] = native;
-      binding.states[index(slot)] = CUDALOAD_STATE_NATIVE;
-    }
-  }
+  bind_native(binding, library);
   if (binding.library != Library::cuda) return;
 
+  const Limits& limits = binding.limits;
   binding.driver_init = intercept(binding, Slot::cuInit, &call_init);
   binding.driver_get_proc_address = intercept(binding, Slot::cuGetProcAddress, &get_proc_address);
   binding.driver_get_proc_address_v2 =

@@ -126,8 +126,9 @@ const Binding* earlier_outcome(Library library, const Request& request) {
 const Binding* load_now(Library library, const Request& request) {
   const Loading loading(library);
   return bind_and_publish(library, request,
-                          library == Library::cuda ? open_driver(request)
-                                                   : open_video(library, *published(Library::cuda)));
+                          library == Library::cuda
+                              ? open_driver(request)
+                              : open_video(library, *published(Library::cuda)));
 }
 
 const Binding& load(Library library, const Request& request) {

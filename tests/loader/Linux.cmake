@@ -4,6 +4,7 @@ list(APPEND static_sources catalog_test.cpp driver_gpu_test.cpp hosts_test.cpp p
 list(APPEND shared_sources dynamic_linker_test.cpp)
 
 cudaload_fake(calling_back_driver ${fakes}/calling_back_driver.c)
+cudaload_fake(dlsym_hook ${fakes}/dlsym_hook.c)
 add_library(fake_dependency SHARED ${fakes}/dependency.c)
 set_target_properties(fake_dependency PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes)
 cudaload_fake(dependent_driver ${fakes}/small_driver.cpp)

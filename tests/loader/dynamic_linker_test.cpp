@@ -45,6 +45,12 @@ TEST_CASE("A driver that calls back while it loads gets an error, and then works
   CHECK(cudaload::table().cuProfilerStart() == CUDA_ERROR_NOT_INITIALIZED);
 }
 
+TEST_CASE("A tool that replaces dlsym still gets to hand out its own functions") {
+  if (test::sanitized) SKIP("A sanitizer's runtime has to be the first library");
+  if (!test::on_real_driver(13020, {{"LD_PRELOAD", test::fake("dlsym_hook")}})) return;
+  CHECK(static_cast<int>(cuCtxSynchronize()) == 4242);
+}
+
 TEST_CASE("A program's own shim for one function links beside the static library") {
   CHECK(test::run(test::program("own_shim"), {}, {{"CUDALOAD_DRIVER", "none"}}).status == 0);
 }

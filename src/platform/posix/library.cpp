@@ -1,11 +1,11 @@
 #include "platform/library.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <sys/stat.h>
 
 #include <array>
 #include <cerrno>
+#include <climits>
 #include <cstdlib>
 #include <cstring>
 
@@ -27,24 +27,17 @@ std::string error_text(int error) {
   return strerror_r(error, buffer.data(), buffer.size());
 }
 
-std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
-std::string_view soname(const dl_phdr_info& object) {
-  ElfW(Addr) strings = 0;
-  const ElfW(Dyn)* name = nullptr;
-  for (int i = 0; i < object.dlpi_phnum; ++i) {
-    if (object.dlpi_phdr[i].p_type != PT_DYNAMIC) continue;
-    const ElfW(Addr) address = object.dlpi_addr + object.dlpi_phdr[i].p_vaddr;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the dynamic linker gives addresses as integers.
-    for (auto* entry = reinterpret_cast<const ElfW(Dyn)*>(address); entry->d_tag != 0; ++entry) {
-      if (entry->d_tag == DT_STRTAB) strings = entry->d_un.d_ptr;
-      if (entry->d_tag == DT_SONAME) name = entry;
-    }
+// Follows the links at the end of a path. Resolving its folders too would take a call for each.
+std::string final_name(std::string path) {
+  constexpr int most_links = 40;
+  std::array<char, PATH_MAX> buffer;
+  for (int links = 0; links < most_links; ++links) {
+    const ssize_t length = readlink(path.c_str(), buffer.data(), buffer.size());
+    if (length <= 0) break;
+    const std::string target(buffer.data(), static_cast<std::size_t>(length));
+    path = target.front() == '/' ? target : join(folder_of(path), target);
   }
-  if (strings == 0 || name == nullptr) return {};
-  // The table's address is not relocated where the dynamic section is read-only.
-  if (strings < object.dlpi_addr) strings += object.dlpi_addr;
-  return reinterpret_cast<const char*>(strings + name->d_un.d_val);  // NOLINT(*-no-int-to-ptr)
+  return path;
 }
 
 // dlerror() starts with the name of the object that it failed on, which has no slash only if it
@@ -72,7 +65,7 @@ std::optional<LibraryFile> inspect(const std::string& path) {
   const File file(path);
   const bool opened = file && fstat(file.descriptor(), &status) == 0;
   const int error = errno;
-  LibraryFile found{{status.st_dev, status.st_ino}, real_path(path), {}};
+  LibraryFile found{{status.st_dev, status.st_ino}, final_name(path), {}};
   if (!opened && error == ENOENT) {
     found.fault = {CUDALOAD_REASON_DAMAGED_DRIVER, "it is a link to a file that does not exist"};
   } else if (!opened) {
@@ -131,21 +124,6 @@ Library open_library(const std::string& path, Fault& fault) {
 
 Function find_function(void* library, const char* name) {
   return reinterpret_cast<Function>(dlsym(library, name));
-}
-
-std::vector<std::string> loaded_libraries(std::string_view name) {
-  struct Search {
-    std::string_view name;
-    std::vector<std::string> paths;
-  } search{name, {}};
-  const auto visit = [](dl_phdr_info* object, std::size_t, void* data) {
-    auto& into = *static_cast<Search*>(data);
-    const bool match = file_name(object->dlpi_name) == into.name || soname(*object) == into.name;
-    if (match) into.paths.emplace_back(object->dlpi_name);
-    return 0;
-  };
-  dl_iterate_phdr(visit, &search);
-  return std::move(search.paths);
 }
 
 std::string own_module() {
