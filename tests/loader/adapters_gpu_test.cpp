@@ -171,6 +171,7 @@ void batches_3d(Steps& steps) {
   operation.srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM;
   SEE(steps.cu.cuMemcpy3DBatchAsync(1, &operation, 0, stream));
   SEE(steps.cu.cuMemcpy3DBatchAsync(1, &operation, 1, stream));
+  SEE(steps.cu.cuMemcpy3DBatchAsync(1, &operation, 0, nullptr));
   SET_UP(cuStreamSynchronize(stream));
   for (const unsigned word : words) SEE(word);
 }
@@ -262,7 +263,8 @@ void kernel_nodes(Steps& steps) {
   SEE(cu.cuGraphExecUpdate(exec, graph, &outcome));
   SEE(outcome.result);
   launch();
-  SET_UP(cuGraphAddEmptyNode(&node, graph, nullptr, 0));
+  CUgraphNode added = nullptr;
+  SET_UP(cuGraphAddKernelNode(&added, graph, &node, 1, &parameters));
   SEE(cu.cuGraphExecUpdate(exec, graph, &outcome));
   SEE(outcome.result);
   SEE(outcome.errorNode == nullptr && outcome.errorFromNode == nullptr);
@@ -315,30 +317,13 @@ void host_functions(Steps& steps) {
   SEE(calls);
 }
 
-void memory_operations(Steps& steps) {
-  const Table& cu = steps.cu;
-  CUstream stream = new_stream(steps);
-  auto& words = mapped_words(steps);
-  SEE(cu.cuStreamWriteValue32(stream, address(words.data()), 7, 0));
-  SEE(cu.cuStreamWaitValue32(stream, address(words.data()), 2, CU_STREAM_WAIT_VALUE_GEQ));
-  SEE(cu.cuStreamWriteValue64(stream, address(&words[2]), 0x900000008, 0));
-  SEE(cu.cuStreamWaitValue64(stream, address(&words[2]), 2, CU_STREAM_WAIT_VALUE_GEQ));
-  CUstreamBatchMemOpParams operation{};
-  operation.writeValue.operation = CU_STREAM_MEM_OP_WRITE_VALUE_32;
-  operation.writeValue.address = address(&words[1]);
-  operation.writeValue.value = 6;
-  SEE(cu.cuStreamBatchMemOp(stream, 1, &operation, 0));
-  SET_UP(cuStreamSynchronize(stream));
-  for (const unsigned word : words) SEE(word);
-}
-
 struct Scenario {
   const char* name;
   void (*run)(Steps&);
   int oldest;  ///< The oldest driver on which adapters serve all of it.
 };
 
-constexpr std::array<Scenario, 12> scenarios{{
+constexpr std::array<Scenario, 11> scenarios{{
     {"contexts", contexts, 11000},
     {"events", events, 11000},
     {"managed memory", managed_memory, 11000},
@@ -350,7 +335,6 @@ constexpr std::array<Scenario, 12> scenarios{{
     {"capture status", capture_status, 11000},
     {"capture dependencies", capture_dependencies, 11030},
     {"host functions", host_functions, 11000},
-    {"memory operations", memory_operations, 11000},
 }};
 
 }  // namespace

@@ -229,9 +229,6 @@ TEST_CASE("Kernel nodes, updates and instantiation reach the variants of CUDA 11
   cuGraphInstantiate(&instance, graph, 0);
   driver.expect("cuGraphInstantiate_v2", &instance, graph, nullptr, nullptr, std::size_t{0});
   expect_refusal(driver, cuGraphInstantiate(&instance, graph, 1), "flag");
-
-  cuStreamWriteValue64(stream, 8, ~0ULL, 1);
-  driver.expect("cuStreamWriteValue64", stream, CUdeviceptr{8}, ~0ULL, 1U);
 }
 
 TEST_CASE("Hiding a variant lets its adapter serve, and hiding the function does not") {
@@ -246,22 +243,24 @@ TEST_CASE("Hiding a variant lets its adapter serve, and hiding the function does
   CHECK_FALSE(cuda.has("cuGraphInstantiate"));
 }
 
-TEST_CASE("Every variant after 11.0 that a header selects is adapted, and the manual lists it") {
+TEST_CASE("Every variant after 11.0 that a header selects is adapted or left out in the manual") {
   if (!test::isolated({{"CUDALOAD_DRIVER", "none"}})) return;
   const std::string manual =
       test::read_file(std::string(test::source_folder) + "/docs/versions.md");
-  std::set<std::string> adapted;
+  const std::size_t left_out = manual.find("## Left out");
+  REQUIRE(left_out != std::string::npos);
+  std::set<std::string> selected;
+  for (int version = 11070; version <= CUDALOAD_CATALOG_VERSION; version += 10) {
+    const auto cuda = cudaload::load(version);
+    for (const auto& entry : cuda.entry_points()) selected.insert(cuda.entry_point(entry.name).symbol);
+  }
   for (const auto& entry : cudaload::catalog()) {
-    const bool per_thread = std::string_view(entry.symbol).find("_pt") != std::string_view::npos;
-    if (entry.adapted_since < entry.since && !per_thread) adapted.insert(entry.symbol);
-    for (int version = 11070; version <= CUDALOAD_CATALOG_VERSION; version += 10) {
-      const auto selected = cudaload::load(version, {}, per_thread).entry_point(entry.name);
-      const bool is_later = std::string_view(selected.symbol).find("_v") != std::string_view::npos;
-      if (is_later && selected.since > 11000 && selected.adapted_since == selected.since) {
-        FAIL(selected.symbol << " has no adapter");
-      }
+    const std::string symbol = entry.symbol;
+    if (symbol.find("_pt") != std::string::npos) continue;
+    if (entry.adapted_since < entry.since) {
+      CHECK_THAT(manual.substr(0, left_out), says("`" + symbol + "`"));
+    } else if (symbol != entry.name && entry.since > 11000 && selected.count(symbol) == 1) {
+      CHECK_THAT(manual.substr(left_out), says("`" + symbol + "`"));
     }
   }
-  CHECK(adapted.size() > 30);
-  for (const std::string& symbol : adapted) CHECK_THAT(manual, says("`" + symbol + "`"));
 }

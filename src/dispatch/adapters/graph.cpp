@@ -15,7 +15,7 @@ int query_edges(Ptr nodes, EdgeData* edges, const std::size_t* count, Query quer
   if (edges != nullptr && (nodes == nullptr || count == nullptr)) return CUDA_ERROR_INVALID_VALUE;
   const std::size_t room = edges != nullptr ? *count : 0;
   const int result = query();
-  if (result == CUDA_SUCCESS) std::fill_n(edges, room, EdgeData{});
+  if (result == CUDA_SUCCESS && room > 0) std::fill_n(edges, std::min(room, *count), EdgeData{});
   return result;
 }
 

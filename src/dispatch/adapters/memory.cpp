@@ -16,12 +16,15 @@ int at_device(Slot slot, Location location, Call call) {
 }
 
 int advise_v2(U64 address, std::size_t bytes, Advice advice, Location location) {
-  const auto call = [&](int device) { return slots.cuMemAdvise(address, bytes, advice, device); };
   if (advice == set_read_mostly || advice == unset_read_mostly ||
       advice == unset_preferred_location) {
-    return call(cpu_device);
+    if (location.type != Location::none) location.type = Location::host;
   }
-  return at_device(Slot::cuMemAdvise_v2, location, call);
+  const int result = at_device(Slot::cuMemAdvise_v2, location, [&](int device) {
+    return slots.cuMemAdvise(address, bytes, advice, device);
+  });
+  // The two variants report a device that does not exist differently.
+  return result == CUDA_ERROR_INVALID_DEVICE ? CUDA_ERROR_INVALID_VALUE : result;
 }
 
 template <bool per_thread>
@@ -32,10 +35,14 @@ int prefetch_v2(U64 address, std::size_t bytes, Location location, unsigned flag
   });
 }
 
+// The newer batches refuse a null stream in both flavours.
+bool takes_batches(void* stream) { return reinterpret_cast<std::uintptr_t>(stream) > legacy_stream; }
+
 template <bool per_thread>
 int copy_batch_v2(const U64* to, const U64* from, const std::size_t* sizes, std::size_t count,
                   const CopyAttributes* attributes, const std::size_t* starts,
                   std::size_t attribute_count, void* stream) {
+  if (!takes_batches(stream)) return CUDA_ERROR_INVALID_VALUE;
   std::size_t failed_at = 0;
   return CUDALOAD_FLAVOUR(slots.cuMemcpyBatchAsync)(to, from, sizes, count, attributes, starts,
                                                     attribute_count, &failed_at, stream);
@@ -55,9 +62,7 @@ template <bool per_thread>
 int copy_one_by_one(const U64* to, const U64* from, const std::size_t* sizes, std::size_t count,
                     const CopyAttributes* attributes, const std::size_t* starts,
                     std::size_t attribute_count, void* stream) {
-  const bool is_legacy = reinterpret_cast<std::uintptr_t>(stream) == legacy_stream ||
-                         (stream == nullptr && !per_thread);
-  if (is_legacy || to == nullptr || from == nullptr || sizes == nullptr ||
+  if (!takes_batches(stream) || to == nullptr || from == nullptr || sizes == nullptr ||
       !cover_batch(attributes, starts, attribute_count, count)) {
     return CUDA_ERROR_INVALID_VALUE;
   }
@@ -79,6 +84,7 @@ int copy_one_by_one(const U64* to, const U64* from, const std::size_t* sizes, st
 
 template <bool per_thread>
 int copy_3d_batch_v2(std::size_t count, void* operations, U64 flags, void* stream) {
+  if (!takes_batches(stream)) return CUDA_ERROR_INVALID_VALUE;
   std::size_t failed_at = 0;
   return CUDALOAD_FLAVOUR(slots.cuMemcpy3DBatchAsync)(count, operations, &failed_at, flags, stream);
 }

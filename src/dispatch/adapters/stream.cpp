@@ -55,38 +55,19 @@ int launch_host_function_v2(void* stream, Ptr function, void* data, unsigned /*m
   return CUDALOAD_FLAVOUR(slots.cuLaunchHostFunc)(stream, function, data);
 }
 
-template <auto older, typename... Parameters>
-int same_arguments(Parameters... arguments) {
-  return (slots.*older)(arguments...);
-}
-
-template <auto older, typename... Parameters>
-auto unchanged(const std::atomic<int (*)(Parameters...)>& /*newer*/) {
-  return &same_arguments<older, Parameters...>;
+int elapsed_time_v2(float* milliseconds, void* start, void* end) {
+  return slots.cuEventElapsedTime(milliseconds, start, end);
 }
 
 }  // namespace
 
-#define CUDALOAD_ADAPT_UNCHANGED(symbol, needs) \
-  CUDALOAD_ADAPT(symbol, needs, unchanged<&Slots::needs>(slots.symbol))
-#define CUDALOAD_ADAPT_MEMORY_OPERATION(name) \
-  CUDALOAD_ADAPT_UNCHANGED(name##_v2, name);  \
-  CUDALOAD_ADAPT_UNCHANGED(name##_v2_ptsz, name##_ptsz)
-
 void for_each_stream_adapter(const AdapterVisitor& visit) {
-  CUDALOAD_ADAPT_UNCHANGED(cuEventElapsedTime_v2, cuEventElapsedTime);
+  CUDALOAD_ADAPT(cuEventElapsedTime_v2, cuEventElapsedTime, elapsed_time_v2);
   CUDALOAD_ADAPT_BOTH(cuLaunchHostFunc_v2, cuLaunchHostFunc, launch_host_function_v2);
   CUDALOAD_ADAPT_BOTH(cuStreamGetCaptureInfo_v2, cuStreamGetCaptureInfo, capture_info_v2);
   CUDALOAD_ADAPT_BOTH(cuStreamGetCaptureInfo_v3, cuStreamGetCaptureInfo_v2, capture_info_v3);
   CUDALOAD_ADAPT_BOTH(cuStreamUpdateCaptureDependencies_v2, cuStreamUpdateCaptureDependencies,
                       update_dependencies_v2);
-  // The first variants return CUDA_ERROR_NOT_SUPPORTED themselves unless the kernel module was
-  // loaded with NVreg_EnableStreamMemOPs=1.
-  CUDALOAD_ADAPT_MEMORY_OPERATION(cuStreamWaitValue32);
-  CUDALOAD_ADAPT_MEMORY_OPERATION(cuStreamWaitValue64);
-  CUDALOAD_ADAPT_MEMORY_OPERATION(cuStreamWriteValue32);
-  CUDALOAD_ADAPT_MEMORY_OPERATION(cuStreamWriteValue64);
-  CUDALOAD_ADAPT_MEMORY_OPERATION(cuStreamBatchMemOp);
 }
 
 }  // namespace cudaload::dispatch

@@ -49,8 +49,7 @@ bool contains(const Folders& folders, const std::string& folder) {
   return std::find(folders.begin(), folders.end(), folder) != folders.end();
 }
 
-// The folders that dlopen searches when `object` calls it, less the cache. In glibc a handle is
-// the object's link_map.
+// The folders that dlopen searches when `object` calls it, less the cache.
 Folders search_path_of(link_map* object) {
   Dl_serinfo size{};
   if (object == nullptr || dlinfo(object, RTLD_DI_SERINFOSIZE, &size) != 0) return {};
@@ -105,7 +104,7 @@ Host read_host(const std::string& root) {
   host.vendor_folders = vendor_folders(root);
 
   // A plugin's own RUNPATH counts as well as the program's.
-  auto* const program = static_cast<link_map*>(dlopen(nullptr, RTLD_LAZY));
+  link_map* const program = program_link_map();
   link_map* const own = own_link_map();
   Folders path = search_path_of(program);
   for (const std::string& folder : take_system_folders(path)) {

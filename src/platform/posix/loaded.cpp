@@ -3,6 +3,7 @@
 #include <link.h>
 
 #include "platform/library.hpp"
+#include "platform/posix/own_module.hpp"
 #include "platform/process.hpp"
 
 namespace cudaload::platform {
@@ -69,6 +70,22 @@ bool is_dlsym_hooked() {
 }
 
 }  // namespace
+
+link_map* program_link_map() { return static_cast<link_map*>(dlopen(nullptr, RTLD_LAZY)); }
+
+// dladdr would compare the address with every symbol of the module. The list cannot change during
+// an iteration, so it is walked inside one.
+link_map* own_link_map() {
+  link_map* map = program_link_map();
+  dl_iterate_phdr(
+      [](dl_phdr_info*, std::size_t, void* data) {
+        link_map*& each = *static_cast<link_map**>(data);
+        while (each != nullptr && each->l_ld != _DYNAMIC) each = each->l_next;
+        return 1;
+      },
+      static_cast<void*>(&map));
+  return map;
+}
 
 std::vector<std::string> loaded_libraries(std::string_view name) {
   std::vector<std::string> paths;

@@ -1,17 +1,12 @@
 #pragma once
 
-#include <dlfcn.h>
 #include <link.h>
 
 namespace cudaload::platform {
 
-/// The dynamic linker's record of the module that holds this code. Null in a static program.
-inline link_map* own_link_map() {
-  static const char anchor = 0;
-  Dl_info ignored{};
-  void* map = nullptr;
-  dladdr1(&anchor, &ignored, &map, RTLD_DL_LINKMAP);
-  return static_cast<link_map*>(map);
-}
+/// The dynamic linker's records of the program and of the module that holds this code, which may
+/// be the same. In glibc each is also a handle. Either may be null.
+link_map* program_link_map();
+link_map* own_link_map();
 
 }  // namespace cudaload::platform
