@@ -14,7 +14,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
   set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
   if(MSVC)
-    add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:/W4>")
+    add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:/W4;/wd5030;/utf-8;/Zc:preprocessor>")
   else()
     add_compile_options(
       "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion>")

@@ -62,13 +62,19 @@ function(cudaload_require name)
   set(pin ${cudaload_pin_${name}})
   list(POP_FRONT pin version package url sha256)
 
+  # conda-forge's compiled libraries suit only a native build on Linux; headers suit any.
+  set(use_conda ${CUDALOAD_CONDA})
+  if(name MATCHES "Catch2|benchmark" AND (CMAKE_CROSSCOMPILING OR WIN32))
+    set(use_conda FALSE)
+  endif()
+
   find_package(${name} ${version} CONFIG QUIET GLOBAL)
   if(${name}_FOUND)
     return()
   elseif(NOT CUDALOAD_FETCH)
     message(FATAL_ERROR "${name} ${version} or later is needed. Install it, or configure with "
                         "-DCUDALOAD_FETCH=ON to download it.")
-  elseif(CUDALOAD_CONDA)
+  elseif(use_conda)
     cudaload_conda_package(${package} prefix)
     find_package(${name} ${version} CONFIG REQUIRED GLOBAL
                  PATHS "${prefix}" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
@@ -78,6 +84,7 @@ function(cudaload_require name)
     set(BENCHMARK_ENABLE_INSTALL OFF)
     set(BENCHMARK_ENABLE_WERROR OFF)
     set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
+    string(APPEND CMAKE_CXX_FLAGS " -w")
     add_subdirectory("${source}" "${PROJECT_BINARY_DIR}/${name}" EXCLUDE_FROM_ALL SYSTEM)
   endif()
 endfunction()

@@ -27,10 +27,17 @@ function(cudaload_library_settings target)
   endif()
 endfunction()
 
+if(WIN32)
+  set(platform host.cpp library.cpp process.cpp)
+  list(TRANSFORM platform PREPEND platform/windows/)
+else()
+  set(platform devices.cpp formats.cpp host.cpp library.cpp loaded.cpp process.cpp)
+  list(TRANSFORM platform PREPEND platform/posix/)
+endif()
+
 add_library(cudaload_core OBJECT
   catalog/entries.cpp catalog/results.cpp
-  platform/posix/devices.cpp platform/posix/formats.cpp platform/posix/host.cpp
-  platform/posix/library.cpp platform/posix/loaded.cpp platform/posix/process.cpp
+  ${platform}
   locate/candidates.cpp locate/probe.cpp locate/release.cpp locate/search.cpp locate/vet.cpp
   report/init_report.cpp report/log.cpp report/search_report.cpp
   dispatch/adapters/adapters.cpp dispatch/adapters/context.cpp dispatch/adapters/graph.cpp
@@ -70,9 +77,17 @@ list(REMOVE_ITEM CUDALOAD_CXX_RUNTIME ${CMAKE_C_IMPLICIT_LINK_LIBRARIES})
 set(CUDALOAD_CXX_RUNTIME ${CUDALOAD_CXX_RUNTIME} PARENT_SCOPE)
 target_link_libraries(cudaload_static INTERFACE "$<$<LINK_LANGUAGE:C>:${CUDALOAD_CXX_RUNTIME}>")
 
-target_link_options(cudaload PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-  LINKER:-z,nodelete LINKER:--gc-sections LINKER:--as-needed)
-if(NOT CUDALOAD_SANITIZE)
-  target_link_options(cudaload PRIVATE -static-libstdc++ -static-libgcc LINKER:--no-undefined)
+if(MSVC)
+  # cudaload.lib is the import library.
+  set_target_properties(cudaload_static PROPERTIES OUTPUT_NAME cudaload_static)
+elseif(WIN32)
+  set_target_properties(cudaload PROPERTIES PREFIX "")
+  target_link_options(cudaload PRIVATE -static)
+else()
+  target_link_options(cudaload PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+    LINKER:-z,nodelete LINKER:--gc-sections LINKER:--as-needed)
+  if(NOT CUDALOAD_SANITIZE)
+    target_link_options(cudaload PRIVATE -static-libstdc++ -static-libgcc LINKER:--no-undefined)
+  endif()
 endif()

@@ -1,10 +1,18 @@
-cudaload_require(Catch2)
-include(cmake/Downloads.cmake)
-
 # Optimizing the tests themselves would double the time that they take to build.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-O0>)
 
-add_library(test_support STATIC support/files.cpp support/libraries.cpp support/main.cpp support/process.cpp)
+cudaload_require(Catch2)
+include(cmake/Downloads.cmake)
+
+set(system posix)
+if(WIN32)
+  set(system windows)
+else()
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " test_emulator)
+endif()
+add_library(test_support STATIC support/files.cpp support/main.cpp support/process.cpp
+            support/${system}/libraries.cpp support/${system}/spawn.cpp)
+target_include_directories(test_support PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(test_support PUBLIC . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(test_support PUBLIC Catch2::Catch2 ${CMAKE_DL_LIBS})
 configure_file(support/build_facts.hpp.in support/build_facts.hpp @ONLY)
@@ -43,6 +51,7 @@ function(cudaload_fake name)
     PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes WINDOWS_EXPORT_ALL_SYMBOLS ON)
 endfunction()
 
+add_subdirectory(abi)
 add_subdirectory(loader)
 
 if(TARGET cudaload_sim)

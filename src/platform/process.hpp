@@ -12,10 +12,7 @@ std::optional<std::string> environment(const char* name);
 
 void write_to_stderr(std::string_view text);
 
-/// Whether this process is a forked child that has not called exec.
-bool is_forked_child();
-
-/// A number that changes in a forked child.
+/// How many forks without an exec lie behind this process.
 unsigned fork_generation();
 
 void sleep_briefly();

@@ -5,12 +5,6 @@ list(APPEND shared_sources dynamic_linker_test.cpp)
 
 cudaload_fake(calling_back_driver ${fakes}/calling_back_driver.c)
 cudaload_fake(dlsym_hook ${fakes}/dlsym_hook.c)
-add_library(fake_dependency SHARED ${fakes}/dependency.c)
-set_target_properties(fake_dependency PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes)
-cudaload_fake(dependent_driver ${fakes}/small_driver.cpp)
-target_compile_definitions(dependent_driver PRIVATE FAKE_DEPENDENCY)
-target_link_libraries(dependent_driver PRIVATE fake_dependency)
-set_target_properties(dependent_driver PROPERTIES SKIP_BUILD_RPATH ON)
 
 function(driver_path_program name library tags)
   add_executable(${name} programs/driver_path.c)

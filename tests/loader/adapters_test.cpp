@@ -252,7 +252,8 @@ TEST_CASE("Every variant after 11.0 that a header selects is adapted or left out
   std::set<std::string> selected;
   for (int version = 11070; version <= CUDALOAD_CATALOG_VERSION; version += 10) {
     const auto cuda = cudaload::load(version);
-    for (const auto& entry : cuda.entry_points()) selected.insert(cuda.entry_point(entry.name).symbol);
+    for (const auto& entry : cuda.entry_points())
+      selected.insert(cuda.entry_point(entry.name).symbol);
   }
   for (const auto& entry : cudaload::catalog()) {
     const std::string symbol = entry.symbol;

@@ -47,8 +47,6 @@ std::set<std::string> exports_of(const std::string& library) {
   return {names.begin(), names.end()};
 }
 
-std::string shared_library() { return (test::build_folder() / "lib/libcudaload.so").string(); }
-
 }  // namespace
 
 TEST_CASE("The catalog agrees, symbol by symbol, with cuGetProcAddress of NVIDIA's drivers") {
@@ -154,7 +152,7 @@ TEST_CASE("Under a version cap and a hidden list, calls, queries and look-ups ag
 
 TEST_CASE("The exports cover NVIDIA's stub, and are nothing but the catalog and the C API") {
   const auto stub = exports_of(test::real_stub());
-  auto exported = exports_of(shared_library());
+  auto exported = exports_of(test::shared_library());
   REQUIRE(stub.size() > 700);
   for (const std::string& name : stub) {
     CAPTURE(name);

@@ -56,8 +56,7 @@ TEST_CASE("A program's own shim for one function links beside the static library
 }
 
 TEST_CASE("The shared library needs only the C library, and is never unloaded") {
-  const auto dynamic =
-      test::run_tool("readelf", {"-d", test::build_folder() / "lib/libcudaload.so"});
+  const auto dynamic = test::run_tool("readelf", {"-d", test::shared_library()});
   CHECK_THAT(dynamic.out, says("NODELETE") && says("[libcudaload.so.1]"));
   if (test::sanitized) return;
   CHECK_THAT(dynamic.out,

@@ -170,7 +170,7 @@ TEST_CASE("A library that is no driver, or is cudaload itself, is stepped over")
   folders.expect_passed_over("not_a_driver", "cuDriverGetVersion");
 
   fs::remove(folders.first);
-  test::link_file(folders.first, test::build_folder() / "lib/libcudaload.so");
+  test::link_file(folders.first, test::shared_library());
   folders.expect_passed_over("not_a_driver", "cudaload itself");
   CHECK(driver_of(test::program("driver_path_shared"), {{"LD_LIBRARY_PATH", folders.both}}) ==
         folders.good);

@@ -6,6 +6,7 @@
 #include <random>
 #include <sstream>
 
+#include "platform/target.hpp"
 #include "support/build_facts.hpp"
 #include "support/process.hpp"
 
@@ -52,6 +53,13 @@ void link_file(const fs::path& path, const fs::path& target) {
 
 std::string fake(const std::string& name) {
   return (build_folder() / "fakes" / (name + module_suffix)).string();
+}
+
+std::string shared_library() {
+  return (build_folder() /
+          (cudaload::platform::is_windows ? "bin/cudaload.dll" : "lib/libcudaload.so"))
+      .make_preferred()
+      .string();
 }
 
 std::string real_driver_folder(int version) {

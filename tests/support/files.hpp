@@ -30,6 +30,9 @@ void link_file(const std::filesystem::path& path, const std::filesystem::path& t
 /// The path of a library that cudaload_fake() in tests/CMakeLists.txt built.
 std::string fake(const std::string& name);
 
+/// This build's libcudaload.so or cudaload.dll.
+std::string shared_library();
+
 /// The folder with NVIDIA's own libcuda.so.1 for CUDA 12090, 13010 or 13020. It loads without a
 /// GPU. These skip the test if the download was not possible.
 std::string real_driver_folder(int version = 13020);

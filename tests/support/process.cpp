@@ -1,12 +1,14 @@
 #include "support/process.hpp"
 
-#include <sys/wait.h>
-
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/interfaces/catch_interfaces_capture.hpp>
 #include <cstdlib>
+#include <iterator>
+#include <sstream>
 
-#include "support/files.hpp"
+#include "support/build_facts.hpp"
+#include "support/spawn.hpp"
 
 namespace test {
 namespace {
@@ -20,12 +22,6 @@ fs::path& own_program() {
   return path;
 }
 
-std::string shell_word(const std::string& text) {
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return word + "'";
-}
-
 std::string test_specification(const std::string& name) {
   std::string escaped;
   for (const char c : name) {
@@ -35,28 +31,32 @@ std::string test_specification(const std::string& name) {
   return escaped;
 }
 
+Outcome run_words(std::vector<std::string> words, const std::vector<std::string>& arguments,
+                  const Environment& environment, const std::string& input) {
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  const TemporaryFolder streams;
+  write_file(streams / "in", input);
+  const auto text = [&streams](const char* name) {
+    std::string read = read_file(streams / name);
+    read.erase(std::remove(read.begin(), read.end(), '\r'), read.end());
+    return read;
+  };
+  return {spawn(words, environment, streams), text("out"), text("err")};
+}
+
 }  // namespace
 
 Outcome run(const fs::path& program, const std::vector<std::string>& arguments,
             const Environment& environment, const std::string& input) {
-  const TemporaryFolder folder;
-  write_file(folder / "in", input);
-  std::string command =
-      "env -u CUDALOAD_DRIVER -u CUDALOAD_MAX_VERSION -u CUDALOAD_HIDE -u CUDALOAD_LOG";
-  for (const auto& [name, value] : environment)
-    command += " " + shell_word(name) + "=" + shell_word(value);
-  command += " " + shell_word(program.string());
-  for (const std::string& argument : arguments) command += " " + shell_word(argument);
-  command += " <" + shell_word(folder / "in") + " >" + shell_word(folder / "out") + " 2>" +
-             shell_word(folder / "err");
-  const int status = std::system(command.c_str());
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-          read_file(folder / "out"), read_file(folder / "err")};
+  std::istringstream prefix(emulator);
+  std::vector<std::string> words{std::istream_iterator<std::string>(prefix), {}};
+  words.push_back(program.string());
+  return run_words(words, arguments, environment, input);
 }
 
 Outcome run_tool(const std::string& tool, const std::vector<std::string>& arguments,
                  const std::string& input) {
-  return run(tool, arguments, {}, input);
+  return run_words({tool}, arguments, {}, input);
 }
 
 bool isolated(const Environment& environment) {

@@ -36,7 +36,9 @@ int prefetch_v2(U64 address, std::size_t bytes, Location location, unsigned flag
 }
 
 // The newer batches refuse a null stream in both flavours.
-bool takes_batches(void* stream) { return reinterpret_cast<std::uintptr_t>(stream) > legacy_stream; }
+bool takes_batches(void* stream) {
+  return reinterpret_cast<std::uintptr_t>(stream) > legacy_stream;
+}
 
 template <bool per_thread>
 int copy_batch_v2(const U64* to, const U64* from, const std::size_t* sizes, std::size_t count,

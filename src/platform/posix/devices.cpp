@@ -70,7 +70,7 @@ Devices read_devices(const Host& host) {
   devices.nouveau_module = exists(host, "/sys/module/nouveau");
   devices.nvswitch = devices.nvswitch || exists(host, "/proc/driver/nvidia-nvswitch/devices");
   devices.container = in_container(host);
-  devices.forked = is_forked_child();
+  devices.forked = fork_generation() != 0;
   devices.preloaded_libraries = !environment("LD_PRELOAD").value_or("").empty() ||
                                 !File(host.root + "/etc/ld.so.preload").head(1).empty();
   if (host.kernel_release.empty() && devices.control.access == Access::absent) {

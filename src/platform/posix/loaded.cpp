@@ -6,6 +6,9 @@
 #include "platform/posix/own_module.hpp"
 #include "platform/process.hpp"
 
+// A program that is linked with -static has none.
+#pragma weak _DYNAMIC
+
 namespace cudaload::platform {
 namespace {
 

@@ -52,8 +52,6 @@ void write_to_stderr(std::string_view text) {
   [[maybe_unused]] const auto written = write(STDERR_FILENO, text.data(), text.size());
 }
 
-bool is_forked_child() { return generation != 0; }
-
 unsigned fork_generation() { return generation; }
 
 void sleep_briefly() { std::this_thread::sleep_for(std::chrono::microseconds(100)); }

@@ -1,0 +1,29 @@
+#include "platform/host.hpp"
+
+#include "platform/process.hpp"
+#include "platform/windows/win32.hpp"
+
+namespace cudaload::platform {
+
+// Only System32: anyone may be able to write to the working folder, or to one on PATH.
+Host read_host(const std::string& root) {
+  Host host;
+  host.root = root;
+  host.system_folders = {root + text_from(GetSystemDirectoryW)};
+  host.common_folders = host.system_folders;
+  return host;
+}
+
+std::vector<std::string> cached_libraries(const Host& /*host*/, std::string_view /*name*/) {
+  return {};
+}
+
+Devices read_devices(const Host& /*host*/) {
+  Devices devices;
+  devices.visible_devices = environment("CUDA_VISIBLE_DEVICES");
+  return devices;
+}
+
+bool in_container(const Host& /*host*/) { return false; }
+
+}  // namespace cudaload::platform
