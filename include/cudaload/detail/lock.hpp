@@ -1,0 +1,23 @@
+// A lock for a few instructions. Unlike std::mutex it is never destroyed on any platform, so that
+// owners can use it while the process exits, and its header is quick to compile.
+#pragma once
+
+#include <atomic>
+
+namespace cudaload::detail {
+
+class SpinLock {
+ public:
+  explicit SpinLock(std::atomic_flag& flag) noexcept : flag_(flag) {
+    while (flag_.test_and_set(std::memory_order_acquire)) {
+    }
+  }
+  ~SpinLock() { flag_.clear(std::memory_order_release); }
+  SpinLock(const SpinLock&) = delete;
+  SpinLock& operator=(const SpinLock&) = delete;
+
+ private:
+  std::atomic_flag& flag_;
+};
+
+}  // namespace cudaload::detail

@@ -1,0 +1,169 @@
+/** @file
+ *  Views of typed memory. Nothing here calls the driver. Failures are reported as error.hpp says.
+ */
+#pragma once
+
+#include <cstdint>
+#include <cudaload/owner.hpp>
+
+namespace cudaload {
+namespace detail {
+
+inline CUdeviceptr to_address(const void* pointer) noexcept {
+  return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+template <typename T>
+T* to_pointer(CUdeviceptr address) noexcept {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers.
+  return reinterpret_cast<T*>(static_cast<std::uintptr_t>(address));
+}
+
+inline bool multiply(std::size_t count, std::size_t each, std::size_t& product) {
+  if (each != 0 && count > SIZE_MAX / each) {
+    return CUDALOAD_REJECT(CUDA_ERROR_INVALID_VALUE, "computing a size", count, " times ", each,
+                           " overflows.");
+  }
+  product = count * each;
+  return true;
+}
+
+constexpr bool fits(std::size_t offset, std::size_t count, std::size_t size) noexcept {
+  return offset <= size && count <= size - offset;
+}
+
+}  // namespace detail
+
+/** Consecutive elements that someone else owns. As with a pointer, a `const` span can change them.
+ *  Use it as DeviceSpan, HostSpan or ManagedSpan.
+ */
+template <typename T, CUmemorytype Type>
+class Span {
+  static_assert(std::is_trivially_copyable_v<T>, "CUDA copies memory byte by byte.");
+
+ public:
+  using element_type = T;
+  using value_type = std::remove_cv_t<T>;
+  /** Where the elements are. */
+  static constexpr CUmemorytype memory_type = Type;
+
+  /** No elements. */
+  Span() = default;
+  /** `count` elements at a pointer, such as one from `cudaMalloc`. */
+  constexpr Span(T* data, std::size_t count) noexcept : data_(data), size_(count) {}
+  /** `count` elements at an address, such as one from `cuMemAlloc`. */
+  Span(CUdeviceptr address, std::size_t count) noexcept
+      : Span(detail::to_pointer<T>(address), count) {}
+  /** Adds `const`, or takes managed memory as device or host memory. */
+  template <typename U, CUmemorytype From,
+            typename = std::enable_if_t<(std::is_same_v<T, U> || std::is_same_v<T, const U>)&&(
+                From == Type || From == CU_MEMORYTYPE_UNIFIED)>>
+  constexpr Span(const Span<U, From>& other) noexcept : Span(other.data(), other.size()) {}
+  CUDALOAD_NO_VIEW_OF_TEMPORARY(Span);
+
+  /** The first element's address, for the driver API. */
+  [[nodiscard]] CUdeviceptr get() const noexcept { return detail::to_address(data_); }
+  /** The same as a pointer, for cudart and `<<<>>>`. */
+  [[nodiscard]] constexpr T* data() const noexcept { return data_; }
+  /** How many elements there are. */
+  [[nodiscard]] constexpr std::size_t size() const noexcept { return size_; }
+  /** Their size in bytes. */
+  [[nodiscard]] constexpr std::size_t size_bytes() const noexcept { return size_ * sizeof(T); }
+  /** Whether there are none. */
+  [[nodiscard]] constexpr bool empty() const noexcept { return size_ == 0; }
+  /** Whether the address is not null. */
+  constexpr explicit operator bool() const noexcept { return data_ != nullptr; }
+
+  /** `count` elements from `offset` on. It is an error if they are not all in this span. */
+  [[nodiscard]] Span subspan(std::size_t offset, std::size_t count) const {
+    if (detail::fits(offset, count, size_)) return {data_ + offset, count};
+    CUDALOAD_REJECT(CUDA_ERROR_INVALID_VALUE, "subspan", count, " elements from ", offset,
+                    " on are not within ", size_, ".");
+    return {};
+  }
+  /** The elements from `offset` on. */
+  [[nodiscard]] Span subspan(std::size_t offset) const {
+    return subspan(offset, offset <= size_ ? size_ - offset : 0);
+  }
+  /** The first `count` elements. */
+  [[nodiscard]] Span first(std::size_t count) const { return subspan(0, count); }
+  /** The same bytes as elements of another type. It is an error if size or alignment do not fit. */
+  template <typename U>
+  [[nodiscard]] Span<U, Type> as() const {
+    static_assert(std::is_const_v<U> || !std::is_const_v<T>, "as() does not remove const.");
+    if (size_bytes() % sizeof(U) == 0 && get() % alignof(U) == 0)
+      return {get(), size_bytes() / sizeof(U)};
+    CUDALOAD_REJECT(CUDA_ERROR_INVALID_VALUE, "as", size_bytes(),
+                    " bytes here are not whole, aligned elements of ", sizeof(U), " bytes.");
+    return {};
+  }
+
+  /** The first element, in memory that the host can read. */
+  [[nodiscard]] constexpr T* begin() const noexcept {
+    static_assert(Type != CU_MEMORYTYPE_DEVICE, "The host cannot read device memory; copy() it.");
+    return data_;
+  }
+  /** The end of the elements. */
+  [[nodiscard]] constexpr T* end() const noexcept { return begin() + size_; }
+  /** One element, unchecked. */
+  constexpr T& operator[](std::size_t index) const noexcept { return begin()[index]; }
+
+  /** What a launch passes for it: the pointer. */
+  [[nodiscard]] constexpr T* kernel_argument() const noexcept {
+    static_assert(Type != CU_MEMORYTYPE_HOST, "A kernel needs device, managed or mapped memory.");
+    return data_;
+  }
+
+ private:
+  T* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+/** Elements in a device's memory. */
+template <typename T>
+using DeviceSpan = Span<T, CU_MEMORYTYPE_DEVICE>;
+/** Elements in the host's memory, pinned or not. */
+template <typename T>
+using HostSpan = Span<T, CU_MEMORYTYPE_HOST>;
+/** Elements in managed memory, which both the host and devices can use. */
+template <typename T>
+using ManagedSpan = Span<T, CU_MEMORYTYPE_UNIFIED>;
+
+/** Elements in the host's memory that kernels can use too. */
+template <typename T>
+class MappedSpan : public HostSpan<T> {
+ public:
+  MappedSpan() = default;
+  /** `count` elements at `host`, which the device sees at `device_address`. */
+  MappedSpan(T* host, std::size_t count, CUdeviceptr device_address) noexcept
+      : HostSpan<T>(host, count), device_(device_address) {}
+  CUDALOAD_NO_VIEW_OF_TEMPORARY(MappedSpan);
+
+  /** The same elements as the device sees them. */
+  [[nodiscard]] DeviceSpan<T> device() const noexcept { return {device_, this->size()}; }
+  /** What a launch passes for it: the device's pointer. */
+  [[nodiscard]] T* kernel_argument() const noexcept { return device().data(); }
+
+ private:
+  CUdeviceptr device_ = 0;
+};
+
+namespace detail {
+
+template <typename Range>
+using ElementOf = std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>;
+
+template <typename Range, typename = void>
+inline constexpr CUmemorytype memory_type_of = CU_MEMORYTYPE_HOST;
+template <typename Range>
+inline constexpr CUmemorytype memory_type_of<Range, decltype(void(Range::memory_type))> =
+    Range::memory_type;
+
+// Any span, buffer, C array or contiguous container, as a span.
+template <typename Range>
+Span<ElementOf<Range>, memory_type_of<Range>> as_span(Range& range) noexcept {
+  return {std::data(range), std::size(range)};
+}
+
+}  // namespace detail
+}  // namespace cudaload
