@@ -26,20 +26,17 @@ find_file(CUDALOAD_CATCH_MODULE Catch.cmake REQUIRED NO_DEFAULT_PATH NO_CMAKE_FI
           PATHS "${Catch2_DIR}" "${Catch2_SOURCE_DIR}/extras")
 include("${CUDALOAD_CATCH_MODULE}")
 
-# Adds a program's test cases to CTest. Further arguments go to catch_discover_tests.
-function(cudaload_register_tests target label)
-  catch_discover_tests(${target} TEST_PREFIX "${label}: " ${ARGN}
-                       PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77)
-endfunction()
-
 # Builds a Catch2 program. Its cases get the label, except that those tagged [gpu] get "gpu".
+# With SERIAL, no other test runs beside one of them.
 function(cudaload_test target label)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "SERIAL" "" "SOURCES;LIBRARIES")
   add_executable(${target} ${arg_SOURCES})
   target_link_libraries(${target} PRIVATE test_support ${arg_LIBRARIES})
   target_precompile_headers(${target} REUSE_FROM test_support)
-  cudaload_register_tests(${target} ${label} TEST_SPEC "~[gpu]")
-  cudaload_register_tests(${target} gpu TEST_SPEC "[gpu]")
+  set(common SKIP_RETURN_CODE 4 RUN_SERIAL ${arg_SERIAL})
+  catch_discover_tests(${target} TEST_SPEC "~[gpu]" TEST_PREFIX "${label}:"
+                       PROPERTIES LABELS ${label} ${common})
+  catch_discover_tests(${target} TEST_SPEC "[gpu]" TEST_PREFIX "gpu:" PROPERTIES LABELS gpu ${common})
 endfunction()
 
 # Builds a stand-in for one of NVIDIA's libraries, or a plugin, for test::fake(name) to find.
@@ -59,3 +56,4 @@ if(TARGET cudaload_sim)
   add_subdirectory(raii)
 endif()
 add_subdirectory(video)
+add_subdirectory(consume)

@@ -19,6 +19,14 @@
 #define CUDALOAD_API __attribute__((visibility("default")))
 #endif
 
+/* Keeps an inline function from being shared between modules, each of which may have its own
+ * static copy of cudaload. */
+#ifdef __ELF__
+#define CUDALOAD_LOCAL __attribute__((visibility("hidden")))
+#else
+#define CUDALOAD_LOCAL
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif

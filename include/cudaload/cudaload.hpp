@@ -4,6 +4,10 @@
  */
 #pragma once
 
+#if __cplusplus < 201703L && !(defined(_MSVC_LANG) && _MSVC_LANG >= 201703L)
+#error "cudaload's C++ headers need C++17. <cudaload/cudaload.h> works with any standard."
+#endif
+
 #include <cuda.h>
 #include <cudaload/cudaload.h>
 
@@ -41,7 +45,7 @@ enum class Library {
 };
 
 /** The reason's stable word, such as "no_driver". */
-[[nodiscard]] inline const char* name(Reason reason) noexcept {
+[[nodiscard]] CUDALOAD_LOCAL inline const char* name(Reason reason) noexcept {
   return cudaload_reason_name(static_cast<cudaload_reason>(reason));
 }
 
@@ -132,7 +136,7 @@ inline EntryPoint convert(const cudaload_entry_point& entry) noexcept {
           static_cast<Library>(entry.library)};
 }
 
-inline List<EntryPoint> entry_points(const cudaload_status* status) noexcept {
+CUDALOAD_LOCAL inline List<EntryPoint> entry_points(const cudaload_status* status) noexcept {
   return {status, cudaload_entry_point_count(status),
           [](const cudaload_status* of, std::size_t index) {
             cudaload_entry_point entry{};
@@ -174,17 +178,17 @@ class Status {
   /** The entry point of that base or exact name (see cudaload_find()). An unknown name gives a
    *  missing one whose names are empty.
    */
-  [[nodiscard]] EntryPoint entry_point(std::string_view name) const noexcept {
+  [[nodiscard]] CUDALOAD_LOCAL EntryPoint entry_point(std::string_view name) const noexcept {
     cudaload_entry_point entry{};
     const bool known = cudaload_find(status_, name.data(), name.size(), &entry) != 0;
     return known ? detail::convert(entry) : EntryPoint{};
   }
   /** Whether that entry point is native or adapted. */
-  [[nodiscard]] bool has(std::string_view name) const noexcept {
+  [[nodiscard]] CUDALOAD_LOCAL bool has(std::string_view name) const noexcept {
     return cudaload_state_of(status_, name.data(), name.size()) != CUDALOAD_STATE_MISSING;
   }
   /** Every entry point of the library. */
-  [[nodiscard]] List<EntryPoint> entry_points() const noexcept {
+  [[nodiscard]] CUDALOAD_LOCAL List<EntryPoint> entry_points() const noexcept {
     return detail::entry_points(status_);
   }
   /** The files that the search came across, in order. */
@@ -234,21 +238,23 @@ inline cudaload_options convert(const Options& options, bool per_thread_stream) 
  *  @param options Further demands.
  *  @param per_thread_stream Whether base names mean the per-thread default stream's variants.
  */
-inline Status init(int version = CUDA_VERSION, const Options& options = {},
-                   bool per_thread_stream = CUDALOAD_PER_THREAD_STREAM) noexcept {
+CUDALOAD_LOCAL inline Status init(int version = CUDA_VERSION, const Options& options = {},
+                                  bool per_thread_stream = CUDALOAD_PER_THREAD_STREAM) noexcept {
   const cudaload_options converted = detail::convert(options, per_thread_stream);
   return Status(*cudaload_init(version, &converted));
 }
 
 /** As init(), but stops before `cuInit`, so that a forked child can still use CUDA. */
-inline Status load(int version = CUDA_VERSION, const Options& options = {},
-                   bool per_thread_stream = CUDALOAD_PER_THREAD_STREAM) noexcept {
+CUDALOAD_LOCAL inline Status load(int version = CUDA_VERSION, const Options& options = {},
+                                  bool per_thread_stream = CUDALOAD_PER_THREAD_STREAM) noexcept {
   const cudaload_options converted = detail::convert(options, per_thread_stream);
   return Status(*cudaload_load(version, &converted));
 }
 
 /** Every entry point of every library, all as missing. It loads nothing. */
-[[nodiscard]] inline List<EntryPoint> catalog() noexcept { return detail::entry_points(nullptr); }
+[[nodiscard]] CUDALOAD_LOCAL inline List<EntryPoint> catalog() noexcept {
+  return detail::entry_points(nullptr);
+}
 
 /** Whether there is a GPU: certainly not, only init() can tell, or one that may be opened. */
 enum class Presence { no = CUDALOAD_GPU_NO, maybe = CUDALOAD_GPU_MAYBE, yes = CUDALOAD_GPU_YES };
@@ -263,14 +269,14 @@ struct Probe {
 };
 
 /** Tells whether there is a GPU, without loading the driver. Safe before `fork`. */
-[[nodiscard]] inline Probe probe() noexcept {
+[[nodiscard]] CUDALOAD_LOCAL inline Probe probe() noexcept {
   const char* message = "";
   const auto presence = static_cast<Presence>(cudaload_probe(&message));
   return {presence, message};
 }
 
 /** Sends the log to `callback`, which must not throw; null removes it. See cudaload_set_log(). */
-inline void set_log(cudaload_log_callback callback, void* user = nullptr) noexcept {
+CUDALOAD_LOCAL inline void set_log(cudaload_log_callback callback, void* user = nullptr) noexcept {
   cudaload_set_log(callback, user);
 }
 

@@ -13,6 +13,6 @@ using Table = cudaload_table;
 /** Loads the driver and returns the table. Keep the reference: a call through it goes straight to
  *  the driver. Thread-safe.
  */
-[[nodiscard]] inline const Table& table() noexcept { return *cudaload_get_table(); }
+[[nodiscard]] CUDALOAD_LOCAL inline const Table& table() noexcept { return *cudaload_get_table(); }
 
 }  // namespace cudaload

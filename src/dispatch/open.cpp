@@ -47,7 +47,8 @@ Diagnosis open_simulator(const Request& request, Opened& opened) {
   const std::string folder = platform::folder_of(platform::own_module());
   auto& folders = opened.host.program_folders;
   folders.insert(folders.begin(), folder);
-  opened.host.vendor_folders = {platform::join(platform::folder_of(folder), "lib")};
+  const std::string prefix = platform::folder_of(folder);
+  opened.host.vendor_folders = {platform::join(prefix, "lib"), platform::join(prefix, "lib64")};
   opened.found = locate::search(wanted(platform::simulator_file, locate::vet_driver), opened.host);
   opened.found.needs_companions = false;
   if (opened.found.library) return {};

@@ -51,6 +51,13 @@ TEST_CASE("A tool that replaces dlsym still gets to hand out its own functions")
   CHECK(static_cast<int>(cuCtxSynchronize()) == 4242);
 }
 
+TEST_CASE("A plugin that holds the static library exports none of it") {
+  const auto listed =
+      test::run_tool(test::symbol_lister, {"-D", "--defined-only", test::fake("static_plugin")});
+  CHECK_THAT(listed.out, says("plugin_driver_version") && !says(" cu") && !says("NvEnc"));
+  CHECK_THAT(listed.out, !says("cudaload"));
+}
+
 TEST_CASE("A program's own shim for one function links beside the static library") {
   CHECK(test::run(test::program("own_shim"), {}, {{"CUDALOAD_DRIVER", "none"}}).status == 0);
 }

@@ -67,8 +67,6 @@ TEST_CASE("Two plugins each have their own copy, and closing one harms nothing")
     void* first = test::open_library(copy);
     CHECK(call(first, "plugin_driver_version") == 13000);
     CHECK(call(second, "plugin_driver_version") == 13000);
-    CHECK(test::find_symbol(first, "cuInit") == nullptr);
-    CHECK(test::find_symbol(first, "cudaload_init") == nullptr);
     test::close_library(first);
     CHECK_FALSE(test::is_loaded(copy));
   }

@@ -89,7 +89,7 @@ TEST_CASE("Bad usage gives status 2") {
   CHECK(tool({"--help"}).status == 0);
 }
 
-TEST_CASE("--needs gives the oldest driver with and without adapters, and what sets each") {
+TEST_CASE("The tool gives the oldest driver with and without adapters, and what sets each") {
   const json report = needs(
       "cuApp.o:\n                 U cuCtxCreate_v4\n                 U "
       "cuMemAllocAsync_ptsz@Base\r\n"

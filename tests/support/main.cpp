@@ -1,4 +1,4 @@
-// Catch2's own exit status for "skipped" is also that for four failed assertions.
+// Some versions of Catch2 exit with 4 both for a skip and for four failed assertions.
 #include <catch2/catch_session.hpp>
 #include <catch2/reporters/catch_reporter_event_listener.hpp>
 #include <catch2/reporters/catch_reporter_registrars.hpp>

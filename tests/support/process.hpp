@@ -10,7 +10,7 @@ namespace test {
 
 using Environment = std::map<std::string, std::string>;
 
-constexpr int skipped_status = 77;
+constexpr int skipped_status = 4;
 
 struct Outcome {
   int status;  ///< The exit status, or above 128 after a crash.

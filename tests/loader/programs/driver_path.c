@@ -5,7 +5,7 @@
 
 int main(int argc, char** argv) {
   (void)argv;
-  if (argc > 1 && getauxval(AT_SECURE) == 0) return 77;
+  if (argc > 1 && getauxval(AT_SECURE) == 0) return 4;
   fputs(cudaload_load(0, NULL)->driver_path, stdout);
   return 0;
 }

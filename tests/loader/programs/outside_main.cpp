@@ -12,18 +12,19 @@ void use_cuda(const char* when) {
   std::printf("%s %d %d %s\n", when, version, cuCtxSynchronize(), name(cudaload::init().reason()));
 }
 
+// It has no data, which MinGW frees before a thread-local's destructor runs.
+template <bool per_thread>
 struct User {
-  const char* when;
-  explicit User(const char* name) noexcept : when(name) { use_cuda(when); }
-  ~User() { use_cuda(when); }
+  static void use() { use_cuda(per_thread ? "thread" : "static"); }
+  User() noexcept { use(); }
+  ~User() { use(); }
 };
 
-const User global("static");
-thread_local const User local("thread");
+const User<false> global;
 
 }  // namespace
 
 int main() {
   std::atexit([] { use_cuda("atexit"); });
-  std::thread([] { static_cast<void>(local.when); }).join();
+  std::thread([] { thread_local const User<true> local; }).join();
 }

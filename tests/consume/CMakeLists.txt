@@ -1,0 +1,30 @@
+# Each way of using cudaload, from a folder outside the checkout. Each is a CMake script.
+if(CMAKE_CROSSCOMPILING OR CUDALOAD_SANITIZE OR WIN32 OR NOT CUDALOAD_INSTALL)
+  return()
+endif()
+
+function(consumer_test script name)
+  add_test(NAME "consume:${name}" COMMAND ${CMAKE_COMMAND}
+    -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR} -DLIBDIR=${CMAKE_INSTALL_LIBDIR}
+    -DCC=${CMAKE_C_COMPILER} -DCXX=${CMAKE_CXX_COMPILER} -DCUDA_HEADERS=${CUDALOAD_CUDA_INCLUDE_DIR}
+    -DDRIVER=$<TARGET_FILE:small_driver> -DHEADER_SETS=${test_header_sets}
+    -DDEPS=${CUDALOAD_DEPS_DIR} -DHAS_TOOLKIT=${CUDALOAD_HAS_TOOLKIT} ${ARGN}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake)
+  set_tests_properties("consume:${name}" PROPERTIES
+    LABELS consume SKIP_REGULAR_EXPRESSION "Skipped: " TIMEOUT 900)
+endfunction()
+
+consumer_test(find_package "find_package works on a prefix that has been moved")
+consumer_test(fetch_content "FetchContent works from a git URL, and downloads nothing else")
+consumer_test(add_subdirectory "add_subdirectory works from C, even with a newer toolkit")
+consumer_test(pkg_config "pkg-config works from C, shared and static")
+consumer_test(cpack "The CPack archive works" -DGENERATOR=TGZ)
+consumer_test(cpack "The Debian package works" -DGENERATOR=DEB)
+consumer_test(ctypes "Python's ctypes works on the C API")
+consumer_test(adopt "One option switches a project that links CUDA::cuda_driver")
+consumer_test(patchelf "patchelf switches a prebuilt program")
+consumer_test(header_sets "It builds against each toolkit's headers, and serves programs of each")
+# Installing writes a manifest into the build tree.
+get_property(all DIRECTORY PROPERTY TESTS)
+list(FILTER all EXCLUDE REGEX "FetchContent|add_subdirectory|each toolkit")
+set_tests_properties(${all} PROPERTIES RESOURCE_LOCK install)

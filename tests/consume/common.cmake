@@ -1,0 +1,80 @@
+# What the consumer scripts share. Each works in `work`, which is removed if it succeeds.
+cmake_minimum_required(VERSION 3.25)
+
+set(here "${CMAKE_CURRENT_LIST_DIR}")
+execute_process(COMMAND mktemp -d -t "cudaload consumer.XXXXXX" OUTPUT_VARIABLE work
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+set(ENV{CC} "${CC}")
+set(ENV{CXX} "${CXX}")
+set(ENV{CUDALOAD_DRIVER} "${DRIVER}")
+
+macro(finish)
+  file(REMOVE_RECURSE "${work}")
+  return()
+endmacro()
+
+macro(skip_without program)
+  find_program(found_${program} ${program})
+  if(NOT found_${program})
+    message("Skipped: this needs ${program}")
+    finish()
+  endif()
+endmacro()
+
+# Runs a command that must succeed, and sets `output` to all that it printed.
+function(run)
+  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY "${work}" RESULT_VARIABLE status
+                  OUTPUT_VARIABLE output ERROR_VARIABLE output)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "${ARGN}\nfailed with ${status}:\n${output}")
+  endif()
+  set(output "${output}" PARENT_SCOPE)
+endfunction()
+
+function(expect pattern)
+  run(${ARGN})
+  if(NOT output MATCHES "${pattern}")
+    message(FATAL_ERROR "${ARGN}\ndid not print \"${pattern}\":\n${output}")
+  endif()
+endfunction()
+
+function(expect_no pattern)
+  run(${ARGN})
+  if(output MATCHES "${pattern}")
+    message(FATAL_ERROR "${ARGN}\nprinted \"${pattern}\":\n${output}")
+  endif()
+endfunction()
+
+# A consumer's program prints the version of the driver that it reaches.
+function(expect_driver)
+  expect("^driver 13000\n$" ${ARGN})
+endfunction()
+
+# Installs this build, moves the installation, and sets `prefix`.
+macro(install_and_move)
+  set(prefix "${work}/moved prefix")
+  run(${CMAKE_COMMAND} --install "${BUILD}" --prefix "${work}/first")
+  file(RENAME "${work}/first" "${prefix}")
+endmacro()
+
+# Builds a copy of one of the projects beside this file in `work`/build. Sets `configured` to what
+# configuring printed.
+function(build_project name)
+  file(COPY "${here}/${name}" "${here}/program.c" DESTINATION "${work}")
+  file(REMOVE_RECURSE "${work}/build")
+  run(${CMAKE_COMMAND} -S "${work}/${name}" -B "${work}/build" ${ARGN})
+  set(configured "${output}" PARENT_SCOPE)
+  run(${CMAKE_COMMAND} --build "${work}/build" --parallel 2)
+endfunction()
+
+function(expect_project_works)
+  foreach(program shared static plugin_host)
+    expect_driver("${work}/build/${program}")
+  endforeach()
+  expect_no(" cu[A-Z]| cudaload_|cudaload::(init|table|dispatch|Status::has)" nm -DC --defined-only "${work}/build/libplugin.so")
+endfunction()
+
+function(copy_sources destination)
+  file(COPY "${SOURCE}/CMakeLists.txt" "${SOURCE}/cmake" "${SOURCE}/include" "${SOURCE}/src"
+       DESTINATION "${destination}")
+endfunction()

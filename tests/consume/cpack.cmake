@@ -1,0 +1,22 @@
+include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
+
+if(GENERATOR STREQUAL DEB)
+  skip_without(dpkg-deb)
+  skip_without(file)
+endif()
+run(${CMAKE_CPACK_COMMAND} --config "${BUILD}/CPackConfig.cmake" -G ${GENERATOR} -B "${work}")
+file(GLOB package "${work}/*.deb" "${work}/*.tar.gz")
+
+if(GENERATOR STREQUAL DEB)
+  expect_no("nvidia|libcuda" dpkg-deb --field "${package}" Depends)
+  run(dpkg-deb --extract "${package}" "${work}/unpacked")
+else()
+  file(ARCHIVE_EXTRACT INPUT "${package}" DESTINATION "${work}/unpacked")
+endif()
+file(GLOB prefix "${work}/unpacked/*")
+expect_no("/cuda[.]h|Catch2|CLI|nlohmann" find "${prefix}")
+
+build_project(project "-DCMAKE_PREFIX_PATH=${prefix}")
+expect_project_works()
+expect("CUDA 13.0" "${prefix}/bin/cudaload-info")
+finish()

@@ -1,0 +1,12 @@
+include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
+
+install_and_move()
+build_project(project "-DCMAKE_PREFIX_PATH=${prefix}")
+expect_project_works()
+
+build_project(c_project "-DCMAKE_PREFIX_PATH=${prefix}")
+expect_driver("${work}/build/shared")
+expect_driver("${work}/build/static")
+
+expect("SIMULATED" "${prefix}/bin/cudaload-info" --driver sim)
+finish()
