@@ -1,0 +1,54 @@
+if(NOT CUDALOAD_CUDA_INCLUDE_DIR)
+  message(STATUS "cudaload: the simulated driver is not built, because it needs cuda.h")
+  return()
+endif()
+
+find_package(Threads REQUIRED)
+
+set(api api/context.cpp api/copy.cpp api/device.cpp api/event.cpp api/fill.cpp api/launch.cpp
+        api/memory.cpp api/module.cpp api/peer.cpp api/pointer.cpp api/pool.cpp api/stream.cpp)
+include(list_modelled.cmake)
+cudaload_list_modelled(${CMAKE_CURRENT_BINARY_DIR}/modelled.inc ${api})
+
+# The simulator is two libraries, so that a test can link its controls and get no cu* symbol that
+# would take the place of cudaload's. This one has the model and the controls.
+add_library(cudaload_sim_model SHARED ${api}
+  address_index.cpp call.cpp control.cpp devices.cpp environment.cpp faults.cpp findings.cpp
+  heap.cpp lifetime.cpp names.cpp ptx.cpp queue.cpp state.cpp sweep.cpp
+  ../catalog/entries.cpp ../catalog/results.cpp ../dispatch/settings.cpp)
+target_link_libraries(cudaload_sim_model PRIVATE cudaload_headers Threads::Threads)
+target_compile_definitions(cudaload_sim_model PRIVATE _CRT_SECURE_NO_WARNINGS)
+
+# This one has the entry points. cudaload opens it, and nothing links it.
+add_library(cudaload_sim SHARED exports.cpp)
+target_link_libraries(cudaload_sim PRIVATE cudaload_sim_model)
+
+foreach(target cudaload_sim cudaload_sim_model)
+  cudaload_library_settings(${target})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
+  if(WIN32)
+    set_target_properties(${target} PROPERTIES PREFIX "")
+  else()
+    target_link_options(${target} PRIVATE
+      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+      LINKER:-z,nodelete LINKER:--gc-sections LINKER:--as-needed)
+  endif()
+  if(MINGW)
+    target_link_options(${target} PRIVATE -static)
+  endif()
+endforeach()
+set_target_properties(cudaload_sim PROPERTIES INSTALL_RPATH $ORIGIN)
+set_target_properties(cudaload_sim_model PROPERTIES
+  DEFINE_SYMBOL CUDALOAD_BUILDING_SIM EXPORT_NAME sim_model)
+
+add_library(cudaload_sim_control INTERFACE)
+add_library(cudaload::sim ALIAS cudaload_sim_control)
+set_target_properties(cudaload_sim_control PROPERTIES EXPORT_NAME sim)
+target_link_libraries(cudaload_sim_control INTERFACE cudaload_sim_model cudaload_headers)
+add_dependencies(cudaload_sim_control cudaload_sim)
+
+if(CUDALOAD_INSTALL)
+  install(TARGETS cudaload_sim_control cudaload_sim_model EXPORT cudaload)
+  install(TARGETS cudaload_sim RUNTIME LIBRARY NAMELINK_SKIP)
+endif()

@@ -1,0 +1,52 @@
+#include "sim/names.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "catalog/results.hpp"
+#include "dispatch/settings.hpp"
+#include "sim/message.hpp"
+
+namespace cudaload::model {
+
+std::size_t slot_count() { return entries::slot_count; }
+
+std::size_t modelled_base(std::string_view name) {
+  static constexpr std::initializer_list<entries::Slot> modelled = {
+#define CUDALOAD_MODELLED(model, symbol, base, ...) entries::Slot::base,
+#include "modelled.inc"
+#undef CUDALOAD_MODELLED
+  };
+  const auto found = entries::find_name(report::trim(name));
+  demand(found.has_value(), {report::quoted(name), " is not an entry point."});
+  const entries::Slot base = entries::row(found->slot).base;
+  demand(std::find(modelled.begin(), modelled.end(), base) != modelled.end(),
+         {entries::symbol(base), " is not simulated, so its calls never arrive."});
+  return index(base);
+}
+
+std::optional<int> parse_result(std::string_view text) {
+  constexpr int last_code = results::CUDA_ERROR_UNKNOWN;
+  const std::string word = report::lower_case(report::trim(text));
+  for (int code = 0; code <= last_code; ++code) {
+    if (results::name(code) == nullptr) continue;
+    const std::string name = report::lower_case(results::name(code));
+    if (word == name || "cuda_error_" + word == name || word == std::to_string(code)) return code;
+  }
+  return std::nullopt;
+}
+
+std::optional<bool> parse_switch(std::string_view text) { return dispatch::parse_switch(text); }
+
+bool is_version(int version) { return dispatch::is_version(version); }
+
+std::optional<std::size_t> parse_number(std::string_view text, int base) {
+  text = report::trim(text);
+  std::size_t number = 0;
+  const char* const end = text.data() + text.size();
+  const auto [next, error] = std::from_chars(text.data(), end, number, base);
+  if (error != std::errc() || next != end) return std::nullopt;
+  return number;
+}
+
+}  // namespace cudaload::model

@@ -1,0 +1,24 @@
+// Reads names and switches as the loader does. This hides the catalog, which clashes with cuda.h.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+namespace cudaload::model {
+
+std::size_t slot_count();
+
+/// The slot of an entry point's base name. Throws `std::invalid_argument` unless it is modelled.
+std::size_t modelled_base(std::string_view name);
+
+/// A result code as a number or a name, with or without "CUDA_ERROR_", in any letter case.
+std::optional<int> parse_result(std::string_view text);
+
+std::optional<bool> parse_switch(std::string_view text);
+bool is_version(int version);
+
+/// The whole text as a number that is not negative.
+std::optional<std::size_t> parse_number(std::string_view text, int base = 10);
+
+}  // namespace cudaload::model
