@@ -18,8 +18,8 @@ std::size_t modelled_base(std::string_view name) {
 #undef CUDALOAD_MODELLED
   };
   const auto found = entries::find_name(report::trim(name));
-  demand(found.has_value(), {report::quoted(name), " is not an entry point."});
-  const entries::Slot base = entries::row(found->slot).base;
+  demand(found.slot != entries::Slot::end, {report::quoted(name), " is not an entry point."});
+  const entries::Slot base = entries::row(found.slot).base;
   demand(std::find(modelled.begin(), modelled.end(), base) != modelled.end(),
          {entries::symbol(base), " is not simulated, so its calls never arrive."});
   return index(base);
