@@ -6,9 +6,8 @@ namespace cudaload::dispatch {
 
 #define CUDALOAD_ENTRY(symbol, base, since, adopted, stream, library, where, header, parameters, \
                        arguments)                                                                \
-  CUDALOAD_ON_##where(extern "C" CUDALOAD_FORWARDER int symbol parameters {                      \
-    return slots.symbol.load(std::memory_order_acquire) arguments;                               \
-  })
+  CUDALOAD_ON_##where(                                                                           \
+      extern "C" CUDALOAD_FORWARDER int symbol parameters { return slots.symbol arguments; })
 #include "catalog/generated/entries.inc"
 #undef CUDALOAD_ENTRY
 

@@ -23,7 +23,7 @@ std::atomic<Function>* slot_array() {
 Slots slots = {
 #define CUDALOAD_ENTRY(symbol, base, since, adopted, stream, library, where, header, parameters, \
                        arguments)                                                                \
-  {static_cast<int(*) parameters>(unbound<Slot::symbol>)},
+  {{static_cast<int(*) parameters>(unbound<Slot::symbol>)}},
 #include "catalog/generated/entries.inc"
 #undef CUDALOAD_ENTRY
 };

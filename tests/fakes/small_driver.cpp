@@ -16,7 +16,9 @@ std::atomic<int> init_calls{0};
 std::atomic<bool> initialized{false};
 
 // Set last in the constructor: a call that finds it unset was let in too early.
-const bool ready = []() noexcept {
+std::atomic<bool> ready{false};
+
+const bool constructed = []() noexcept {
   if (const char* path = std::getenv("FAKE_COUNT_OPENS_IN")) {
     if (std::FILE* file = std::fopen(path, "a")) {
       std::fputc('x', file);
@@ -24,7 +26,7 @@ const bool ready = []() noexcept {
     }
   }
   std::this_thread::sleep_for(std::chrono::milliseconds(setting("FAKE_LOAD_MS", 0)));
-  return true;
+  return ready = true;
 }();
 
 }  // namespace

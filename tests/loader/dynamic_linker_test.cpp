@@ -1,4 +1,5 @@
 // Living with fork, and with the dynamic linker's lock and symbol rules.
+#include <atomic>
 #include <cudaload/cudaload.hpp>
 #include <cudaload/table.hpp>
 #include <thread>
@@ -23,12 +24,14 @@ TEST_CASE("A child forked after init is told so") {
 
 TEST_CASE("A fork during another thread's load waits for it") {
   if (!test::on_fake("small_driver", {{"FAKE_LOAD_MS", "200"}})) return;
-  std::thread loader([] { cudaload::load(); });
+  // Detached, or ThreadSanitizer would report it in each child as a thread that was never joined.
+  static std::atomic<bool> finished{false};
+  std::thread([] { finished = cudaload::load().usable(); }).detach();
   for (int child = 0; child < 10; ++child) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
     CHECK(test::holds_in_child([] { return cudaload::init().driver_version() == 13000; }));
   }
-  loader.join();
+  while (!finished) std::this_thread::yield();
 }
 
 TEST_CASE("A plugin's constructor joins a thread that makes its first calls") {

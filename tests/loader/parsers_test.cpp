@@ -11,7 +11,7 @@ namespace {
 
 std::string respelled(const std::string& text, std::mt19937& random) {
   std::string result(random() % 3, ' ');
-  for (const unsigned char c : text) {
+  for (const char c : text) {
     result += static_cast<char>(random() % 2 == 0 ? std::toupper(c) : std::tolower(c));
   }
   return result + std::string(random() % 2, '\t');

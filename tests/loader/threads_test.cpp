@@ -5,6 +5,11 @@
 
 #include "loader/fake_driver.hpp"
 
+// When racing threads open and close a stub, the dynamic linker frees in one what it allocated in
+// another. It holds a lock, which ThreadSanitizer cannot see.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" const char* __tsan_default_suppressions() { return "race:_dl_close_worker\n"; }
+
 namespace {
 
 int driver_version() {

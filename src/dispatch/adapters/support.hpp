@@ -15,7 +15,7 @@ using namespace results;  // NOLINT(google-build-using-namespace)
 
 /// Erases a function's type, having checked that it takes what its slot passes.
 template <typename... Wanted, typename... Given>
-Function checked(const std::atomic<int (*)(Wanted...)>& /*slot*/, int (*function)(Given...)) {
+Function checked(const Cell<int(Wanted...)>& /*slot*/, int (*function)(Given...)) {
   static_assert(((sizeof(Wanted) == sizeof(Given)) && ...));  // NOLINT(bugprone-sizeof-expression)
   return reinterpret_cast<Function>(function);
 }

@@ -19,6 +19,16 @@ const Value* at(Address address) {
   return reinterpret_cast<const Value*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
+// The dynamic linker's lock orders this after the writes, but ThreadSanitizer cannot see that lock.
+struct Record {
+  Address base;
+  const ElfW(Dyn) * dynamic;
+  link_map* next;
+};
+__attribute__((no_sanitize("thread"), noinline)) Record read(const link_map* map) {
+  return {map->l_addr, map->l_ld, map->l_next};
+}
+
 class DynamicSection {
  public:
   DynamicSection(Address base, const ElfW(Dyn) * entries) : base_(base), entries_(entries) {}
@@ -83,7 +93,7 @@ link_map* own_link_map() {
   dl_iterate_phdr(
       [](dl_phdr_info*, std::size_t, void* data) {
         link_map*& each = *static_cast<link_map**>(data);
-        while (each != nullptr && each->l_ld != _DYNAMIC) each = each->l_next;
+        while (each != nullptr && read(each).dynamic != _DYNAMIC) each = read(each).next;
         return 1;
       },
       static_cast<void*>(&map));
@@ -108,7 +118,8 @@ std::vector<std::string> loaded_libraries(std::string_view name) {
 void list_functions(void* library, const FunctionVisitor& visit) {
   link_map* map = nullptr;
   if (is_dlsym_hooked() || dlinfo(library, RTLD_DI_LINKMAP, &map) != 0) return;
-  const DynamicSection dynamic(map->l_addr, map->l_ld);
+  const Record record = read(map);
+  const DynamicSection dynamic(record.base, record.dynamic);
   // The classic hash table, which NVIDIA's libraries have, is what gives the number of symbols.
   const auto* hash = dynamic.table<ElfW(Word)>(DT_HASH);
   if (hash == nullptr || dynamic.find(DT_VERDEF) != nullptr || dynamic.find(DT_FILTER) != nullptr ||
@@ -121,7 +132,7 @@ void list_functions(void* library, const FunctionVisitor& visit) {
     if (symbol->st_shndx == SHN_UNDEF || symbol->st_info != ELF64_ST_INFO(STB_GLOBAL, STT_FUNC))
       continue;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    visit(names + symbol->st_name, reinterpret_cast<Function>(map->l_addr + symbol->st_value));
+    visit(names + symbol->st_name, reinterpret_cast<Function>(record.base + symbol->st_value));
   }
 }
 
