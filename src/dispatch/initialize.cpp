@@ -19,7 +19,7 @@ std::atomic<int> first_failure{CUDA_SUCCESS};
 
 }  // namespace
 
-int call_init(unsigned flags) noexcept {
+int call_init(unsigned flags) {
   const Binding& driver = *published(Library::cuda);
   const int result = driver.driver_init(flags);
   if (flags != 0 || result == first_failure) return result;

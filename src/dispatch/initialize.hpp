@@ -6,7 +6,7 @@
 namespace cudaload::dispatch {
 
 /// Stands in the slot of cuInit, to remember a failure and log its diagnosis.
-int call_init(unsigned flags) noexcept;
+int call_init(unsigned flags);
 
 /// Initializes a loaded driver. Returns zero if it has a device, or else the reason as a CUresult.
 int initialize(const Binding& driver);

@@ -33,6 +33,14 @@ Diagnosis all_hidden(const InitFacts& facts) {
   return visible_devices(facts);
 }
 
+bool may_have_gpu(const platform::Devices& devices) {
+  return !devices.has_nodes || devices.other_gpu_node || !devices.gpus.empty();
+}
+
+Diagnosis others_hidden(const InitFacts& facts) {
+  return may_have_gpu(facts.devices) ? visible_devices(facts) : Diagnosis{};
+}
+
 Diagnosis forbidden(const platform::DeviceNode& node, cudaload_reason reason) {
   if (node.access != Access::forbidden) return {};
   return {reason, "This user may not open " + node.path +
@@ -86,7 +94,7 @@ Diagnosis mismatch(const InitFacts& facts) {
 Diagnosis no_device(const InitFacts& facts) {
   const platform::Devices& devices = facts.devices;
   std::string message = "The driver found no GPU.";
-  if (!devices.has_nodes || devices.other_gpu_node || !devices.gpus.empty()) {
+  if (may_have_gpu(devices)) {
     message += " Check that nvidia-smi lists one.";
   } else if (devices.pci_gpu == false) {
     message += " This machine has no NVIDIA PCI device.";
@@ -131,7 +139,7 @@ Diagnosis find_cause(int result, const InitFacts& facts) {
   switch (result) {
     case CUDA_ERROR_NOT_INITIALIZED: return forked(facts);
     case CUDA_ERROR_NO_DEVICE:
-      return first_of({all_hidden, device_forbidden, releases_differ, visible_devices, no_device},
+      return first_of({all_hidden, device_forbidden, releases_differ, others_hidden, no_device},
                       facts);
     case CUDA_ERROR_INVALID_DEVICE: return visible_devices(facts);
     case CUDA_ERROR_OPERATING_SYSTEM:

@@ -66,6 +66,8 @@ TEST_CASE_METHOD(Healthy, "A missing or forbidden node is named with its fix") {
 TEST_CASE_METHOD(Healthy, "No device is explained by the best evidence") {
   const auto why = [this] { return message(100, CUDALOAD_REASON_NO_DEVICE); };
   CHECK_THAT(why(), says("nvidia-smi"));
+  devices.visible_devices = "7";
+  CHECK_THAT(why(), says("CUDA_VISIBLE_DEVICES is \"7\""));
   devices.gpus.clear();
   CHECK_THAT(why(), says("/dev/nvidia0 is missing"));
   facts.kernel_release.clear();

@@ -49,6 +49,7 @@ std::optional<std::string> environment(const char* name) {
 }
 
 void write_to_stderr(std::string_view text) {
+  const Uninterrupted uninterrupted;
   [[maybe_unused]] const auto written = write(STDERR_FILENO, text.data(), text.size());
 }
 
