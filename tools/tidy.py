@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-GCC_ONLY = {"-fno-gnu-unique", "-falign-loops=64"}
+GCC_ONLY = {"-fno-gnu-unique", "-fno-keep-inline-dllexport", "-falign-loops=64"}
 
 
 def mingw_flags(compiler: str) -> list[str]:

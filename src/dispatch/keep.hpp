@@ -23,7 +23,7 @@ class KeptSet {
 
  public:
   template <typename Match>
-  const Value* find(Match match) const {
+  [[nodiscard]] const Value* find(Match match) const {
     for (const Node* node = head_; node != nullptr; node = node->next) {
       if (match(node->value)) return &node->value;
     }

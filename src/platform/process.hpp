@@ -22,12 +22,9 @@ void sleep_briefly();
 class Uninterrupted {
  public:
   Uninterrupted();
-  ~Uninterrupted();
+  ~Uninterrupted();  // NOLINT(performance-trivially-destructible): it is on Windows.
   Uninterrupted(const Uninterrupted&) = delete;
   Uninterrupted& operator=(const Uninterrupted&) = delete;
-
- private:
-  int cancel_state_ = 0;
 };
 
 }  // namespace cudaload::platform

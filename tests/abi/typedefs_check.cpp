@@ -29,7 +29,7 @@ namespace {
 
 template <typename Ours, typename Theirs>
 constexpr bool passed_alike() {
-  // NOLINTNEXTLINE(bugprone-sizeof-expression)
+  // NOLINTNEXTLINE(bugprone-sizeof-expression, misc-redundant-expression)
   return sizeof(Ours) == sizeof(Theirs) && alignof(Ours) == alignof(Theirs) &&
          std::is_pointer_v<Ours> == std::is_pointer_v<Theirs> &&
          std::is_class_v<Ours> == std::is_class_v<Theirs> &&

@@ -7,7 +7,9 @@ cudaload_fake(small_driver ${fakes}/small_driver.cpp)
 cudaload_fake(stub_driver ${fakes}/small_driver.cpp)
 target_compile_definitions(stub_driver PRIVATE FAKE_STUB)
 # Racing threads load it again and again, under a lock that ThreadSanitizer cannot see.
-target_compile_options(stub_driver PRIVATE $<$<BOOL:${CUDALOAD_SANITIZE}>:-fno-sanitize=thread>)
+if(CUDALOAD_SANITIZE MATCHES thread)
+  target_compile_options(stub_driver PRIVATE -fno-sanitize=thread)
+endif()
 add_library(fake_dependency SHARED ${fakes}/dependency.c)
 set_target_properties(fake_dependency PROPERTIES PREFIX lib WINDOWS_EXPORT_ALL_SYMBOLS ON
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes)

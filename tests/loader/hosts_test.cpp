@@ -23,6 +23,7 @@ class Machine {
   }
 
   /// Installs a driver whose real file has that ending, and returns the path of its libcuda.so.1.
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
   std::string driver(const std::string& folder, const std::string& ending) const {
     file(folder + "/libcuda.so." + ending, test::read_file(test::fake("small_driver")));
     if (ending != "1") test::link_file(at(folder + "/libcuda.so.1"), "libcuda.so." + ending);

@@ -7,8 +7,7 @@ namespace {
 std::array<EdgeData, 65536> plain_edges;
 
 template <bool per_thread>
-int capture_info_v2(void* stream, int* status, U64* id, void** graph, Ptr dependencies,
-                    std::size_t* count) {
+int capture_info_v2(void* stream, int* status, U64* id, void** graph, Ptr dependencies, Ptr count) {
   constexpr int capturing = 1;
   const int result = CUDALOAD_FLAVOUR(slots.cuStreamGetCaptureInfo)(stream, status, id);
   const bool wants_more = graph != nullptr || dependencies != nullptr || count != nullptr;

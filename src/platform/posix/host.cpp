@@ -29,16 +29,16 @@ constexpr const char* wsl_folder = "/usr/lib/wsl/lib";
 Folders vendor_folders(const std::string& root) {
   Folders folders;
   for (const char* folder : {
-           "/usr/local/nvidia/lib64",                       // GKE and nvidia-docker 1
-           "/usr/local/nvidia/lib",                         //
-           "/run/opengl-driver/lib",                        // NixOS
-           "/usr/lib/aarch64-linux-gnu/nvidia",             // Jetson
-           "/usr/lib/aarch64-linux-gnu/tegra",              //
-           "/usr/lib/" CUDALOAD_TRIPLET "/nvidia/current",  // Debian
-           "/usr/lib64/nvidia",                             // RPM Fusion
-           "/run/nvidia/driver/usr/lib/" CUDALOAD_TRIPLET,  // NVIDIA's GPU Operator
-           "/var/lib/snapd/lib/gl",                         // snaps
-           "/.singularity.d/libs",                          // Apptainer
+           "/usr/local/nvidia/lib64",                         // GKE and nvidia-docker 1
+           "/usr/local/nvidia/lib",                           //
+           "/run/opengl-driver/lib",                          // NixOS
+           "/usr/lib/aarch64-linux-gnu/nvidia",               // Jetson
+           "/usr/lib/aarch64-linux-gnu/tegra",                //
+           ("/usr/lib/" CUDALOAD_TRIPLET "/nvidia/current"),  // Debian
+           "/usr/lib64/nvidia",                               // RPM Fusion
+           ("/run/nvidia/driver/usr/lib/" CUDALOAD_TRIPLET),  // NVIDIA's GPU Operator
+           "/var/lib/snapd/lib/gl",                           // snaps
+           "/.singularity.d/libs",                            // Apptainer
        }) {
     folders.push_back(root + folder);
   }

@@ -15,6 +15,7 @@ std::atomic<int> sections{0};
 std::atomic<int> forks{0};
 std::atomic<unsigned> generation{0};
 thread_local int depth = 0;
+thread_local int cancel_state = 0;
 
 // Raises `mine` at a moment when `theirs` counts no other thread. A fork from a plugin's
 // constructor holds the lock that a load waits for, so neither side waits for ever.
@@ -58,13 +59,15 @@ unsigned fork_generation() { return generation; }
 void sleep_briefly() { std::this_thread::sleep_for(std::chrono::microseconds(100)); }
 
 Uninterrupted::Uninterrupted() {
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_);
-  if (depth++ == 0) enter(sections, forks, 0);
+  if (depth++ > 0) return;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  enter(sections, forks, 0);
 }
 
 Uninterrupted::~Uninterrupted() {
-  if (--depth == 0) --sections;
-  pthread_setcancelstate(cancel_state_, nullptr);
+  if (--depth > 0) return;
+  --sections;
+  pthread_setcancelstate(cancel_state, nullptr);
 }
 
 }  // namespace cudaload::platform
