@@ -1,0 +1,106 @@
+// Reads the ways in which people name a device.
+#pragma once
+
+#include <cstdlib>
+#include <cudaload/device.hpp>
+
+namespace cudaload::detail {
+
+// In lower case, and without spaces or any of `dropped`.
+inline Text squeeze(std::string_view text, const char* dropped) noexcept {
+  Text result;
+  for (const char c : text) {
+    const bool blank = c == ' ' || (c >= '\t' && c <= '\r');
+    const char lower = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    if (!blank && (c == '\0' || std::strchr(dropped, c) == nullptr))
+      result.append({std::string_view(&lower, 1)});
+  }
+  return result;
+}
+
+inline bool skip(std::string_view& text, std::string_view prefix) noexcept {
+  if (text.size() < prefix.size() || std::string_view(text.data(), prefix.size()) != prefix)
+    return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+constexpr const char* hex_digits = "0123456789abcdef";
+
+// Reads 1 to 8 digits from the end part of a Text, which a zero follows.
+inline bool read_number(std::string_view& text, int base, unsigned long& number) noexcept {
+  const std::size_t digits = std::strspn(text.data(), base == 10 ? "0123456789" : hex_digits);
+  if (digits == 0 || digits > 8) return false;
+  number = std::strtoul(text.data(), nullptr, base);
+  text.remove_prefix(digits);
+  return true;
+}
+
+using PciAddress = std::array<unsigned long, 4>;
+
+// [domain:]bus:device[.function]
+inline bool read_pci_address(const Text& id, PciAddress& address) noexcept {
+  std::string_view text = id;
+  address = {};
+  if (!read_number(text, 16, address[1]) || !skip(text, ":") || !read_number(text, 16, address[2]))
+    return false;
+  if (skip(text, ":")) {
+    address = {address[1], address[2], 0, 0};
+    if (!read_number(text, 16, address[2])) return false;
+  }
+  return (!skip(text, ".") || read_number(text, 16, address[3])) && text.empty();
+}
+
+class DeviceName {
+ public:
+  explicit DeviceName(std::string_view name) noexcept {
+    const Text plain = squeeze(name, "");
+    std::string_view rest = plain;
+    skip(rest, "cuda:");
+    if (read_number(rest, 10, index_) && rest.empty()) {
+      kind_ = Kind::index;
+    } else if (read_pci_address(plain, address_)) {
+      kind_ = Kind::pci;
+    } else {
+      const Text joined = squeeze(name, "-");
+      rest = joined;
+      const bool marked = skip(rest, "gpu") || skip(rest, "mig");
+      const bool digits = !rest.empty() && std::strspn(rest.data(), hex_digits) == rest.size();
+      if (digits && (marked || rest.size() == 32)) kind_ = Kind::uuid;
+      uuid_start_ = {"gpu", rest};
+    }
+  }
+
+  [[nodiscard]] bool valid() const noexcept { return kind_ != Kind::invalid; }
+
+  [[nodiscard]] bool matches(Device device) const {
+    if (kind_ == Kind::index) return index_ == static_cast<unsigned long>(device.get());
+    if (kind_ == Kind::pci) {
+      PciAddress address{};
+      return read_pci_address(squeeze(device.pci_bus_id(), ""), address) &&
+             std::memcmp(&address, &address_, sizeof address) == 0;
+    }
+    const Text uuid = squeeze(device.uuid(), "-");
+    std::string_view rest = uuid;
+    return kind_ == Kind::uuid && skip(rest, uuid_start_);
+  }
+
+ private:
+  enum class Kind { invalid, index, pci, uuid };
+  Kind kind_ = Kind::invalid;
+  unsigned long index_ = 0;
+  PciAddress address_{};
+  Text uuid_start_;
+};
+
+inline Text list_devices() {
+  Text text{" The devices are:"};
+  for (const Device device : devices()) {
+    const DeviceProperties is = device.properties();
+    text.append({"\n  ", device.get(), ": ", is.name, ", sm_", is.compute_capability, ", ",
+                 is.total_memory >> 20U, " MiB, ", is.pci_bus_id, ", ", is.uuid});
+  }
+  return text;
+}
+
+}  // namespace cudaload::detail
