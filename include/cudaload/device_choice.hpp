@@ -9,8 +9,8 @@
 namespace cudaload {
 
 /** The device that a person named, as in a `--device` argument: an index ("1", "cuda:1"), a UUID or
- *  its unique start ("GPU-5b1c"), or a PCI id ("0000:65:00.0", "65:00"). Case and spaces do not
- *  matter.
+ *  its unique start ("GPU-5b1c"), or a PCI id ("0000:65:00.0", "65:00"). Case and surrounding
+ *  spaces do not matter.
  */
 [[nodiscard]] inline Device find_device(std::string_view text) {
   const detail::DeviceName name(text);

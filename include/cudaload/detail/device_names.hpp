@@ -6,13 +6,16 @@
 
 namespace cudaload::detail {
 
-// In lower case, and without spaces or any of `dropped`.
+constexpr bool is_blank(char c) noexcept { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+// In lower case, and without surrounding spaces or any of `dropped`.
 inline Text squeeze(std::string_view text, const char* dropped) noexcept {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   Text result;
   for (const char c : text) {
-    const bool blank = c == ' ' || (c >= '\t' && c <= '\r');
     const char lower = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    if (!blank && (c == '\0' || std::strchr(dropped, c) == nullptr))
+    if (c == '\0' || std::strchr(dropped, c) == nullptr)
       result.append({std::string_view(&lower, 1)});
   }
   return result;

@@ -43,15 +43,14 @@ inline bool lost_its_context(const Record& record) noexcept {
   return result == CUDA_SUCCESS ? id != record.context_id : means_destroyed(result);
 }
 
-// While a stream is being captured, the driver frees memory only for a thread in relaxed mode.
+// While a stream is being captured, the driver frees memory only for a thread in relaxed mode. An
+// attempt in any other mode would also spoil the capture.
 inline CUresult destroy_despite_capture(Record& record) noexcept {
-  CUresult result = record.destroy(true);
   CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-  if (result == CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED &&
-      cuThreadExchangeStreamCaptureMode(&mode) == CUDA_SUCCESS) {
-    result = record.destroy(true);
-    cuThreadExchangeStreamCaptureMode(&mode);
-  }
+  const bool relaxed =
+      has_capture_modes && cuThreadExchangeStreamCaptureMode(&mode) == CUDA_SUCCESS;
+  const CUresult result = record.destroy(true);
+  if (relaxed) cuThreadExchangeStreamCaptureMode(&mode);
   return result;
 }
 

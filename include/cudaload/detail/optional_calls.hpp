@@ -40,6 +40,7 @@ class OptionalCall {
   std::atomic<int> answer_{0};
 };
 
+inline OptionalCall has_capture_modes("cuThreadExchangeStreamCaptureMode");
 inline OptionalCall has_context_ids("cuCtxGetId");
 inline OptionalCall has_kernel_names("cuFuncGetName");
 inline OptionalCall has_parameter_sizes("cuFuncGetParamInfo");

@@ -1,0 +1,136 @@
+#include <cudaload/sim.hpp>
+#include <limits>
+#include <sstream>
+
+#include "support.hpp"
+#include "support/build_facts.hpp"
+
+using namespace cudaload;
+using test::says;
+
+namespace {
+
+template <int A, int B>
+CUresult sum_as_result(char /*unused*/, const char* /*unused*/) {
+  return static_cast<CUresult>(A + B);
+}
+
+test::Outcome run_without_driver(const std::string& name,
+                                 const std::vector<std::string>& words = {}) {
+  return test::run(test::program(name), words, {{"CUDALOAD_DRIVER", "none"}});
+}
+
+}  // namespace
+
+TEST_CASE("Text joins strings and integers, and copies are independent") {
+  Text text{"a", std::string("b"), std::string_view("cd", 1), -1, " ", UINT64_MAX, INT64_MIN};
+  const Text copy = text;
+  text.append({"!"});
+  std::ostringstream written;
+  written << copy << Text();
+  CHECK(written.str() == "abc-1 18446744073709551615-9223372036854775808");
+  CHECK(text == written.str() + "!");
+}
+
+SHARED_CASE("An error has the code, its name and text, the expression, the place and the note") {
+  CUdevice device = 0;
+  const int line = __LINE__ + 1;
+  const Error error = ERROR_OF(CUDALOAD_CHECK(cuDeviceGet(&device, 99), {"GPU ", 99}));
+  CHECK(error == CUDA_ERROR_INVALID_DEVICE);
+  CHECK(error.name() == std::string("CUDA_ERROR_INVALID_DEVICE"));
+  CHECK_THAT(error.text(), says("device"));
+  CHECK(error.expression() == std::string("cuDeviceGet(&device, 99)"));
+  CHECK_THAT(error.file(), says("error_test.cpp"));
+  CHECK(error.line() == line);
+  CHECK(error.note() == std::string("GPU 99"));
+  CHECK_FALSE(error.fatal());
+  CHECK_THAT(error.what(), says(error.expression()) && says(error.name()) && says(error.text()) &&
+                               says(":" + std::to_string(line)) && says("GPU 99"));
+}
+
+SIMULATOR_CASE("A check evaluates its call once, and keeps commas and quotes in it") {
+  int calls = 0;
+  CHECK(CUDALOAD_CHECK(++calls == 1 ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN));
+  CHECK(calls == 1);
+  const std::string call = R"x(sum_as_result<1, 1>(')', "\",)"))x";
+  CHECK(ERROR_OF(CUDALOAD_CHECK(sum_as_result<1, 1>(')', "\",)"))).expression() == call);
+  CHECK(ERROR_OF(CUDALOAD_CHECK(sum_as_result<1, 1>(')', "\",)"), "a, b")).expression() == call);
+  CHECK_SAYS("unknown error (998)",
+             CUDALOAD_CHECK(sum_as_result<998, 0>(' ', ""), std::string("x")));
+}
+
+TEST_CASE("An error carries the loader's diagnosis") {
+  if (test::isolated({{"CUDALOAD_DRIVER", "none"}})) {
+    const Error error = ERROR_OF(Device::count());
+    CHECK(error == CUDA_ERROR_NO_DEVICE);
+    CHECK(error.diagnosis() == std::string(init().message()));
+    CHECK_SAYS(init().message(), Stream());
+  }
+  if (test::isolated({{"CUDALOAD_HIDE", "cuMemPoolCreate"}})) {
+    test::start_simulator();
+    CHECK_THAT(ERROR_OF(MemoryPool(Device::at(0))).diagnosis(), says("cuMemPoolCreate is hidden"));
+    CHECK_SAYS("CurrentContext", DeviceBuffer<int>(1));
+  }
+}
+
+SIMULATOR_CASE("A handler takes the place of throwing") {
+  static std::vector<int> codes;
+  codes.clear();
+  const ErrorHandler log = [](const Error& error) { codes.push_back(error.code()); };
+  CHECK(set_error_handler(log) == nullptr);
+  sim::fail("cuMemAlloc", CUDA_ERROR_OUT_OF_MEMORY);
+  const DeviceBuffer<int> buffer(10);
+  const bool checked = CUDALOAD_CHECK(CUDA_ERROR_NOT_FOUND);
+  CHECK(set_error_handler(nullptr) == log);
+  CHECK(buffer.empty());
+  CHECK_FALSE(checked);
+  CHECK(codes == std::vector<int>{CUDA_ERROR_OUT_OF_MEMORY, CUDA_ERROR_NOT_FOUND});
+  CHECK_THROWS_AS(CUDALOAD_CHECK(CUDA_ERROR_NOT_FOUND), Error);
+}
+
+TEST_CASE("Without exceptions, errors go to the handler or are kept, and nothing is printed") {
+  const test::Outcome kept = run_without_driver("raii_bare");
+  CHECK(test::lines(kept.out).size() == 2);
+  CHECK_THAT(kept.out, says("made 0, done 0, size 0") && says("kept CUDA_ERROR_NO_DEVICE"));
+  CHECK(kept.err.empty());
+  CHECK(kept.status == 0);
+  CHECK_THAT(run_without_driver("raii_bare", {"log"}).out,
+             says("cuInit(0)") && says("cuMemAlloc(") && says("kept CUDA_SUCCESS"));
+  CHECK(run_without_driver("raii_bare", {"exit"}).status == CUDA_ERROR_NO_DEVICE);
+}
+
+TEST_CASE("A launch allocates nothing") {
+  CHECK_THAT(run_without_driver("raii_bare", {"launch"}).out, says("0 allocations, argument 42"));
+}
+
+TEST_CASE("abort prints its reason and ends host code, with NDEBUG too") {
+  const test::Outcome outcome = run_without_driver("raii_bare", {"abort"});
+  CHECK(outcome.status != 0);
+  CHECK(outcome.out.empty());
+  CHECK_THAT(outcome.err, says("bare.cpp:") && says("out of patience"));
+}
+
+#ifndef _MSC_VER
+TEST_CASE("abort.cuh refuses an old toolkit in plain words") {
+  const test::Outcome outcome =
+      test::run_tool(test::cxx_compiler,
+                     {"-E", "-x", "c++", "-D__CUDACC_VER_MAJOR__=10", "-D__CUDACC_VER_MINOR__=2",
+                      std::string(test::source_folder) + "/include/cudaload/abort.cuh"});
+  CHECK(outcome.status != 0);
+  CHECK_THAT(outcome.err, says("CUDA 11.8 or later"));
+}
+#endif
+
+TEST_CASE("The RAII examples say why they cannot run without a driver") {
+  for (const char* name : {"vector_add", "pipeline"}) {
+    const test::Outcome outcome = run_without_driver(name);
+    CHECK(outcome.status == 1);
+    CHECK_THAT(outcome.err, says("CUDA_ERROR_NO_DEVICE") && says("none"));
+  }
+}
+
+GPU_CASE("The RAII examples compute the right sums") {
+  const std::string uuid = Device::current().uuid().c_str();
+  CHECK_THAT(test::run(test::program("vector_add"), {uuid}).out, says("add up to 501000."));
+  CHECK_THAT(test::run(test::program("pipeline")).out, says("16 chunks add up to 50331648,"));
+}
