@@ -28,6 +28,9 @@ inline bool multiply(std::size_t count, std::size_t each, std::size_t& product) 
   return true;
 }
 
+template <CUmemorytype Where, typename T>
+using OnHost = std::enable_if_t<Where != CU_MEMORYTYPE_DEVICE, T>;
+
 constexpr bool fits(std::size_t offset, std::size_t count, std::size_t size) noexcept {
   return offset <= size && count <= size - offset;
 }
@@ -98,15 +101,21 @@ class Span {
     return {};
   }
 
-  /** The first element, in memory that the host can read. */
-  [[nodiscard]] constexpr T* begin() const noexcept {
-    static_assert(Type != CU_MEMORYTYPE_DEVICE, "The host cannot read device memory; copy() it.");
+  /** The first element. Device memory has no iterators, because the host cannot read it. */
+  template <CUmemorytype Where = Type>
+  [[nodiscard]] constexpr detail::OnHost<Where, T*> begin() const noexcept {
     return data_;
   }
   /** The end of the elements. */
-  [[nodiscard]] constexpr T* end() const noexcept { return begin() + size_; }
+  template <CUmemorytype Where = Type>
+  [[nodiscard]] constexpr detail::OnHost<Where, T*> end() const noexcept {
+    return data_ + size_;
+  }
   /** One element, unchecked. */
-  constexpr T& operator[](std::size_t index) const noexcept { return begin()[index]; }
+  template <CUmemorytype Where = Type>
+  constexpr detail::OnHost<Where, T&> operator[](std::size_t index) const noexcept {
+    return data_[index];
+  }
 
   /** What a launch passes for it: the pointer. */
   [[nodiscard]] constexpr T* kernel_argument() const noexcept {

@@ -1,8 +1,9 @@
 find_package(Threads REQUIRED)
 
+# default_stream_test.cpp relies on per_thread_calls.cpp coming first.
 cudaload_test(raii_test raii
-  SOURCES default_stream_test.cpp device_test.cpp error_test.cpp launch_test.cpp memory_test.cpp
-          ownership_test.cpp per_thread_calls.cpp support.cpp
+  SOURCES per_thread_calls.cpp default_stream_test.cpp device_test.cpp error_test.cpp
+          launch_test.cpp memory_test.cpp ownership_test.cpp support.cpp
   LIBRARIES cudaload::cudaload cudaload::sim Threads::Threads)
 target_include_directories(raii_test PRIVATE ${PROJECT_SOURCE_DIR}/examples/raii)
 

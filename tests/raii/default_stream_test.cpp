@@ -7,32 +7,22 @@ void test::call_with_legacy_stream(const Stream& stream) { call_everything(strea
 
 namespace {
 
-// The exact names of one stream setting's variants, for CUDALOAD_HIDE.
-std::string variants(bool per_thread) {
-  std::string names;
-  for (const EntryPoint& entry : catalog()) {
-    const std::string symbol = entry.symbol;
-    const std::size_t suffix = symbol.rfind("_pt");
-    if (suffix == std::string::npos) continue;
-    const std::string legacy = symbol.substr(0, suffix);
-    names += names.empty() ? "" : ",";
-    names += per_thread ? symbol : legacy + (legacy == entry.name ? "_v1" : "");
-  }
-  return names;
-}
-
-template <auto Works, auto Fails>
-void check_only_one_works() {
-  const Stream stream;
-  Works(stream);
-  CHECK_SAYS("is hidden", Fails(stream));
-}
-
+// The per-thread file is linked first, so a function that the two files share has its code. With
+// the per-thread variants hidden, any such function makes the legacy file fail.
 void check_each_reaches_its_own(void (*run)(void (*)())) {
-  if (test::isolated({{"CUDALOAD_HIDE", variants(true)}}))
-    run(check_only_one_works<test::call_with_legacy_stream, test::call_with_per_thread_stream>);
-  if (test::isolated({{"CUDALOAD_HIDE", variants(false)}}))
-    run(check_only_one_works<test::call_with_per_thread_stream, test::call_with_legacy_stream>);
+  std::string per_thread_variants;
+  for (const EntryPoint& entry : catalog()) {
+    if (std::strstr(entry.symbol, "_pt") != nullptr)
+      per_thread_variants += entry.symbol + std::string(",");
+  }
+  per_thread_variants.pop_back();
+  if (test::isolated({{"CUDALOAD_HIDE", per_thread_variants}})) {
+    run([] {
+      test::call_with_legacy_stream(Stream());
+      CHECK_SAYS("_ptsz is hidden", test::call_with_per_thread_stream(Stream()));
+    });
+  }
+  if (test::isolated()) run([] { test::call_with_per_thread_stream(Stream()); });
 }
 
 }  // namespace

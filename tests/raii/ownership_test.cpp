@@ -46,7 +46,7 @@ void make_and_use_everything(Owners& owners) {
   fill(buffer, 1.0F, stream);
   keep(owners, Module::load(add_ptx))
       .kernel("add")
-      .launch({1, 8, 0, stream}, buffer, buffer, buffer, 8U);
+      .launch({1, 8, 0, stream}, buffer, buffer, buffer, static_cast<unsigned>(buffer.size()));
   stream.launch_host_function([held = std::make_unique<int>()] {});
   stream.synchronize();
   if (test::simulated()) return;

@@ -19,8 +19,13 @@ auto parameter(const Memory& memory, Rank<2> /*rank*/) noexcept
 }
 
 template <typename Raw>
-Raw parameter(const HandleView<Raw>& handle, Rank<1> /*rank*/) noexcept {
+Raw raw_handle(const HandleView<Raw>& handle) noexcept {
   return handle.get();
+}
+
+template <typename Handle>
+auto parameter(const Handle& handle, Rank<1> /*rank*/) noexcept -> decltype(raw_handle(handle)) {
+  return raw_handle(handle);
 }
 
 template <typename Value>
