@@ -28,6 +28,9 @@ struct Gpu {
   Kernel kernel = code.kernel("idle");
   Stream stream{CU_STREAM_NON_BLOCKING};
   Event event{CU_EVENT_DISABLE_TIMING};
+  // What a query costs depends on the earlier work, so no other benchmark touches these.
+  Stream idle_stream{CU_STREAM_NON_BLOCKING};
+  Event idle_event{CU_EVENT_DISABLE_TIMING};
   DeviceBuffer<char> device{64 * mebibyte};
   PinnedBuffer<char> host{64 * mebibyte};
   MemoryPool pool{Device::at(0)};
@@ -98,15 +101,17 @@ void add_events_and_pools(const Gpu& gpu) {
   bench::at_most(
       thin, add_queued(gpu, "Event::record", [&gpu] { gpu.event.record(gpu.stream); }),
       add_queued(gpu, "cuEventRecord", [&gpu] { must(cuEventRecord(gpu.event, gpu.stream)); }));
-  gpu.event.record(gpu.stream);
-  gpu.stream.synchronize();
+  gpu.idle_event.record(gpu.idle_stream);
+  gpu.idle_event.synchronize();
+  gpu.idle_stream.synchronize();
   bench::at_most(
-      thin, bench::add("Event::query", [&gpu] { benchmark::DoNotOptimize(gpu.event.query()); }),
-      bench::add("cuEventQuery", [&gpu] { must(cuEventQuery(gpu.event)); }));
+      thin,
+      bench::add("Event::query", [&gpu] { benchmark::DoNotOptimize(gpu.idle_event.query()); }),
+      bench::add("cuEventQuery", [&gpu] { must(cuEventQuery(gpu.idle_event)); }));
   const std::string query =
-      bench::add("Stream::query", [&gpu] { benchmark::DoNotOptimize(gpu.stream.query()); });
+      bench::add("Stream::query", [&gpu] { benchmark::DoNotOptimize(gpu.idle_stream.query()); });
   bench::at_most(thin, query,
-                 bench::add("cuStreamQuery", [&gpu] { must(cuStreamQuery(gpu.stream)); }));
+                 bench::add("cuStreamQuery", [&gpu] { must(cuStreamQuery(gpu.idle_stream)); }));
 
   const std::string pooled = bench::add("a pooled 1 MiB buffer", [&gpu] {
     gpu.pool.allocate<char>(mebibyte, gpu.stream).close();
@@ -120,7 +125,7 @@ void add_events_and_pools(const Gpu& gpu) {
                  }));
 #ifdef HAS_CUDART
   bench::at_least_faster(
-      2, query, bench::add("cudaStreamQuery", [&gpu] { must(cudaStreamQuery(gpu.stream)); }));
+      2, query, bench::add("cudaStreamQuery", [&gpu] { must(cudaStreamQuery(gpu.idle_stream)); }));
   bench::at_least_faster(20, pooled, bench::add("cudaMallocAsync 1 MiB", [&gpu] {
                            void* pointer = nullptr;
                            must(cudaMallocAsync(&pointer, mebibyte, gpu.stream));

@@ -215,16 +215,14 @@ TEST_CASE("Failing each driver call in turn leaks nothing, with exceptions or a 
 }
 
 TEST_CASE("Owners from before a reset leave newer resources alone") {
-  for (const auto reset : {reset_by_the_layer, reset_behind_its_back}) {
+  const auto check = [](void (*reset)()) {
     test::start_simulator();
     check_reset_spares_newer_resources(reset);
     test::check_simulator_is_clean();
-  }
-  if (test::isolated({{"CUDALOAD_MAX_VERSION", "11.4"}})) {
-    test::start_simulator();
-    check_reset_spares_newer_resources(reset_by_the_layer);
-    test::check_simulator_is_clean();
-  }
+  };
+  if (test::isolated()) check(reset_behind_its_back);
+  // Such a driver has no context ids.
+  if (test::isolated({{"CUDALOAD_MAX_VERSION", "11.4"}})) check(reset_by_the_layer);
 }
 
 TEST_CASE("Owners from before a reset leave newer resources alone (GPU)", "[gpu]") {
