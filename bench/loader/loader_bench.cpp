@@ -1,5 +1,4 @@
 // The loader beside the raw driver. With no driver installed, it uses a downloaded real one.
-#include <dlfcn.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,7 +9,6 @@
 #include <cudaload/cudaload.hpp>
 #include <filesystem>
 #include <optional>
-#include <stdexcept>
 #include <vector>
 
 #include "support/ratios.hpp"
@@ -62,9 +60,11 @@ std::string whole_process(const std::string& name, int times, const std::vector<
   return bench::add_measured(name, times, [=] { return spawn(words, path).value().seconds; });
 }
 
-std::string first_use(const std::string& name, int times, const std::string& kind, const char* what,
-                      const std::string& path) {
-  const std::vector<std::string> words = {built("bin/first_use_" + kind), what};
+// Times what a program says that it measured. A fresh process for each sample also averages out
+// where the code happens to lie in memory.
+std::string reported(const std::string& name, int times, const std::string& program,
+                     const char* what, const std::string& path) {
+  const std::vector<std::string> words = {built("bin/" + program), what};
   return bench::add_measured(name, times,
                              [=] { return std::stod(spawn(words, path).value().output); });
 }
@@ -73,39 +73,27 @@ bool works(const char* what, const std::string& path) {
   return spawn({built("bin/first_use_shared"), what}, path).has_value();
 }
 
-std::string loop(const std::string& name, const std::string& module, const char* function) {
-  constexpr int calls = 100000;
-  void* library = dlopen(built("lib/calls_" + module + ".so").c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) throw std::runtime_error(dlerror());
-  auto* run = reinterpret_cast<int (*)(int)>(dlsym(library, function));
-  if (run(1) == 0) throw std::runtime_error(name + " does not work");
-  return bench::add_measured(name, 5, [run] {
-    const auto start = std::chrono::steady_clock::now();
-    run(calls);
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
-  });
-}
+void add_calls(const std::string& path) {
+  const auto loop = [&](const char* name, const std::string& kind, const char* what) {
+    return reported(name, 2, "calls_" + kind, what, path);
+  };
+  const auto direct = loop("call, libcuda", "direct", "call");
+  bench::at_most(1.03, loop("call, static", "static", "call"), direct);
+  bench::at_most(1.03, loop("call, table", "shared", "table"), direct);
+  bench::at_most(1.15, loop("call, shared", "shared", "call"), direct);
+  bench::at_most(1, loop("failed call, no driver", "shared", "no-driver"), direct);
 
-void add_calls(const cudaload::Status& cuda) {
-  const auto direct = loop("call, libcuda", "direct", "call_by_name");
-  bench::at_most(1.03, loop("call, static", "static", "call_by_name"), direct);
-  bench::at_most(1.03, loop("call, table", "shared", "call_through_table"), direct);
-  bench::at_most(1.15, loop("call, shared", "shared", "call_by_name"), direct);
-  bench::at_most(1, loop("failed call, no driver", "no_driver", "call_with_no_driver"), direct);
-
-  const auto theirs = loop("cuGetProcAddress, libcuda", "direct", "look_up");
-  bench::at_most(1, loop("cuGetProcAddress, shared", "shared", "look_up"), theirs);
-  bench::at_most(
-      1, bench::add("has", [cuda] { benchmark::DoNotOptimize(cuda.has("cuStreamWaitEvent")); }),
-      theirs);
+  const auto theirs = loop("cuGetProcAddress, libcuda", "direct", "look-up");
+  bench::at_most(1, loop("cuGetProcAddress, shared", "shared", "look-up"), theirs);
+  bench::at_most(1, loop("cudaload_has", "shared", "has"), theirs);
 }
 
 // Each program finds its library in the one folder of its LD_LIBRARY_PATH.
 void add_start_up(const std::string& path) {
-  const auto bare = first_use("dlopen", 10, "shared", "dlopen", path);
-  bench::at_most(1.15, first_use("load, shared", 10, "shared", "load", path), bare);
-  bench::at_most(1.15, first_use("load, static", 10, "static", "load", path),
-                 first_use("dlopen, static", 10, "static", "dlopen", path));
+  const auto bare = reported("dlopen", 10, "first_use_shared", "dlopen", path);
+  bench::at_most(1.15, reported("load, shared", 10, "first_use_shared", "load", path), bare);
+  bench::at_most(1.15, reported("load, static", 10, "first_use_static", "load", path),
+                 reported("dlopen, static", 10, "first_use_static", "dlopen", path));
   bench::at_least_faster(
       2.5, whole_process("start, shared", 10, {built("bin/idle_shared")}, built("lib")),
       whole_process("start, libcuda", 10, {built("bin/idle_direct")}, path));
@@ -113,14 +101,14 @@ void add_start_up(const std::string& path) {
 
 void add_initialization(const std::string& path) {
   if (!works("init", path)) return bench::skip("init, probe and the tool: no GPU");
-  bench::at_most(1.02, first_use("init", 1, "shared", "init", path),
-                 first_use("dlopen and cuInit", 1, "shared", "cuInit", path));
+  bench::at_most(1.02, reported("init", 1, "first_use_shared", "init", path),
+                 reported("dlopen and cuInit", 1, "first_use_shared", "cuInit", path));
   bench::compare(
       whole_process("cudaload-info", 1, {built("bin/cudaload-info")}, path),
       whole_process("a program that calls cuInit", 1, {built("bin/idle_direct"), "init"}, path));
   if (!works("nvml", path)) return bench::skip("probe: no NVML to compare with");
-  bench::at_least_faster(10, first_use("probe", 5, "shared", "probe", path),
-                         first_use("NVML's init and count", 1, "shared", "nvml", path));
+  bench::at_least_faster(10, reported("probe", 5, "first_use_shared", "probe", path),
+                         reported("NVML's init and count", 1, "first_use_shared", "nvml", path));
 }
 
 }  // namespace
@@ -130,7 +118,7 @@ void bench::set_up() {
   if (cuda) {
     skip("init with no driver: this machine has one");
   } else {
-    at_most(1, first_use("init, no driver", 10, "shared", "no-driver", ""),
+    at_most(1, reported("init, no driver", 10, "first_use_shared", "no-driver", ""),
             add_measured("the limit", 1, [] { return 0.5e-3; }));
     cudaload::Options options;
     options.driver = DOWNLOADED_DRIVER;
@@ -138,7 +126,7 @@ void bench::set_up() {
   }
   if (!cuda || cuda.simulated()) return skip("the loader: no driver library");
   const std::string path = fs::path(cuda.driver_path()).parent_path();
-  add_calls(cuda);
+  add_calls(path);
   add_start_up(path);
   add_initialization(path);
 }

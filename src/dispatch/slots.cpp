@@ -1,15 +1,27 @@
 #include "dispatch/slots.hpp"
 
+#include "catalog/results.hpp"
+#include "dispatch/load.hpp"
 #include "dispatch/unavailable.hpp"
 
 namespace cudaload::dispatch {
 namespace {
 
-template <Slot slot, typename... Parameters>
-int unbound(Parameters... arguments) {
+template <typename... Parameters>
+[[gnu::noinline]] int resolve_and_call(Parameters... arguments, Slot slot) {
   const Target target = resolve(slot);
   if (target.function == nullptr) return target.result;
   return reinterpret_cast<int (*)(Parameters...)>(target.function)(arguments...);
+}
+
+// Programs that run without a GPU may make many calls that fail, so those return at once.
+template <Slot slot, Library library, typename... Parameters>
+int unbound(Parameters... arguments) {
+  if constexpr (fails_plainly(slot, library)) {
+    const Binding* driver = published(Library::cuda);
+    if (driver != nullptr && !driver->loaded()) return results::CUDA_ERROR_NOT_INITIALIZED;
+  }
+  return resolve_and_call<Parameters...>(arguments..., slot);
 }
 
 // The members have their own types only so that they can be initialized as constants.
@@ -23,7 +35,7 @@ std::atomic<Function>* slot_array() {
 Slots slots = {
 #define CUDALOAD_ENTRY(symbol, base, since, adopted, stream, library, where, header, parameters, \
                        arguments)                                                                \
-  {{static_cast<int(*) parameters>(unbound<Slot::symbol>)}},
+  {{static_cast<int(*) parameters>(unbound<Slot::symbol, Library::library>)}},
 #include "catalog/generated/entries.inc"
 #undef CUDALOAD_ENTRY
 };

@@ -75,22 +75,14 @@ int note(const Refusal& refusal, bool worth_logging) noexcept {
   return refusal.result;
 }
 
-// Apart, so that the path of a failed call with no driver saves no registers for it.
-[[gnu::noinline]] Target resolve_by_binding(Slot slot) noexcept {
+}  // namespace
+
+Target resolve(Slot slot) noexcept {
   const Library library = entries::row(slot).library;
   const Binding& binding = acquire(library);
   if (binding.serves(slot)) return {binding.table[index(slot)], 0};
   if (library == Library::cuda && !binding.loaded()) return without_driver(slot);
   return {nullptr, note({slot, failure_code(slot, binding.loaded())}, binding.loaded())};
-}
-
-}  // namespace
-
-Target resolve(Slot slot) noexcept {
-  const Binding* driver = published(Library::cuda);
-  const bool no_driver = driver != nullptr && !driver->loaded();
-  if (no_driver && entries::row(slot).library == Library::cuda) return without_driver(slot);
-  return resolve_by_binding(slot);
 }
 
 int refuse(Slot slot, const char* what) noexcept {

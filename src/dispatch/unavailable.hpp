@@ -14,6 +14,12 @@ struct Target {
 /// Loads the slot's library if nothing has, and says what a call should do.
 Target resolve(Slot slot) noexcept;
 
+/// Whether, with no driver, resolve() gives CUDA_ERROR_NOT_INITIALIZED and does nothing else.
+constexpr bool fails_plainly(Slot slot, Library library) {
+  return library == Library::cuda && slot != Slot::cuInit && slot != Slot::cuDriverGetVersion &&
+         slot != Slot::cuGetErrorName && slot != Slot::cuGetErrorString;
+}
+
 /// For an adapter that cannot serve its arguments: notes why, and returns CUDA_ERROR_NOT_SUPPORTED.
 /// `what` names the thing that needs the native entry point.
 int refuse(Slot slot, const char* what) noexcept;
