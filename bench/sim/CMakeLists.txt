@@ -1,0 +1,1 @@
+cudaload_benchmark(sim SOURCES sim_bench.cpp LIBRARIES cudaload::cudaload cudaload::sim)

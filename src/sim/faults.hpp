@@ -18,6 +18,7 @@ CUresult count_and_inject(State& state, const Site& site);
 /// The first sticky error of a context is the one that stays.
 inline void poison(Context& context, CUresult code) {
   if (context.sticky == CUDA_SUCCESS) context.sticky = code;
+  if (context.device->sticky == CUDA_SUCCESS) context.device->sticky = code;
 }
 
 }  // namespace cudaload::model

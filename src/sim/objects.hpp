@@ -45,6 +45,7 @@ struct Device {
   std::size_t used = 0;
   std::map<int, int> attributes;
   std::set<int> unreachable_peers;
+  CUresult sticky = CUDA_SUCCESS;  ///< After a sticky error, it gets no new context.
 
   Handle primary_handle = 0;  ///< The same for each life of the primary context.
   Ref<Context> primary;       ///< Null while it is not active.

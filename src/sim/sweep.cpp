@@ -22,7 +22,7 @@ class Run {
         users_(primary_users(state)),
         stack_(context_stack(state)) {
     for (const auto& device : state.devices) {
-      primaries_.push_back({device, device->primary_users, device->excused_users});
+      primaries_.push_back({device, device->primary_users, device->excused_users, device->sticky});
     }
     fault.is_sweep = true;
     state.faults.push_back(fault);
@@ -51,6 +51,7 @@ class Run {
     for (const Primary& primary : primaries_) {
       primary.device->primary_users = std::min(primary.device->primary_users, primary.users);
       primary.device->excused_users = primary.excused_users;
+      primary.device->sticky = primary.sticky;
     }
     set_context_stack(state_, stack_);
     return findings;
@@ -61,6 +62,7 @@ class Run {
     Ref<Device> device;
     std::size_t users;
     std::size_t excused_users;
+    CUresult sticky;
   };
 
   State& state_;

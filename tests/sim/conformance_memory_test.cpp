@@ -157,7 +157,7 @@ CONFORMS("Pitched memory takes 2D copies") {
   GIVES(INVALID_VALUE, changed([](auto& s) { s.srcMemoryType = {}; }));
   OK(changed([](auto& s) { s.Height = 0; }));
   OK(changed([](auto& s) { s.Height = 1, s.srcY = 0, s.srcPitch = 0; }));
-  OK(changed([](auto& s) { s.Height = 1, s.srcY = 0, s.srcPitch = 1; }));
+  GIVES(INVALID_VALUE, changed([](auto& s) { s.Height = 1, s.srcY = 0, s.srcPitch = 1; }));
   OK(changed([](auto& s) { s.dstMemoryType = CU_MEMORYTYPE_UNIFIED; }));
   GIVES(INVALID_VALUE, cuMemcpy2D(nullptr));
 }
@@ -371,7 +371,7 @@ CONFORMS("Stream-ordered and plain memory are freed by either call") {
   CHECK(download(data + 60, 1) == Numbers{6});
   OK(cuMemFree(data));
   GIVES(INVALID_VALUE, cuMemFreeAsync(data, nullptr));
-  GIVES(INVALID_VALUE, cuMemFreeAsync(get(cuMemAllocManaged, 64, CU_MEM_ATTACH_GLOBAL), nullptr));
+  GIVES(NOT_SUPPORTED, cuMemFreeAsync(get(cuMemAllocManaged, 64, CU_MEM_ATTACH_GLOBAL), nullptr));
 }
 
 CONFORMS("Memory is copied and freed across contexts") {

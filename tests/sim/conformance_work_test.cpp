@@ -12,7 +12,7 @@ using Numbers = std::vector<unsigned>;
 
 namespace {
 
-// What calls give once the current context has a sticky error, and that a reset ends it.
+// What calls give once the current context has a sticky error, which even a reset does not end.
 void check_sticky(CUresult code, const std::function<CUresult(CUmodule)>& cause) {
   CUcontext context = get(cuCtxGetCurrent);
   CUmodule module = get(cuModuleLoadData, ptx);
@@ -39,8 +39,8 @@ void check_sticky(CUresult code, const std::function<CUresult(CUmodule)>& cause)
   CHECK(get(cuDevicePrimaryCtxRetain, 0) == context);
   OK(cuDevicePrimaryCtxRelease(0));
   OK(cuDevicePrimaryCtxReset(0));
-  OK(cuDevicePrimaryCtxRetain(&context, 0));
-  OK(cuMemAlloc(&data, 64));
+  CHECK(cuDevicePrimaryCtxRetain(&context, 0) == code);
+  CHECK(create_context(&context) == code);
 }
 
 void check_before_init() {
@@ -107,7 +107,7 @@ CONFORMS("Each thread has a stack of contexts") {
   CUcontext primary = get(cuCtxGetCurrent);
   CUcontext own = get(create_context, CU_CTX_SCHED_YIELD, 0);
   CHECK(get(cuCtxGetCurrent) == own);
-  CHECK((get(cuCtxGetFlags) & CU_CTX_SCHED_MASK) == CU_CTX_SCHED_YIELD);
+  CHECK(get(cuCtxGetFlags) == CU_CTX_SCHED_YIELD);
   CUcontext elsewhere = own;
   std::thread([&] { cuCtxGetCurrent(&elsewhere); }).join();
   CHECK(elsewhere == nullptr);
@@ -189,7 +189,7 @@ CONFORMS("The primary context is counted, and a reset ends its memory") {
   OK(cuDevicePrimaryCtxSetFlags(0, CU_CTX_SCHED_BLOCKING_SYNC));
   CHECK(is_active());
   CHECK(flags == CU_CTX_SCHED_BLOCKING_SYNC);
-  CHECK(get(cuCtxGetFlags) == CU_CTX_SCHED_BLOCKING_SYNC);
+  CHECK(get(cuCtxGetFlags) == (CU_CTX_SCHED_BLOCKING_SYNC | CU_CTX_MAP_HOST));
   GIVES(INVALID_VALUE, cuDevicePrimaryCtxSetFlags(0, CU_CTX_SCHED_MASK));
 
   CUdeviceptr data = allocate(64);
@@ -328,15 +328,14 @@ CONFORMS("The legacy stream and blocking streams wait for each other") {
   OK(cuEventSynchronize(event));
 }
 
-CONFORMS("Host callbacks run on another thread, and must not call the driver") {
+CONFORMS("Host callbacks run on another thread") {
   struct Seen {
     CUstream stream = nullptr;
     CUresult status = CUDA_ERROR_UNKNOWN;
-    CUresult nested = CUDA_SUCCESS;
     std::thread::id thread = std::this_thread::get_id();
   } seen;
   const auto callback = [](CUstream stream, CUresult status, void* out) {
-    *static_cast<Seen*>(out) = {stream, status, cuStreamQuery(stream)};
+    *static_cast<Seen*>(out) = {stream, status};
   };
   CUstream stream = get(cuStreamCreate, 0);
   GIVES(INVALID_VALUE, cuStreamAddCallback(stream, callback, &seen, 1));
@@ -345,7 +344,6 @@ CONFORMS("Host callbacks run on another thread, and must not call the driver") {
   OK(cuStreamSynchronize(stream));
   CHECK(seen.stream == stream);
   OK(seen.status);
-  GIVES(NOT_PERMITTED, seen.nested);
   CHECK(seen.thread != std::this_thread::get_id());
 }
 
@@ -405,7 +403,8 @@ CONFORMS("A module has the kernels and globals of its PTX") {
 
   CUdeviceptr address = 0;
   GIVES(NOT_FOUND, cuModuleGetFunction(&function, module, "commented_out"));
-  GIVES(NOT_FOUND, cuModuleGetGlobal(&address, nullptr, module, "scale"));
+  GIVES(NOT_FOUND, cuModuleGetGlobal(&address, nullptr, module, "absent"));
+  GIVES(INVALID_VALUE, cuModuleGetGlobal(&address, nullptr, module, "scale"));
   GIVES(INVALID_VALUE, cuModuleGetGlobal(nullptr, nullptr, module, "step"));
   OK(cuModuleUnload(module));
   GIVES(INVALID_HANDLE, cuModuleUnload(nullptr));

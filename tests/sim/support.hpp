@@ -137,6 +137,17 @@ inline CUresult scale(CUfunction function, CUdeviceptr data, unsigned count,
   return cuLaunchKernel(function, 1, 1, 1, count, 1, 1, 0, stream, arguments.data(), nullptr);
 }
 
+/// Checks that there is just one finding, and that it has that kind, that call and those words.
+inline void expect_finding(sim::Kind kind, const std::string& call, const std::string& words,
+                           const sim::Findings& findings = sim::take_findings()) {
+  CAPTURE(findings, words);
+  REQUIRE(findings.size() == 1);
+  CHECK(findings[0].kind == kind);
+  CHECK(findings[0].call == call);
+  CHECK(findings[0].message.rfind(call + ": ", 0) == 0);
+  CHECK(findings[0].message.find(words) != std::string::npos);
+}
+
 /// Keeps a stream busy until it is opened.
 class Gate {
  public:

@@ -29,6 +29,7 @@ Ref<Context> make_context(Call& call, const Ref<Device>& device, unsigned flags)
   if (device->attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_PROHIBITED) {
     throw Failure{CUDA_ERROR_DEVICE_UNAVAILABLE};
   }
+  if (device->sticky != CUDA_SUCCESS) throw Failure{device->sticky};
   Ref<Context> context = make<Context>(call.state, call.site.name, device, nullptr);
   context->flags = flags;
   context->limits = {{CU_LIMIT_STACK_SIZE, 1024},
@@ -207,7 +208,9 @@ CUDALOAD_MODEL(cuCtxSynchronize_v2, Call& call, CUcontext handle) {
 CUDALOAD_MODEL(cuCtxSynchronize, Call& call) { model_cuCtxSynchronize_v2(call, nullptr); }
 
 CUDALOAD_MODEL(cuCtxGetFlags, Call& call, unsigned* flags) {
-  call.at(flags) = call.any_context()->flags;
+  const Ref<Context> context = call.any_context();
+  const bool is_primary = context == context->device->primary;
+  call.at(flags) = context->flags | (is_primary ? unsigned{CU_CTX_MAP_HOST} : 0U);
 }
 
 CUDALOAD_MODEL(cuCtxSetFlags, Call& call, unsigned flags) {

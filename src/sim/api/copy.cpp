@@ -38,13 +38,11 @@ void move_bytes(const End& to, const End& from, Extent extent) {
 }
 
 // Checks the bounds, and returns the block, or null for pageable memory.
-const Block* bind(Call& call, End& end, Extent extent, const char* role) {
+const Block* check_bounds(Call& call, const End& end, Extent extent, const char* role) {
   const std::size_t last_row = capped_sum(capped_product(extent.depth - 1, end.slice),
                                           capped_product(extent.height - 1, end.pitch));
   const std::size_t span = capped_sum(end.offset, capped_sum(last_row, extent.width));
-  const Block* block = resolve(call, end.address, span, end.side, role);
-  if (block != nullptr) end.storage = block->storage;
-  return block;
+  return resolve(call, end.address, span, end.side, role);
 }
 
 // The program may change pageable memory as soon as the call returns.
@@ -64,20 +62,23 @@ void copy(Call& call, End to, End from, Extent extent, Async async = std::nullop
   const std::size_t bytes =
       capped_product(extent.width, capped_product(extent.height, extent.depth));
   if (bytes == 0) return;
-  const Block* target = bind(call, to, extent, "the destination");
-  const Block* source = bind(call, from, extent, "the source");
+  const Block* target = check_bounds(call, to, extent, "the destination");
+  const Block* source = check_bounds(call, from, extent, "the source");
+  const bool is_first = ahead_of(call.state, stream).empty();
+  if (is_first && pace_for(bytes) == Pace::brief) return move_bytes(to, from, extent);
+
+  if (target != nullptr) to.storage = target->storage;
+  if (source != nullptr) from.storage = source->storage;
   // Even a blocking copy does not wait if both its ends are in device memory.
   const bool within_devices = target != nullptr && source != nullptr && target->only_on_device() &&
                               source->only_on_device();
   const bool waits = target == nullptr || (!async && !within_devices);
-  if (source == nullptr && !waits && !ahead_of(call.state, stream).empty()) {
-    from = stage(from, extent, bytes);
-  }
+  if (source == nullptr && !waits && !is_first) from = stage(from, extent, bytes);
   const Mark done = submit(call, stream, pace_for(bytes),
                            [to = std::move(to), from = std::move(from), extent](CUresult) {
                              move_bytes(to, from, extent);
                            });
-  if (waits && done.stream) finish(call, *stream->context, {done});
+  if (waits) finish(call, *stream->context, {done});
 }
 
 /// One end as the structures for 2D and 3D copies give it.
@@ -105,7 +106,7 @@ End locate(Call& call, const Place& place, Extent extent, const char* role) {
   }
   const bool has_slices = extent.depth > 1 || place.z != 0;
   const bool has_rows = has_slices || extent.height > 1 || place.y != 0;
-  if (has_rows && capped_sum(place.x, extent.width) > place.pitch) {
+  if ((has_rows || place.pitch != 0) && capped_sum(place.x, extent.width) > place.pitch) {
     call.violation(CUDA_ERROR_INVALID_VALUE, CUDALOAD_SIM_OUT_OF_BOUNDS,
                    {extent.width, " bytes from column ", place.x, " do not fit the pitch of ", role,
                     ", ", place.pitch, "."});

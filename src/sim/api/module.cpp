@@ -172,6 +172,7 @@ CUDALOAD_MODEL(cuModuleGetGlobal_v2, Call& call, CUdeviceptr* address, std::size
   call.require(address != nullptr || bytes != nullptr, "both pointers for results are null.");
   const auto found = module->globals.find(std::string_view(&call.at(name)));
   if (found == module->globals.end()) {
+    call.require(module->functions.count(std::string_view(name)) == 0, "that name is a kernel's.");
     if (module->is_ptx) throw Failure{CUDA_ERROR_NOT_FOUND};
     call.violation(CUDA_ERROR_NOT_FOUND, CUDALOAD_SIM_NOT_MODELLED,
                    {*module, " is binary, so it has only the globals that sim::define_global had ",

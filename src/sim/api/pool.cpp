@@ -174,7 +174,10 @@ CUDALOAD_MODEL(cuMemAllocFromPoolAsync, Call& call, CUdeviceptr* out, std::size_
 CUDALOAD_MODEL(cuMemFreeAsync, Call& call, CUdeviceptr address, CUstream handle) {
   const Ref<Stream> stream = call.stream(handle);
   if (address == 0) return;
-  const Ref<Block> block = block_to_release(call, address, {Memory::pooled, Memory::device});
+  const Ref<Block> block =
+      block_to_release(call, address, {Memory::pooled, Memory::device, Memory::managed});
+  call.require(block->kind != Memory::managed, "managed memory is freed by cuMemFree.",
+               CUDA_ERROR_NOT_SUPPORTED);
   // Calls that come later are errors, but earlier work in the stream may still use the memory.
   submit(call, stream, Pace::brief, [storage = block->storage](CUresult) {});
   end(call.state, block, call.site.name);
