@@ -75,7 +75,7 @@ typedef struct cudaload_sim_kernel {
   const char* name; /**< As given to `cuModuleGetFunction`. */
   const cudaload_sim_parameter* parameters;
   size_t parameter_count;
-  /** Does the work of the whole grid. A nonzero result becomes the context's sticky error. */
+  /** Does the work of the whole grid. A nonzero result becomes the device's sticky error. */
   int (*run)(const cudaload_sim_launch* launch, void* user);
   void* user;
   void (*dispose)(void* user); /**< May be NULL. Called once, also if the definition fails. */
@@ -92,12 +92,12 @@ CUDALOAD_SIM_API void* cudaload_sim_global(const cudaload_sim_launch* launch, co
 
 /** Calls that are to fail. They return the code and do nothing else. */
 typedef struct cudaload_sim_fault {
-  /** An entry point, in all its variants. NULL for any but `cuInit` and those that need none. */
+  /** An entry point, in all its variants. NULL for any call that needs `cuInit` first. */
   const char* name;
   size_t nth;   /**< The first of them to fail, counted from now: 1 is the next. */
   size_t times; /**< How many fail from there on; 0 for all. */
   int code;
-  int sticky; /**< If nonzero, the code also becomes the sticky error of the current context. */
+  int sticky; /**< If nonzero, the code also becomes the current device's sticky error. */
 } cudaload_sim_fault;
 
 /** Adds a fault. */
@@ -106,10 +106,10 @@ CUDALOAD_SIM_API cudaload_sim_error cudaload_sim_fail(const cudaload_sim_fault* 
 /** Leaves room for only `bytes` more of all kinds of memory together. Freeing makes room. */
 CUDALOAD_SIM_API cudaload_sim_error cudaload_sim_limit_memory(size_t bytes);
 
-/** Gives each context of the device a sticky error, as a kernel that failed would. */
+/** Gives the device a sticky error, as a kernel that failed would. */
 CUDALOAD_SIM_API cudaload_sim_error cudaload_sim_raise_sticky(int device, int code);
 
-/** Removes the faults and the memory limit. A sticky error lasts as long as its context. */
+/** Removes the faults and the memory limit. Only a reset of the simulator ends a sticky error. */
 CUDALOAD_SIM_API cudaload_sim_error cudaload_sim_clear_faults(void);
 
 /** Counts the calls since the last reset. `name` is as in a fault. */

@@ -216,12 +216,12 @@ inline void fail_call(std::size_t nth, CUresult code) { fail(nullptr, code, nth)
 /** Leaves room for only `bytes` more of all kinds of memory together. Freeing makes room. */
 inline void limit_memory(std::size_t bytes) { detail::check(cudaload_sim_limit_memory(bytes)); }
 
-/** Gives each context of the device a sticky error, as a kernel that failed would. */
+/** Gives the device a sticky error, as a kernel that failed would. */
 inline void raise_sticky(CUresult code = CUDA_ERROR_ILLEGAL_ADDRESS, int device = 0) {
   detail::check(cudaload_sim_raise_sticky(device, code));
 }
 
-/** Removes the faults and the memory limit. A sticky error lasts as long as its context. */
+/** Removes the faults and the memory limit. Only a reset of the simulator ends a sticky error. */
 inline void clear_faults() { detail::check(cudaload_sim_clear_faults()); }
 
 /** The number of calls of that entry point since the last reset, or of all that fail_call() counts.

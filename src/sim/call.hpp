@@ -75,7 +75,7 @@ class Call {
   }
 
   void check_sticky(const Context& context) {
-    if (context.sticky != CUDA_SUCCESS) fail_blamelessly(context.sticky);
+    if (context.device->sticky != CUDA_SUCCESS) fail_blamelessly(context.device->sticky);
   }
 
   /// Ends the call for a reason that is not the caller's: what it tried to release is no leak.

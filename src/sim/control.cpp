@@ -84,7 +84,7 @@ cudaload_sim_error cudaload_sim_reset() {
   return control([&](State& state, Lock& lock) {
     demand(!state.sweeping, {"The simulator cannot be reset while it fails each call in turn."});
     wait_until_idle(state, lock);
-    end_newer(state, 0, "cudaload_sim_reset");
+    end_all(state, "cudaload_sim_reset");
     empty_quarantine(state);
     replace_devices(state, {cudaload_sim_device{}});
     state.covered_contexts.clear();
@@ -179,14 +179,7 @@ cudaload_sim_error cudaload_sim_limit_memory(size_t bytes) {
 }
 
 cudaload_sim_error cudaload_sim_raise_sticky(int device, int code) {
-  return control([&](State& state, Lock&) {
-    const Device* wanted = &device_at(state, device);
-    const auto contexts = select(state, [&](const Object& object) {
-      return object.type == Type::context && object.device.get() == wanted;
-    });
-    demand(!contexts.empty(), {"Device ", device, " has no context to give a sticky error."});
-    for (const auto& context : contexts) poison(static_cast<Context&>(*context), error_code(code));
-  });
+  return control([&](State& state, Lock&) { poison(device_at(state, device), error_code(code)); });
 }
 
 cudaload_sim_error cudaload_sim_clear_faults() {

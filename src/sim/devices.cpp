@@ -78,6 +78,9 @@ Ref<Device> make_device(State& state, int ordinal, const cudaload_sim_device& de
   demand(description.major >= 0 && description.minor >= 0 && description.minor <= 9 &&
              description.major <= 99 && (description.major != 0 || description.minor == 0),
          {description.major, ".", description.minor, " is not a compute capability."});
+  for (const std::size_t word : description.reserved) {
+    demand(word == 0, {"A device's reserved members must be zero."});
+  }
   auto device = std::make_shared<Device>();
   device->ordinal = ordinal;
   device->name = is_given(description.name) ? description.name : "cudaload simulated GPU";
@@ -121,7 +124,7 @@ void replace_devices(State& state, const std::vector<cudaload_sim_device>& descr
     demand(addresses.insert(pci_address(*devices.back())).second,
            {"Device ", devices.back()->ordinal, " has the PCI id of an earlier one."});
   }
-  end_newer(state, 0, "cudaload_sim_set_devices");
+  end_all(state, "cudaload_sim_set_devices");
   state.devices = std::move(devices);
   if (state.devices.empty()) state.initialized = false;
 }

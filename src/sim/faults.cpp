@@ -31,7 +31,7 @@ CUresult count_and_inject(State& state, const Site& site) {
     if (fault->is_sweep) state.swept_call = site.name;
     if (const auto context = find<Context>(state, this_thread().context);
         context && fault->sticky) {
-      poison(*context, fault->code);
+      poison(*context->device, fault->code);
     }
     const bool is_spent = fault->times != 0 && --fault->times == 0;
     fault = is_spent ? state.faults.erase(fault) : fault + 1;

@@ -15,10 +15,9 @@ Fault make_fault(const cudaload_sim_fault& fault);
 /// Counts a call, and returns the code that a fault has for it, or success.
 CUresult count_and_inject(State& state, const Site& site);
 
-/// The first sticky error of a context is the one that stays.
-inline void poison(Context& context, CUresult code) {
-  if (context.sticky == CUDA_SUCCESS) context.sticky = code;
-  if (context.device->sticky == CUDA_SUCCESS) context.device->sticky = code;
+/// The first sticky error is the one that stays.
+inline void poison(Device& device, CUresult code) {
+  if (device.sticky == CUDA_SUCCESS) device.sticky = code;
 }
 
 }  // namespace cudaload::model

@@ -61,9 +61,8 @@ void report_leftovers(State& state, const Context& context, const char* call) {
   }
 }
 
-void end_newer(State& state, std::uint64_t after_id, const char* call) {
-  const auto is_newer = [&](const Object& object) { return object.id > after_id; };
-  for (const auto& object : select(state, is_newer)) end(state, object, call);
+void end_all(State& state, const char* call, const std::function<bool(const Object&)>& wanted) {
+  for (const auto& object : select(state, wanted)) end(state, object, call);
 }
 
 }  // namespace cudaload::model

@@ -11,7 +11,9 @@ void end(State& state, const Ref<Object>& object, const char* call);
 /// Records a leak for each object that the program has left in a context that is about to end.
 void report_leftovers(State& state, const Context& context, const char* call);
 
-/// Ends every object that is newer than `after_id`.
-void end_newer(State& state, std::uint64_t after_id, const char* call);
+/// Ends every object, or those that `wanted` accepts.
+void end_all(
+    State& state, const char* call,
+    const std::function<bool(const Object&)>& wanted = [](const Object&) { return true; });
 
 }  // namespace cudaload::model

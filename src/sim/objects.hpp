@@ -45,7 +45,7 @@ struct Device {
   std::size_t used = 0;
   std::map<int, int> attributes;
   std::set<int> unreachable_peers;
-  CUresult sticky = CUDA_SUCCESS;  ///< After a sticky error, it gets no new context.
+  CUresult sticky = CUDA_SUCCESS;  ///< It spoils all the device's contexts, and outlasts them.
 
   Handle primary_handle = 0;  ///< The same for each life of the primary context.
   Ref<Context> primary;       ///< Null while it is not active.
@@ -82,7 +82,6 @@ struct Object {
 struct Context : Object {
   static constexpr Type own_type = Type::context;
   unsigned flags = 0;
-  CUresult sticky = CUDA_SUCCESS;
   std::map<int, std::size_t> limits;
   int cache_config = CU_FUNC_CACHE_PREFER_NONE;
   std::set<std::uint64_t> peers;  ///< The ids of the contexts whose memory it may use.
@@ -99,7 +98,7 @@ struct Mark {
 };
 using Marks = std::vector<Mark>;
 
-/// Work for a stream. It is given the context's sticky error, if there is one by then.
+/// Work for a stream. It is given the device's sticky error, if there is one by then.
 using Work = std::function<void(CUresult)>;
 
 struct Task {

@@ -25,7 +25,7 @@ Marks ends_of(const State& state, Wanted wanted) {
 
 // The work is destroyed without the mutex too, since it may hold the last of a test's kernel.
 void run(State& state, Lock& lock, const Ref<Stream>& stream, Work& work) {
-  const CUresult status = stream->context->sticky;
+  const CUresult status = stream->device->sticky;
   lock.unlock();
   this_thread().in_stream = true;
   bool threw = false;
@@ -37,7 +37,7 @@ void run(State& state, Lock& lock, const Ref<Stream>& stream, Work& work) {
   this_thread().in_stream = false;
   work = nullptr;
   lock.lock();
-  if (threw) poison(*stream->context, CUDA_ERROR_LAUNCH_FAILED);
+  if (threw) poison(*stream->device, CUDA_ERROR_LAUNCH_FAILED);
   if (++stream->completed == stream->submitted) {
     auto& busy = state.busy_streams;
     busy.erase(std::find(busy.begin(), busy.end(), stream));

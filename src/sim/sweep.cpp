@@ -47,7 +47,11 @@ class Run {
     wait_until_idle(state_, lock_);
     std::vector<Finding> findings = std::exchange(state_.findings, {});
     for (Finding& leak : list_leaks(state_, last_id_, users_)) findings.push_back(std::move(leak));
-    end_newer(state_, last_id_, own_name);
+    // A default pool, or a kernel of an older module, may only have been looked up in this run.
+    end_all(state_, own_name, [&](const Object& object) {
+      return object.id > last_id_ && object.type != Type::function &&
+             &object != object.device->default_pool.get();
+    });
     for (const Primary& primary : primaries_) {
       primary.device->primary_users = std::min(primary.device->primary_users, primary.users);
       primary.device->excused_users = primary.excused_users;

@@ -123,27 +123,27 @@ TEST_CASE("Peer access goes one way, and follows the topology") {
   CHECK(get(cuDeviceCanAccessPeer, 0, 2) == 0);
   CHECK(get(cuDeviceCanAccessPeer, 2, 0) == 1);
   CHECK(get(cuDeviceGetP2PAttribute, CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED, 0, 1) == 1);
-  const CUdeviceptr near = allocate(4);
+  const CUdeviceptr local = allocate(4);
   CUcontext third = enter(2);
   CUcontext second = enter(1);
-  const CUdeviceptr far = allocate(4);
-  OK(cuMemsetD32(far, 1, 1));
+  const CUdeviceptr remote = allocate(4);
+  OK(cuMemsetD32(remote, 1, 1));
 
   enter(0);
-  OK(cuMemcpyPeer(near, first, far, second, 4));
-  CHECK(download(near, 1) == Numbers{1});
+  OK(cuMemcpyPeer(local, first, remote, second, 4));
+  CHECK(download(local, 1) == Numbers{1});
   GIVES(PEER_ACCESS_UNSUPPORTED, cuCtxEnablePeerAccess(third, 0));
   GIVES(PEER_ACCESS_NOT_ENABLED, cuCtxDisablePeerAccess(second));
   OK(cuCtxEnablePeerAccess(second, 0));
   GIVES(PEER_ACCESS_ALREADY_ENABLED, cuCtxEnablePeerAccess(second, 0));
-  OK(scale(kernel("scale"), far, 1));
-  CHECK(download(far, 1) == Numbers{8});
+  OK(scale(kernel("scale"), remote, 1));
+  CHECK(download(remote, 1) == Numbers{8});
   CHECK(sim::take_findings() == sim::Findings{});
 
-  CUdeviceptr forbidden = far;
+  CUdeviceptr forbidden = remote;
   SECTION("the other way") {
     enter(1);
-    forbidden = near;
+    forbidden = local;
   }
   SECTION("once it is disabled") { OK(cuCtxDisablePeerAccess(second)); }
   SECTION("for the memory of a pool, which has its own list") {

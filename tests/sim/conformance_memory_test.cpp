@@ -397,7 +397,8 @@ CONFORMS("Memory is copied and freed across contexts") {
   GIVES(INVALID_VALUE, cuCtxEnablePeerAccess(first, 1));
   GIVES(PEER_ACCESS_NOT_ENABLED, cuCtxDisablePeerAccess(first));
   CHECK(get(cuDeviceCanAccessPeer, 0, 0) == 0);
-  OK(cuMemsetD8(a, 0, 1));
+  OK(scale(kernel("scale"), a, 1));
+  CHECK(download(a, 1) == Numbers{22});
   OK(cuMemFree(a));
 
   const CUdeviceptr pooled = get(cuMemAllocAsync, 64, nullptr);

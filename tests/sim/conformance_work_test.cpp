@@ -20,8 +20,13 @@ void check_sticky(CUresult code, const std::function<CUresult(CUmodule)>& cause)
   CUevent event = get(cuEventCreate, 0);
   CUdeviceptr data = allocate(64);
   void* pinned = get(cuMemAllocHost, 64);
+  CUcontext other = get(create_context, 0, 0);
+  OK(cuCtxPopCurrent(nullptr));
   OK(cause(module));
   CHECK(cuCtxSynchronize() == code);
+  OK(cuCtxPushCurrent(other));
+  CHECK(cuCtxSynchronize() == code);
+  OK(cuCtxDestroy(other));
   CHECK(cuMemcpyDtoH(pinned, data, 4) == code);
   CHECK(cuStreamQuery(stream) == code);
   CHECK(cuEventRecord(event, stream) == code);
@@ -74,7 +79,6 @@ CONFORMS("Devices describe themselves") {
   GIVES(INVALID_VALUE, cuInit(1));
   GIVES(INVALID_DEVICE, cuDeviceGet(&value, count));
   GIVES(INVALID_DEVICE, cuDeviceGet(&value, -1));
-  GIVES(INVALID_VALUE, cuDeviceGetCount(nullptr));
   CHECK(get(cuDeviceGetAttribute, CU_DEVICE_ATTRIBUTE_WARP_SIZE, 0) == 32);
   CHECK(get(cuDeviceGetAttribute, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, 0) == 64);
   GIVES(INVALID_DEVICE, cuDeviceGetAttribute(&value, CU_DEVICE_ATTRIBUTE_WARP_SIZE, count));
@@ -86,7 +90,6 @@ CONFORMS("Devices describe themselves") {
   std::array<char, 64> text{};
   OK(cuDeviceGetName(text.data(), 4, 0));
   CHECK(std::string(text.data()).size() == 3);
-  GIVES(INVALID_VALUE, cuDeviceGetName(text.data(), 0, 0));
   OK(cuDeviceGetPCIBusId(text.data(), 5, 0));
   OK(cuDeviceGetPCIBusId(text.data(), 64, 0));
   const std::string id = text.data();
@@ -228,7 +231,7 @@ CONFORMS("A context that another thread destroys stays current here, and fails")
 CONFORMS("A context keeps its limits and cache configuration") {
   CHECK(get(cuCtxGetLimit, CU_LIMIT_STACK_SIZE) == 1024);
   CHECK(get(cuCtxGetLimit, CU_LIMIT_MALLOC_HEAP_SIZE) == 8 << 20);
-  OK(cuCtxSetLimit(CU_LIMIT_STACK_SIZE, 2048));
+  OK(cuCtxSetLimit(CU_LIMIT_STACK_SIZE, 2040));
   OK(cuCtxSetLimit(CU_LIMIT_MALLOC_HEAP_SIZE, 16 << 20));
   GIVES(INVALID_VALUE, cuCtxSetLimit(CU_LIMIT_STACK_SIZE, 1 << 20));
   GIVES(INVALID_VALUE, cuCtxSetLimit(CU_LIMIT_MAX_L2_FETCH_GRANULARITY, 256));

@@ -127,6 +127,31 @@ TEST_CASE("Devices have the properties that they are given") {
   CHECK(sim::start().usable());
 }
 
+TEST_CASE("What the simulator restates of cuda.h agrees with this one") {
+  start();
+  int value = 0;
+  const auto last = static_cast<CUdevice_attribute>(CU_DEVICE_ATTRIBUTE_MAX - 1);
+  OK(cuDeviceGetAttribute(&value, last, 0));
+#if CUDA_VERSION >= 12020
+  CUmemPoolProps properties{};
+  properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
+  properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  properties.maxSize = 100;
+  CUmemoryPool pool = get(cuMemPoolCreate, &properties);
+  CUdeviceptr data = 0;
+  GIVES(OUT_OF_MEMORY, cuMemAllocFromPoolAsync(&data, 101, pool, nullptr));
+  OK(cuMemAllocFromPoolAsync(&data, 100, pool, nullptr));
+#endif
+#if CUDA_VERSION >= 13000
+  CUcontext context = nullptr;
+  CUctxCigParam graphics{};
+  CUctxCreateParams parameters{};
+  OK(cuCtxCreate(&context, &parameters, 0, 0));
+  parameters.cigParams = &graphics;
+  GIVES(NOT_SUPPORTED, cuCtxCreate(&context, &parameters, 0, 0));
+#endif
+}
+
 TEST_CASE("A request that makes no sense names its cause") {
   sim::start();
   const auto refused = [](const char* words, auto function, auto... arguments) {
@@ -142,7 +167,7 @@ TEST_CASE("A request that makes no sense names its cause") {
   CHECK(get(cuDeviceGetCount) == 1);
   refused("not a CUDA version", cudaload_sim_set_driver_version, 12);
   refused("There is no device 1", cudaload_sim_set_peer, 0, 1, 1);
-  refused("has no context", cudaload_sim_raise_sticky, 0, 700);
+  refused("There is no device -1", cudaload_sim_raise_sticky, -1, 700);
   refused("null", cudaload_sim_define_kernel, nullptr);
   CHECK_THROWS_WITH(sim::fail("cuGraphLaunch", CUDA_ERROR_UNKNOWN),
                     ContainsSubstring("not simulated"));
@@ -255,4 +280,18 @@ TEST_CASE("Failing each call in turn finds a retain without a release, and resto
   expect_finding(Kind::leak, "cuDevicePrimaryCtxRetain", "cuCtxPushCurrent", sweep.findings);
   CHECK(get(cuCtxGetCurrent) == nullptr);
   CHECK(sim::leaks() == sim::Findings{});
+}
+
+TEST_CASE("Failing each call in turn leaves alone what the code only looks up") {
+  start();
+  CUmodule module = get(cuModuleLoadData, "\177ELF");
+  CUfunction function = nullptr;
+  CUmemoryPool pool = nullptr;
+  const sim::Sweep sweep = sim::fail_each_call([&] {
+    cuDeviceGetDefaultMemPool(&pool, 0);
+    if (cuModuleGetFunction(&function, module, "small") == CUDA_SUCCESS) launch(function);
+  });
+  CHECK(sweep.findings == sim::Findings{});
+  OK(launch(function));
+  OK(cuMemPoolTrimTo(pool, 0));
 }

@@ -62,6 +62,10 @@ void check_handle(Call& call, CUcontext handle) {
 }
 
 std::size_t& limit_of(Call& call, Context& context, int limit) {
+  if (limit == CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH &&
+      context.device->attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) >= 9) {
+    throw Failure{CUDA_ERROR_UNSUPPORTED_LIMIT};
+  }
   const auto found = context.limits.find(limit);
   if (found == context.limits.end()) call.invalid({"there is no limit ", limit, "."});
   return found->second;
@@ -237,7 +241,7 @@ CUDALOAD_MODEL(cuCtxSetLimit, Call& call, int limit, std::size_t value) {
                "a thread's stack cannot be that large.");
   call.require(limit != CU_LIMIT_MAX_L2_FETCH_GRANULARITY || value <= 128,
                "the fetch granularity is at most 128.");
-  kept = value;
+  kept = limit == CU_LIMIT_STACK_SIZE ? (value + 15) / 16 * 16 : value;
 }
 
 CUDALOAD_MODEL(cuCtxGetCacheConfig, Call& call, int* config) {

@@ -108,7 +108,7 @@ class Arguments {
 
 bool can_use(const Context& context, const Block& block) {
   if (block.pool) return block.pool->serves(*context.device);
-  return !block.only_on_device() || block.context.get() == &context ||
+  return !block.only_on_device() || block.device == context.device ||
          context.peers.count(block.context->id) != 0;
 }
 
@@ -146,11 +146,9 @@ struct Launch {
     }
     storage.push_back(block->storage);
     if (can_use(context, *block)) return std::nullopt;
-    const bool is_peer = block->device != context.device;
-    return make_finding(is_peer ? CUDALOAD_SIM_NO_PEER_ACCESS : CUDALOAD_SIM_WRONG_CONTEXT,
-                        call.site.name,
+    return make_finding(CUDALOAD_SIM_NO_PEER_ACCESS, call.site.name,
                         {"argument ", index, " of ", *function, " is in ", *block,
-                         is_peer ? ", and peer access is not enabled." : ", of another context."});
+                         ", and peer access is not enabled."});
   }
 
   void inspect_arguments(const Call& call) {
@@ -177,7 +175,7 @@ struct Launch {
     if (code == CUDA_SUCCESS) return;
     const bool is_code = code > 0 && code <= CUDA_ERROR_UNKNOWN;
     const Lock lock(state().mutex);
-    poison(*function->context, is_code ? static_cast<CUresult>(code) : CUDA_ERROR_LAUNCH_FAILED);
+    poison(*function->device, is_code ? static_cast<CUresult>(code) : CUDA_ERROR_LAUNCH_FAILED);
     if (faults) return;
     record(state(), make_finding(CUDALOAD_SIM_KERNEL_FAILED, call,
                                  {*function, " ended with ", result_name(code), "."}));
