@@ -90,7 +90,7 @@ CONFORMS("Devices describe themselves") {
   std::array<char, 64> text{};
   OK(cuDeviceGetName(text.data(), 4, 0));
   CHECK(std::string(text.data()).size() == 3);
-  OK(cuDeviceGetPCIBusId(text.data(), 5, 0));
+  GIVES(INVALID_VALUE, cuDeviceGetPCIBusId(text.data(), 5, 0));
   OK(cuDeviceGetPCIBusId(text.data(), 64, 0));
   const std::string id = text.data();
   CHECK(id.size() == 12);

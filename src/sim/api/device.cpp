@@ -85,6 +85,7 @@ CUDALOAD_MODEL(cuDeviceGetPCIBusId, Call& call, char* text, int capacity, CUdevi
   std::array<char, 32> id{};
   std::snprintf(id.data(), id.size(), "%04X:%02X:%02X.0", static_cast<unsigned>(domain),
                 static_cast<unsigned>(bus), static_cast<unsigned>(slot));
+  call.require(capacity > static_cast<int>(std::strlen(id.data())), "the id does not fit.");
   put_text(call, text, capacity, id.data());
 }
 
