@@ -26,7 +26,7 @@ Signature* intercept(Binding& binding, Slot slot, Signature* ours) {
 
 void bind_native(Binding& binding, void* library) {
   // The simulator exports all that it models, whichever version it is set to.
-  const bool capped = binding.limits.max_version != 0 || binding.simulated;
+  bool capped = binding.limits.max_version != 0 || binding.simulated;
   const auto is_wanted = [&](Slot slot) {
     const entries::Row& row = entries::row(slot);
     return row.exported && row.library == binding.library && !binding.serves(slot) &&
@@ -37,10 +37,12 @@ void bind_native(Binding& binding, void* library) {
     binding.table[index(slot)] = native;
     binding.states[index(slot)] = CUDALOAD_STATE_NATIVE;
   };
-  platform::list_functions(library, [&](const char* name, Function native) {
+  const bool listed = platform::list_functions(library, [&](const char* name, Function native) {
     const Slot slot = entries::find_symbol(name);
     if (slot != Slot::end && is_wanted(slot)) set(slot, native);
   });
+  // A failed look-up is slow, and a newer entry point that was not listed is not there.
+  capped = capped || listed;
   for (const Slot slot : entries::exported(binding.library)) {
     if (is_wanted(slot)) set(slot, platform::find_function(library, entries::symbol(slot)));
   }

@@ -50,9 +50,9 @@ Library open_library(const std::string& path, Fault& fault);
 Function find_function(void* library, const char* name);
 
 /// Visits exported functions several times faster than find_function() finds them. It leaves out
-/// any, or all, for which it cannot be sure of giving the same answer.
+/// any for which it cannot be sure of giving the same answer, and is false if that is all of them.
 using FunctionVisitor = std::function<void(const char* name, Function function)>;
-void list_functions(void* library, const FunctionVisitor& visit);
+bool list_functions(void* library, const FunctionVisitor& visit);
 
 /// The paths of the libraries in this process that answer to a file name such as "libcuda.so.1".
 std::vector<std::string> loaded_libraries(std::string_view name);

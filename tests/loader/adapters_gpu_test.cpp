@@ -266,7 +266,9 @@ void kernel_nodes(Steps& steps) {
   CUgraphNode added = nullptr;
   SET_UP(cuGraphAddKernelNode(&added, graph, &node, 1, &parameters));
   SEE(cu.cuGraphExecUpdate(exec, graph, &outcome));
-  SEE(outcome.result);
+  // The driver's first variant calls this failure "not supported", and its second "topology
+  // changed".
+  SEE(outcome.result != CU_GRAPH_EXEC_UPDATE_SUCCESS);
   SEE(outcome.errorNode == nullptr && outcome.errorFromNode == nullptr);
 }
 

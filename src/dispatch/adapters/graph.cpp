@@ -10,23 +10,27 @@ int change_edges(void* graph, Ptr from, Ptr to, const EdgeData* edges, std::size
 }
 
 // Runs a query that fills `nodes` with up to `*count` items, and describes their edges as plain.
+// cuGraphGetEdges clears the rest of the caller's arrays too; the other queries leave it.
 template <typename Query>
-int query_edges(Ptr nodes, EdgeData* edges, const std::size_t* count, Query query) {
-  if (edges != nullptr && (nodes == nullptr || count == nullptr)) return CUDA_ERROR_INVALID_VALUE;
-  const std::size_t room = edges != nullptr ? *count : 0;
+int query_edges(Ptr nodes, EdgeData* edges, const std::size_t* count, bool clears, Query query) {
+  if (edges == nullptr) return query();
+  if (nodes == nullptr || count == nullptr) return CUDA_ERROR_INVALID_VALUE;
+  const std::size_t room = *count;
   const int result = query();
-  if (result == CUDA_SUCCESS && room > 0) std::fill_n(edges, std::min(room, *count), EdgeData{});
+  if (result == CUDA_SUCCESS)
+    std::fill_n(edges, clears ? room : std::min(room, *count), EdgeData{});
   return result;
 }
 
 int get_edges_v2(void* graph, Ptr from, Ptr to, EdgeData* edges, std::size_t* count) {
-  return query_edges(from, edges, count,
+  return query_edges(from, edges, count, true,
                      [&] { return slots.cuGraphGetEdges(graph, from, to, count); });
 }
 
 template <auto older>
 int get_neighbours(void* node, Ptr nodes, EdgeData* edges, std::size_t* count) {
-  return query_edges(nodes, edges, count, [&] { return (slots.*older)(node, nodes, count); });
+  return query_edges(nodes, edges, count, false,
+                     [&] { return (slots.*older)(node, nodes, count); });
 }
 
 int add_node_v2(void** node, void* graph, Ptr dependencies, const EdgeData* edges,

@@ -115,16 +115,16 @@ std::vector<std::string> loaded_libraries(std::string_view name) {
   return paths;
 }
 
-void list_functions(void* library, const FunctionVisitor& visit) {
+bool list_functions(void* library, const FunctionVisitor& visit) {
   link_map* map = nullptr;
-  if (is_dlsym_hooked() || dlinfo(library, RTLD_DI_LINKMAP, &map) != 0) return;
+  if (is_dlsym_hooked() || dlinfo(library, RTLD_DI_LINKMAP, &map) != 0) return false;
   const Record record = read(map);
   const DynamicSection dynamic(record.base, record.dynamic);
   // The classic hash table, which NVIDIA's libraries have, is what gives the number of symbols.
   const auto* hash = dynamic.table<ElfW(Word)>(DT_HASH);
   if (hash == nullptr || dynamic.find(DT_VERDEF) != nullptr || dynamic.find(DT_FILTER) != nullptr ||
       dynamic.find(DT_AUXILIARY) != nullptr) {
-    return;
+    return false;
   }
   const auto* symbols = dynamic.table<ElfW(Sym)>(DT_SYMTAB);
   const char* names = dynamic.table<char>(DT_STRTAB);
@@ -134,6 +134,7 @@ void list_functions(void* library, const FunctionVisitor& visit) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     visit(names + symbol->st_name, reinterpret_cast<Function>(record.base + symbol->st_value));
   }
+  return true;
 }
 
 }  // namespace cudaload::platform

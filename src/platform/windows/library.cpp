@@ -103,7 +103,7 @@ Function find_function(void* library, const char* name) {
 }
 
 // Exports may be forwarded to other DLLs, which only GetProcAddress follows.
-void list_functions(void* /*library*/, const FunctionVisitor& /*visit*/) {}
+bool list_functions(void* /*library*/, const FunctionVisitor& /*visit*/) { return false; }
 
 std::vector<std::string> loaded_libraries(std::string_view name) {
   HMODULE module = nullptr;
