@@ -2,7 +2,7 @@
 #include <chrono>
 #include <cudaload/raii.hpp>
 
-#include "support/ratios.hpp"
+#include "pairs.hpp"
 
 #ifdef HAS_CUDART
 #include <cuda_runtime_api.h>
@@ -13,7 +13,6 @@ namespace {
 using namespace cudaload;
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20U;
-constexpr double thin = 1.03;
 
 constexpr const char* idle_ptx = R"(
 .version 7.0
@@ -43,95 +42,115 @@ void must(Code result) {
   if (result != Code{}) CUDALOAD_CHECK(result);
 }
 
-// Times queueing alone: the batch fits the stream's queue, which is emptied off the clock.
+// Times a batch of calls. A batch fits the stream's queue, which is emptied off the clock.
 template <typename Call>
-std::string add_queued(const Gpu& gpu, const std::string& name, Call call) {
-  return bench::add_measured(name, 100, [&gpu, call] {
-    constexpr int batch = 100;
-    const auto start = std::chrono::steady_clock::now();
-    for (int i = 0; i < batch; ++i) call();
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    gpu.stream.synchronize();
-    return taken.count() / batch;
-  });
+bench::Side timed(const Gpu& gpu, const char* name, int batch, Call call) {
+  return {name, [&gpu, batch, call] {
+            const auto start = std::chrono::steady_clock::now();
+            for (int i = 0; i < batch; ++i) call();
+            const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+            gpu.stream.synchronize();
+            return taken.count() / batch;
+          }};
+}
+
+void add_thin(const bench::Side& wrapped, const bench::Side& raw) {
+  bench::add_pair(wrapped, raw);
+  bench::at_most(1.03, wrapped.name, raw.name);
+}
+
+void add_faster(double factor, const bench::Side& subject, const bench::Side& baseline) {
+  bench::add_pair(subject, baseline);
+  bench::at_least_faster(factor, subject.name, baseline.name);
 }
 
 void add_launches(Gpu& gpu) {
   const auto launch = [&gpu] { gpu.kernel.launch({1, 32, 0, gpu.stream}, gpu.device, 7U); };
-  bench::at_most(thin, add_queued(gpu, "Kernel::launch", launch),
-                 add_queued(gpu, "cuLaunchKernel", [&gpu] {
-                   CUdeviceptr data = gpu.device.get();
-                   unsigned count = 7;
-                   std::array<void*, 2> arguments{&data, &count};
-                   must(cuLaunchKernel(gpu.kernel, 1, 1, 1, 32, 1, 1, 0, gpu.stream,
-                                       arguments.data(), nullptr));
-                 }));
+  const auto raw_launch = [&gpu] {
+    CUdeviceptr data = gpu.device.get();
+    unsigned count = 7;
+    std::array<void*, 2> arguments{&data, &count};
+    must(cuLaunchKernel(gpu.kernel, 1, 1, 1, 32, 1, 1, 0, gpu.stream, arguments.data(), nullptr));
+  };
+  add_thin(timed(gpu, "Kernel::launch", 100, launch),
+           timed(gpu, "cuLaunchKernel", 100, raw_launch));
 
   const auto hundred = [launch] {
     for (int i = 0; i < 100; ++i) launch();
   };
   gpu.graph = Graph::capture(gpu.stream, hundred).instantiate();
-  const std::string replay = bench::add("a graph of 100 launches", [&gpu] {
+  const auto replay = [&gpu] {
     gpu.graph.launch(gpu.stream);
     gpu.stream.synchronize();
-  });
-  bench::at_least_faster(5, replay, bench::add("100 launches", [&gpu, hundred] {
-                           hundred();
-                           gpu.stream.synchronize();
-                         }));
+  };
+  const auto one_by_one = [&gpu, hundred] {
+    hundred();
+    gpu.stream.synchronize();
+  };
+  add_faster(5, timed(gpu, "a graph of 100 launches", 4, replay),
+             timed(gpu, "100 launches", 2, one_by_one));
 }
 
 void add_copies(const Gpu& gpu) {
-  const auto to = gpu.device.first(64);
-  const auto from = gpu.host.first(64);
-  bench::at_most(
-      thin, add_queued(gpu, "copy 64 B on a stream", [=, &gpu] { copy(to, from, gpu.stream); }),
-      add_queued(gpu, "cuMemcpyHtoDAsync 64 B",
-                 [=, &gpu] { must(cuMemcpyHtoDAsync(to.get(), from.data(), 64, gpu.stream)); }));
-  bench::at_most(
-      thin, bench::add("copy 64 B back", [=] { copy(from, to); }),
-      bench::add("cuMemcpyDtoH 64 B", [=] { must(cuMemcpyDtoH(from.data(), to.get(), 64)); }));
-  bench::at_most(thin, bench::add("copy 64 MiB", [&gpu] { copy(gpu.device, gpu.host); }),
-                 bench::add("cuMemcpyHtoD 64 MiB", [&gpu] {
-                   must(cuMemcpyHtoD(gpu.device.get(), gpu.host.data(), gpu.host.size()));
-                 }));
+  const auto device = gpu.device.first(64);
+  const auto host = gpu.host.first(64);
+  const auto queue_raw = [=, &gpu] {
+    must(cuMemcpyHtoDAsync(device.get(), host.data(), 64, gpu.stream));
+  };
+  add_thin(timed(gpu, "copy 64 B on a stream", 100, [=, &gpu] { copy(device, host, gpu.stream); }),
+           timed(gpu, "cuMemcpyHtoDAsync", 100, queue_raw));
+  const auto fetch_raw = [=] { must(cuMemcpyDtoH(host.data(), device.get(), 64)); };
+  add_thin(timed(gpu, "copy 64 B back", 20, [=] { copy(host, device); }),
+           timed(gpu, "cuMemcpyDtoH", 20, fetch_raw));
+  const auto send_raw = [&gpu] {
+    must(cuMemcpyHtoD(gpu.device.get(), gpu.host.data(), gpu.host.size()));
+  };
+  add_thin(timed(gpu, "copy 64 MiB", 1, [&gpu] { copy(gpu.device, gpu.host); }),
+           timed(gpu, "cuMemcpyHtoD", 1, send_raw));
 }
 
-void add_events_and_pools(const Gpu& gpu) {
-  bench::at_most(
-      thin, add_queued(gpu, "Event::record", [&gpu] { gpu.event.record(gpu.stream); }),
-      add_queued(gpu, "cuEventRecord", [&gpu] { must(cuEventRecord(gpu.event, gpu.stream)); }));
-  gpu.idle_event.record(gpu.idle_stream);
-  gpu.idle_event.synchronize();
-  gpu.idle_stream.synchronize();
-  bench::at_most(
-      thin,
-      bench::add("Event::query", [&gpu] { benchmark::DoNotOptimize(gpu.idle_event.query()); }),
-      bench::add("cuEventQuery", [&gpu] { must(cuEventQuery(gpu.idle_event)); }));
-  const std::string query =
-      bench::add("Stream::query", [&gpu] { benchmark::DoNotOptimize(gpu.idle_stream.query()); });
-  bench::at_most(thin, query,
-                 bench::add("cuStreamQuery", [&gpu] { must(cuStreamQuery(gpu.idle_stream)); }));
+void add_events_and_queries(const Gpu& gpu) {
+  add_thin(
+      timed(gpu, "Event::record", 100, [&gpu] { gpu.event.record(gpu.stream); }),
+      timed(gpu, "cuEventRecord", 100, [&gpu] { must(cuEventRecord(gpu.event, gpu.stream)); }));
+  const EventView event = gpu.idle_event;
+  const StreamView stream = gpu.idle_stream;
+  event.record(stream);
+  stream.synchronize();
+  add_thin(timed(gpu, "Event::query", 500, [event] { benchmark::DoNotOptimize(event.query()); }),
+           timed(gpu, "cuEventQuery", 500, [event] { must(cuEventQuery(event)); }));
+  const auto query = [stream] { benchmark::DoNotOptimize(stream.query()); };
+  add_thin(timed(gpu, "Stream::query", 500, query),
+           timed(gpu, "cuStreamQuery", 500, [stream] { must(cuStreamQuery(stream)); }));
+#ifdef HAS_CUDART
+  add_faster(2, timed(gpu, "a stream query", 500, query),
+             timed(gpu, "cudaStreamQuery", 500, [stream] { must(cudaStreamQuery(stream)); }));
+#endif
+}
 
-  const std::string pooled = bench::add("a pooled 1 MiB buffer", [&gpu] {
+void add_pools(const Gpu& gpu) {
+  const auto pooled = [&gpu] {
     gpu.pool.allocate<char>(mebibyte, gpu.stream).close();
     gpu.stream.synchronize();
+  };
+  const bench::Side owned = timed(gpu, "MemoryPool::allocate", 50, pooled);
+  const bench::Side raw = timed(gpu, "cuMemAllocFromPoolAsync", 50, [&gpu] {
+    CUdeviceptr address = 0;
+    must(cuMemAllocFromPoolAsync(&address, mebibyte, gpu.pool, gpu.stream));
+    must(cuMemFreeAsync(address, gpu.stream));
+    must(cuStreamSynchronize(gpu.stream));
   });
-  bench::compare(pooled, bench::add("the same pool through the C API", [&gpu] {
-                   CUdeviceptr address = 0;
-                   must(cuMemAllocFromPoolAsync(&address, mebibyte, gpu.pool, gpu.stream));
-                   must(cuMemFreeAsync(address, gpu.stream));
-                   must(cuStreamSynchronize(gpu.stream));
-                 }));
+  bench::add_pair(owned, raw);
+  bench::compare(owned.name, raw.name);
 #ifdef HAS_CUDART
-  bench::at_least_faster(
-      2, query, bench::add("cudaStreamQuery", [&gpu] { must(cudaStreamQuery(gpu.idle_stream)); }));
-  bench::at_least_faster(20, pooled, bench::add("cudaMallocAsync 1 MiB", [&gpu] {
-                           void* pointer = nullptr;
-                           must(cudaMallocAsync(&pointer, mebibyte, gpu.stream));
-                           must(cudaFreeAsync(pointer, gpu.stream));
-                           must(cudaStreamSynchronize(gpu.stream));
-                         }));
+  const auto by_default = [&gpu] {
+    void* pointer = nullptr;
+    must(cudaMallocAsync(&pointer, mebibyte, gpu.stream));
+    must(cudaFreeAsync(pointer, gpu.stream));
+    must(cudaStreamSynchronize(gpu.stream));
+  };
+  add_faster(20, timed(gpu, "a pooled 1 MiB buffer", 50, pooled),
+             timed(gpu, "cudaMallocAsync", 5, by_default));
 #else
   bench::skip("RAII calls against cudart: no toolkit");
 #endif
@@ -147,5 +166,6 @@ void bench::set_up() {
               cuda.driver_release());
   add_launches(gpu);
   add_copies(gpu);
-  add_events_and_pools(gpu);
+  add_events_and_queries(gpu);
+  add_pools(gpu);
 }

@@ -7,6 +7,7 @@
 #include <cudaload/device.hpp>
 #include <cudaload/owner.hpp>
 
+// NOLINTBEGIN(modernize-use-nodiscard): an action's result matters only if nothing is thrown.
 namespace cudaload {
 
 /** A device's memory, in bytes. */
@@ -139,6 +140,8 @@ class [[nodiscard]] CurrentContext {
   explicit CurrentContext(Device device) {
     if (const Context context = Context::primary(device)) push(context);
   }
+  /** The index 0 would be taken for a null context. Write `Device::at(0)`. */
+  explicit CurrentContext(int) = delete;
   CurrentContext(const CurrentContext&) = delete;
   CurrentContext& operator=(const CurrentContext&) = delete;
   /** Makes the previous context current again. Never throws; see take_error(). */
@@ -218,3 +221,4 @@ inline bool ContextView::set_cache_config(CUfunc_cache config) const {
 }
 
 }  // namespace cudaload
+// NOLINTEND(modernize-use-nodiscard)

@@ -5,6 +5,7 @@
 
 #include <cudaload/stream.hpp>
 
+// NOLINTBEGIN(modernize-use-nodiscard): an action's result matters only if nothing is thrown.
 namespace cudaload {
 
 /** An event that someone else owns. It converts to and from `CUevent`, which is `cudaEvent_t`. */
@@ -65,3 +66,4 @@ class Event : public Owner<Event, detail::EventTraits> {
 };
 
 }  // namespace cudaload
+// NOLINTEND(modernize-use-nodiscard)

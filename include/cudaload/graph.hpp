@@ -7,6 +7,7 @@
 
 #include <cudaload/stream.hpp>
 
+// NOLINTBEGIN(modernize-use-nodiscard): an action's result matters only if nothing is thrown.
 namespace cudaload {
 
 /** An executable graph that someone else owns. It converts to and from `CUgraphExec`. */
@@ -117,3 +118,4 @@ class Graph : public Owner<Graph, detail::GraphTraits> {
 };
 
 }  // namespace cudaload
+// NOLINTEND(modernize-use-nodiscard)

@@ -7,6 +7,7 @@
 #include <cudaload/detail/arguments.hpp>
 #include <cudaload/stream.hpp>
 
+// NOLINTBEGIN(modernize-use-nodiscard): an action's result matters only if nothing is thrown.
 namespace cudaload {
 
 /** The size of a grid or block. A number that `unsigned` cannot hold makes the launch fail. */
@@ -140,3 +141,4 @@ class Kernel : public HandleView<CUfunction> {
 };
 
 }  // namespace cudaload
+// NOLINTEND(modernize-use-nodiscard)

@@ -6,7 +6,11 @@
 
 #include <cudaload/module.hpp>
 
+// NOLINTBEGIN(modernize-use-nodiscard): an action's result matters only if nothing is thrown.
 namespace cudaload {
+namespace detail {
+struct LinkerTraits;
+}  // namespace detail
 
 /** A link in progress that someone else owns. It converts to and from `CUlinkState`. */
 class LinkerView : public HandleView<CUlinkState> {
@@ -46,7 +50,7 @@ class LinkerView : public HandleView<CUlinkState> {
 
  private:
   friend class Linker;
-  friend struct LinkerTraits;
+  friend struct detail::LinkerTraits;
 
   [[nodiscard]] const char* log() const noexcept { return jit_ != nullptr ? jit_->log() : ""; }
 
@@ -63,7 +67,8 @@ class LinkerView : public HandleView<CUlinkState> {
   detail::Jit* jit_ = nullptr;
 };
 
-/** How a Linker ends. */
+namespace detail {
+
 struct LinkerTraits : OwnerTraits<LinkerView> {
   static constexpr const char* call = "cuLinkDestroy";
   static CUresult destroy(const View& linker) noexcept {
@@ -71,12 +76,14 @@ struct LinkerTraits : OwnerTraits<LinkerView> {
     delete linker.jit_;
     return result;
   }
-  /** A link lives in the host's memory, which a reset of the context leaves alone. */
+  // A link lives in the host's memory, which a reset of the context leaves alone.
   static CUresult destroy_orphan(const View& linker) noexcept { return destroy(linker); }
 };
 
+}  // namespace detail
+
 /** Owns a link. The view that release() gives carries the log's buffer; adopt() it to free both. */
-class Linker : public Owner<Linker, LinkerTraits> {
+class Linker : public Owner<Linker, detail::LinkerTraits> {
  public:
   using Owner::Owner;
 
@@ -105,3 +112,4 @@ class Linker : public Owner<Linker, LinkerTraits> {
 };
 
 }  // namespace cudaload
+// NOLINTEND(modernize-use-nodiscard)

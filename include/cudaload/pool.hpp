@@ -6,7 +6,12 @@
 
 #include <cudaload/memory.hpp>
 
+// NOLINTBEGIN(modernize-use-nodiscard): an action's result matters only if nothing is thrown.
 namespace cudaload {
+namespace detail {
+template <typename T>
+struct PooledTraits;
+}  // namespace detail
 
 /** Memory from a pool, and the stream on which it is to be freed. */
 template <typename T>
@@ -26,31 +31,33 @@ class PooledSpan : public DeviceSpan<T> {
   [[nodiscard]] StreamView stream() const noexcept { return stream_; }
 
  private:
-  template <typename>
-  friend struct PooledTraits;
+  friend struct detail::PooledTraits<T>;
   CUstream stream_ = nullptr;
   // A destructor cannot be a template on the stream setting, so the choice is made here.
   decltype(&cuMemFreeAsync) free_ = nullptr;
 };
 
-/** How a PooledBuffer ends. */
+namespace detail {
+
 template <typename T>
 struct PooledTraits : OwnerTraits<PooledSpan<T>> {
   static constexpr const char* call = "cuMemFreeAsync";
   static CUresult destroy(const PooledSpan<T>& memory) noexcept {
     return memory.free_(memory.get(), memory.stream_);
   }
-  /** A pool's memory outlasts a reset of the context, though the stream does not. */
+  // A pool's memory outlasts a reset of the context, though the stream does not.
   static CUresult destroy_orphan(const PooledSpan<T>& memory) noexcept {
     return cuMemFree(memory.get());
   }
 };
 
+}  // namespace detail
+
 /** Owns memory from a pool. It may be used in the order of the stream that allocated it, and goes
  *  back to the pool in that order, without waiting. It keeps that stream alive.
  */
 template <typename T>
-class PooledBuffer : public Owner<PooledBuffer<T>, PooledTraits<T>> {
+class PooledBuffer : public Owner<PooledBuffer<T>, detail::PooledTraits<T>> {
  public:
   using PooledBuffer::Owner::Owner;
 
@@ -144,3 +151,4 @@ class MemoryPool : public Owner<MemoryPool, detail::MemoryPoolTraits> {
 };
 
 }  // namespace cudaload
+// NOLINTEND(modernize-use-nodiscard)

@@ -31,6 +31,10 @@ inline bool multiply(std::size_t count, std::size_t each, std::size_t& product) 
 template <CUmemorytype Where, typename T>
 using OnHost = std::enable_if_t<Where != CU_MEMORYTYPE_DEVICE, T>;
 
+constexpr bool serves_as(CUmemorytype actual, CUmemorytype wanted) noexcept {
+  return actual == wanted || actual == CU_MEMORYTYPE_UNIFIED;
+}
+
 constexpr bool fits(std::size_t offset, std::size_t count, std::size_t size) noexcept {
   return offset <= size && count <= size - offset;
 }
@@ -59,8 +63,8 @@ class Span {
       : Span(detail::to_pointer<T>(address), count) {}
   /** Adds `const`, or takes managed memory as device or host memory. */
   template <typename U, CUmemorytype From,
-            typename = std::enable_if_t<(std::is_same_v<T, U> || std::is_same_v<T, const U>)&&(
-                From == Type || From == CU_MEMORYTYPE_UNIFIED)>>
+            typename = std::enable_if_t<std::is_same_v<T, U> || std::is_same_v<T, const U>>,
+            typename = std::enable_if_t<detail::serves_as(From, Type)>>
   constexpr Span(const Span<U, From>& other) noexcept : Span(other.data(), other.size()) {}
   CUDALOAD_NO_VIEW_OF_TEMPORARY(Span);
 

@@ -10,6 +10,7 @@
 #include <cudaload/context.hpp>
 #include <cudaload/detail/callback.hpp>
 
+// NOLINTBEGIN(modernize-use-nodiscard): an action's result matters only if nothing is thrown.
 namespace cudaload {
 
 /** A stream that someone else owns. A null one is the calling file's default stream. It converts
@@ -105,3 +106,4 @@ class Stream : public Owner<Stream, detail::StreamTraits> {
 };
 
 }  // namespace cudaload
+// NOLINTEND(modernize-use-nodiscard)

@@ -21,7 +21,11 @@ if(TARGET nvrtc_launch AND TARGET ptx_compiler_launch)
   find_library(CUDALOAD_JIT_LINK_LIBRARY nvJitLink HINTS ${CUDAToolkit_LIBRARY_DIR})
 endif()
 if(CUDALOAD_JIT_LINK_LIBRARY)
-  cudaload_test(raii_toolkit_test raii SOURCES toolkit_test.cpp
+  set(fatbin ${PROJECT_BINARY_DIR}/bin/raii_negate.fatbin)
+  add_custom_command(OUTPUT ${fatbin} DEPENDS negate.cu VERBATIM
+    COMMAND ${CMAKE_CUDA_COMPILER} -fatbin -arch=compute_75 -o ${fatbin}
+            ${CMAKE_CURRENT_SOURCE_DIR}/negate.cu)
+  cudaload_test(raii_toolkit_test raii SOURCES toolkit_test.cpp ${fatbin}
     LIBRARIES cudaload::cudaload CUDA::cudart_static CUDA::nvrtc ${CUDALOAD_JIT_LINK_LIBRARY})
   # nvPTXCompiler's results are checked without its library.
   target_include_directories(raii_toolkit_test SYSTEM PRIVATE ${CUDALOAD_PTX_COMPILER_INCLUDE_DIR})

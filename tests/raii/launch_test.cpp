@@ -122,7 +122,9 @@ GPU_CASE("Arguments that do not fit a kernel's parameters are refused") {
 GPU_CASE("A cooperative launch fills the device as its occupancy says") {
   const Module code = Module::load(test::kernels_ptx);
   const Kernel bump = code.kernel("bump");
-  const auto [blocks, threads] = bump.max_potential_block_size(0, 128);
+  const Occupancy best = bump.max_potential_block_size(0, 128);
+  const int blocks = best.min_grid_size;
+  const int threads = best.block_size;
   CHECK(threads <= 128);
   CHECK(blocks == bump.max_active_blocks(threads) * Device::current().properties().multiprocessors);
   bump.launch_cooperative({blocks, threads}, 1U);

@@ -35,13 +35,15 @@ std::string compile_aborting_kernel() {
   std::string text(size, '\0');
   CUDALOAD_CHECK(nvrtcGetProgramLog(program, text.data()));
   CUDALOAD_CHECK(result, text);
-  CHECK(text.c_str() == std::string());
+  CHECK(text == std::string(1, '\0'));
   CUDALOAD_CHECK(nvrtcGetPTXSize(program, &size));
   text.resize(size);
   CUDALOAD_CHECK(nvrtcGetPTX(program, text.data()));
   CUDALOAD_CHECK(nvrtcDestroyProgram(&program));
   return text;
 }
+
+std::string fatbin_path() { return (test::build_folder() / "bin" / "raii_negate.fatbin").string(); }
 
 }  // namespace
 
@@ -69,6 +71,29 @@ TEST_CASE("The results of cudart and the compilers are checked and named") {
 
 TEST_CASE("abort compiles under NVRTC with NDEBUG, without a warning") {
   CHECK_THAT(compile_aborting_kernel(), says("__assertfail"));
+}
+
+TEST_CASE("A fatbin that is cut off anywhere is refused before the driver reads it") {
+  const std::string fatbin = test::read_file(fatbin_path());
+  REQUIRE(fatbin.size() > 100);
+  for (std::size_t lost = 1; lost + 4 <= fatbin.size(); lost += 13)
+    CHECK_SAYS("is cut off", Module::load(fatbin.substr(0, fatbin.size() - lost)));
+  // With no context, the whole one gets as far as the driver.
+  CHECK_SAYS("cuModuleLoadDataEx", Module::load(fatbin));
+}
+
+TEST_CASE("A fatbin loads from a file, from memory and through the linker (GPU)", "[gpu]") {
+  test::require_gpu();
+  const CurrentContext context(Device::at(0));
+  const Linker linker;
+  linker.add_file(CU_JIT_INPUT_FATBINARY, fatbin_path());
+  const DeviceBuffer<int> number(1);
+  for (const Module& code : {Module::load_file(fatbin_path()),
+                             Module::load(test::read_file(fatbin_path())), linker.load()}) {
+    write_value(number, 6);
+    code.kernel("negate").launch({1, 1}, number);
+    CHECK(read_value(number) == -6);
+  }
 }
 
 TEST_CASE("The toolkit's examples say why they cannot run without a driver") {
