@@ -142,7 +142,7 @@ namespace detail {
 // Nothing here has a destructor, so that it outlasts every static owner.
 struct Reporting {
   std::atomic<ErrorHandler> handler{nullptr};
-  std::atomic_flag busy = ATOMIC_FLAG_INIT;
+  std::atomic<bool> busy{false};
   Error* kept = nullptr;
 };
 CUDALOAD_ONE_COPY inline Reporting reporting;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cudaload/sim.hpp>
+#include <future>
 #include <memory>
 #include <random>
 #include <thread>
@@ -241,6 +242,21 @@ TEST_CASE("Owners survive a sticky error while unwinding, and the first error is
 TEST_CASE("Owners survive a sticky error while unwinding (GPU)", "[gpu]") {
   test::require_gpu();
   if (test::isolated()) check_first_sticky_error_is_reported();
+}
+
+TEST_CASE("A callback that a sticky error overtakes is freed without being called") {
+  test::start_simulator();
+  const CurrentContext context(Device::at(0));
+  const Stream stream;
+  const auto calls = std::make_shared<int>(0);
+  std::promise<void> gate;
+  stream.launch_host_function([opened = gate.get_future()] { opened.wait(); });
+  stream.launch_host_function([calls] { ++*calls; });
+  sim::raise_sticky();
+  gate.set_value();
+  CHECK(ERROR_OF(stream.synchronize()).fatal());
+  CHECK(calls.use_count() == 1);
+  CHECK(*calls == 0);
 }
 
 TEST_CASE("Static and thread-local owners end quietly with the process") {

@@ -8,16 +8,16 @@ namespace cudaload::detail {
 
 class SpinLock {
  public:
-  explicit SpinLock(std::atomic_flag& flag) noexcept : flag_(flag) {
-    while (flag_.test_and_set(std::memory_order_acquire)) {
+  explicit SpinLock(std::atomic<bool>& flag) noexcept : flag_(flag) {
+    while (flag_.exchange(true, std::memory_order_acquire)) {
     }
   }
-  ~SpinLock() { flag_.clear(std::memory_order_release); }
+  ~SpinLock() { flag_.store(false, std::memory_order_release); }
   SpinLock(const SpinLock&) = delete;
   SpinLock& operator=(const SpinLock&) = delete;
 
  private:
-  std::atomic_flag& flag_;
+  std::atomic<bool>& flag_;
 };
 
 }  // namespace cudaload::detail

@@ -23,7 +23,7 @@ namespace detail {
 struct Record;
 
 struct Registry {
-  std::atomic_flag busy = ATOMIC_FLAG_INIT;
+  std::atomic<bool> busy{false};
   std::array<Record*, 251> lists{};
 
   Record*& list(const ResourceKey& key) noexcept {
