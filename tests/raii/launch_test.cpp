@@ -1,7 +1,5 @@
-#include <chrono>
 #include <future>
 #include <memory>
-#include <thread>
 
 #include "add_ptx.hpp"
 #include "support.hpp"
@@ -239,10 +237,7 @@ GPU_CASE("A graph replays kernels and callbacks, and frees the callbacks when it
   CHECK(read_value(code.global<int>("counter")) == 35);
   CHECK(*calls == 3);
   replay.close();
-  // The driver frees it on a thread of its own.
-  for (int i = 0; i < 1000 && calls.use_count() > 1; ++i)
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  CHECK(calls.use_count() == 1);
+  CHECK(test::becomes_unique(calls));
 }
 
 GPU_CASE("A capture that fails leaves the stream usable, and leaks no buffer that ended in it") {

@@ -248,14 +248,14 @@ TEST_CASE("A callback that a sticky error overtakes is freed without being calle
   test::start_simulator();
   const CurrentContext context(Device::at(0));
   const Stream stream;
-  const auto calls = std::make_shared<int>(0);
+  const auto calls = std::make_shared<std::atomic<int>>(0);
   std::promise<void> gate;
   stream.launch_host_function([opened = gate.get_future()] { opened.wait(); });
   stream.launch_host_function([calls] { ++*calls; });
   sim::raise_sticky();
   gate.set_value();
   CHECK(ERROR_OF(stream.synchronize()).fatal());
-  CHECK(calls.use_count() == 1);
+  CHECK(test::becomes_unique(calls));
   CHECK(*calls == 0);
 }
 

@@ -1,6 +1,8 @@
 #include "support.hpp"
 
+#include <chrono>
 #include <cudaload/sim.hpp>
+#include <thread>
 
 #include "support/gpu.hpp"
 
@@ -69,6 +71,12 @@ void on_simulator(void (*body)()) {
 void on_gpu(void (*body)()) {
   require_gpu();
   run_in_primary_context(body);
+}
+
+bool becomes_unique(const std::shared_ptr<std::atomic<int>>& token) {
+  for (int i = 0; i < 10'000 && token.use_count() > 1; ++i)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  return token.use_count() == 1;
 }
 
 bool simulated() { return load().simulated(); }

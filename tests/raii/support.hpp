@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cudaload/raii.hpp>
+#include <memory>
 #include <vector>
 
 #include "failure.hpp"
@@ -41,6 +42,9 @@ bool simulated();
 /// The global `unsigned counter = 5`, the kernel bump(unsigned by) that adds to it, and the kernel
 /// crash() that writes to address 0.
 extern const char* const kernels_ptx;
+
+/// Waits for a thread of the driver to free the callback that has the other reference.
+bool becomes_unique(const std::shared_ptr<std::atomic<int>>& token);
 
 template <typename T>
 std::vector<T> download(const cudaload::DeviceSpan<T>& memory) {
