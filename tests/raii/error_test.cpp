@@ -110,7 +110,7 @@ TEST_CASE("abort prints its reason and ends host code, with NDEBUG too") {
   CHECK_THAT(outcome.err, says("bare.cpp:") && says("out of patience"));
 }
 
-#ifndef _MSC_VER
+#ifndef _WIN32
 TEST_CASE("abort.cuh refuses an old toolkit in plain words") {
   const test::Outcome outcome =
       test::run_tool(test::cxx_compiler,
