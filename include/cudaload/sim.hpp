@@ -246,10 +246,6 @@ struct Finding {
   std::string message;  ///< One line that names the call and the object.
 };
 
-/** Findings are equal if their messages are. A comparison with `Findings{}` shows those there are.
- */
-inline bool operator==(const Finding& a, const Finding& b) { return a.message == b.message; }
-
 /** Writes the message, so that a test framework can show it. */
 inline std::ostream& operator<<(std::ostream& out, const Finding& finding) {
   return out << finding.message;

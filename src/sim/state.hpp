@@ -112,13 +112,14 @@ std::vector<Ref<Object>> select(const State& state,
 
 /// Makes an object that is not yet in State::objects.
 template <typename T>
-Ref<T> make(State& state, const char* call, Ref<Device> device, Ref<Context> context) {
+Ref<T> make(State& state, const char* call, const Ref<Device>& device,
+            const Ref<Context>& context) {
   auto object = std::make_shared<T>();
   object->type = T::own_type;
   object->handle = new_handle(state);
   object->id = state.last_id;
-  object->device = std::move(device);
-  object->context = std::move(context);
+  object->device = device;
+  object->context = context;
   object->made_by = call;
   return object;
 }

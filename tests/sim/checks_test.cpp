@@ -37,7 +37,7 @@ TEST_CASE("Misused memory is named in a finding") {
       "100 bytes of device memory at " + hex(data) + " (device 0, from cuMemAlloc)";
   std::array<char, 128> host{};
   CHECK(download(data, 1) != Numbers{0});
-  CHECK(sim::take_findings() == sim::Findings{});
+  CHECK_THAT(sim::take_findings(), IsEmpty());
 
   GIVES(INVALID_VALUE, cuMemcpyHtoD(data + 90, host.data(), 11));
   expect_finding(Kind::out_of_bounds, "cuMemcpyHtoD", "11 bytes from offset 90 of the " + object);
@@ -97,7 +97,7 @@ TEST_CASE("What is never released is a leak, also when its context ends") {
   expect_finding(Kind::leak, "cuMemAlloc", hex(data));
   expect_finding(Kind::leak, "cuMemAllocAsync", hex(pooled), sim::leaks());
   OK(cuMemFree(pooled));
-  CHECK(sim::leaks() == sim::Findings{});
+  CHECK_THAT(sim::leaks(), IsEmpty());
 }
 
 TEST_CASE("Each kind of memory knows its device") {
@@ -138,7 +138,7 @@ TEST_CASE("Peer access goes one way, and follows the topology") {
   GIVES(PEER_ACCESS_ALREADY_ENABLED, cuCtxEnablePeerAccess(second, 0));
   OK(scale(kernel("scale"), remote, 1));
   CHECK(download(remote, 1) == Numbers{8});
-  CHECK(sim::take_findings() == sim::Findings{});
+  CHECK_THAT(sim::take_findings(), IsEmpty());
 
   CUdeviceptr forbidden = remote;
   SECTION("the other way") {
@@ -365,5 +365,5 @@ TEST_CASE("Threads share the simulator") {
   for (std::thread& thread : threads) thread.join();
   CHECK(wrong == 0);
   CHECK(callbacks == 480);
-  CHECK(sim::take_findings() == sim::Findings{});
+  CHECK_THAT(sim::take_findings(), IsEmpty());
 }

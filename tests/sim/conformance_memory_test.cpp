@@ -301,6 +301,7 @@ CONFORMS("A pointer knows its allocation") {
                    CU_POINTER_ATTRIBUTE_MAPPED,         CU_POINTER_ATTRIBUTE_SYNC_MEMOPS};
   const auto all_of = [&](CUdeviceptr address) {
     std::vector<void*> outs;
+    outs.reserve(values.size());
     values.fill(pattern);
     for (cuuint64_t& value : values) outs.push_back(&value);
     OK(cuPointerGetAttributes(8, kinds.data(), outs.data(), address));

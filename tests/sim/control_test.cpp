@@ -207,7 +207,7 @@ TEST_CASE("A fault fails the call that it names, and that call does nothing") {
   for (int i = 0; i < 3; ++i) GIVES(OUT_OF_MEMORY, try_allocation());
   sim::clear_faults();
   OK(try_allocation());
-  CHECK(sim::take_findings() == sim::Findings{});
+  CHECK_THAT(sim::take_findings(), IsEmpty());
 }
 
 TEST_CASE("Memory runs out at the limit, and pools give theirs up first") {
@@ -242,7 +242,7 @@ TEST_CASE("A sticky error stays with its device, and what it keeps from being fr
   GIVES(ASSERT, try_allocation());
   GIVES(ASSERT, cuMemFree(data));
   OK(cuDevicePrimaryCtxRelease(0));
-  CHECK(sim::take_findings() == sim::Findings{});
+  CHECK_THAT(sim::take_findings(), IsEmpty());
   enter(1);
   OK(try_allocation());
 }
@@ -279,7 +279,7 @@ TEST_CASE("Failing each call in turn finds a retain without a release, and resto
   });
   expect_finding(Kind::leak, "cuDevicePrimaryCtxRetain", "cuCtxPushCurrent", sweep.findings);
   CHECK(get(cuCtxGetCurrent) == nullptr);
-  CHECK(sim::leaks() == sim::Findings{});
+  CHECK_THAT(sim::leaks(), IsEmpty());
 }
 
 TEST_CASE("Failing each call in turn leaves alone what the code only looks up") {
@@ -291,7 +291,7 @@ TEST_CASE("Failing each call in turn leaves alone what the code only looks up") 
     cuDeviceGetDefaultMemPool(&pool, 0);
     if (cuModuleGetFunction(&function, module, "small") == CUDA_SUCCESS) launch(function);
   });
-  CHECK(sweep.findings == sim::Findings{});
+  CHECK_THAT(sweep.findings, IsEmpty());
   OK(launch(function));
   OK(cuMemPoolTrimTo(pool, 0));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_container_properties.hpp>
 #include <chrono>
 #include <cudaload/sim.hpp>
 #include <future>
@@ -11,6 +12,7 @@
 #include "support/process.hpp"
 
 namespace sim = cudaload::sim;
+using Catch::Matchers::IsEmpty;
 
 #define OK(...) CHECK((__VA_ARGS__) == CUDA_SUCCESS)
 #define GIVES(code, ...) CHECK((__VA_ARGS__) == CUDA_ERROR_##code)

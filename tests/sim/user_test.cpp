@@ -1,5 +1,6 @@
 // The tests that docs/testing.md shows. Each loads its own driver, so each needs its own process.
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_container_properties.hpp>
 #include <cudaload/sim.hpp>
 
 #include "support/process.hpp"
@@ -25,6 +26,7 @@ std::string choose_backend(const char* driver) {
 }  // namespace
 
 namespace sim = cudaload::sim;
+using Catch::Matchers::IsEmpty;
 
 TEST_CASE("With no driver, the work stays on the CPU") {
   if (!test::isolated()) return;
@@ -41,7 +43,7 @@ TEST_CASE("Out of memory on the third call leaks nothing") {
   sim::start();
   sim::fail("cuMemAlloc", CUDA_ERROR_OUT_OF_MEMORY, 3);
   CHECK(choose_backend("sim") == "cpu: error 2");
-  CHECK(sim::take_findings() == sim::Findings{});
+  CHECK_THAT(sim::take_findings(), IsEmpty());
   CHECK(choose_backend("sim") == "gpu");
 }
 
@@ -49,5 +51,5 @@ TEST_CASE("No failing call makes it leak") {
   sim::start();
   const sim::Sweep sweep = sim::fail_each_call([] { choose_backend("sim"); });
   CHECK(sweep.failed_calls > 8);
-  CHECK(sweep.findings == sim::Findings{});
+  CHECK_THAT(sweep.findings, IsEmpty());
 }
