@@ -1,6 +1,6 @@
 cudaload_require(benchmark)
 
-add_library(bench_support STATIC support/ratios.cpp)
+add_library(bench_support STATIC support/pairs.cpp support/ratios.cpp)
 target_include_directories(bench_support PUBLIC .)
 target_link_libraries(bench_support PUBLIC benchmark::benchmark)
 

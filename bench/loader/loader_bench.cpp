@@ -11,7 +11,7 @@
 #include <optional>
 #include <vector>
 
-#include "support/ratios.hpp"
+#include "support/pairs.hpp"
 
 namespace {
 
@@ -55,18 +55,17 @@ std::optional<Run> spawn(std::vector<std::string> words, const std::string& libr
   return status == 0 && read_it ? std::optional<Run>({taken.count(), output}) : std::nullopt;
 }
 
-std::string whole_process(const std::string& name, int times, const std::vector<std::string>& words,
+bench::Side whole_process(const std::string& name, const std::vector<std::string>& words,
                           const std::string& path) {
-  return bench::add_measured(name, times, [=] { return spawn(words, path).value().seconds; });
+  return {name, [=] { return spawn(words, path).value().seconds; }};
 }
 
-// Times what a program says that it measured. A fresh process for each sample also averages out
-// where the code happens to lie in memory.
-std::string reported(const std::string& name, int times, const std::string& program,
-                     const char* what, const std::string& path) {
+// What a program says that it measured. A fresh process for each sample also averages out where
+// the code happens to lie in memory.
+bench::Side reported(const std::string& name, const std::string& program, const char* what,
+                     const std::string& path) {
   const std::vector<std::string> words = {built("bin/" + program), what};
-  return bench::add_measured(name, times,
-                             [=] { return std::stod(spawn(words, path).value().output); });
+  return {name, [=] { return std::stod(spawn(words, path).value().output); }};
 }
 
 bool works(const char* what, const std::string& path) {
@@ -74,41 +73,43 @@ bool works(const char* what, const std::string& path) {
 }
 
 void add_calls(const std::string& path) {
+  constexpr std::size_t turns = 5;
   const auto loop = [&](const char* name, const std::string& kind, const char* what) {
-    return reported(name, 2, "calls_" + kind, what, path);
+    return reported(name, "calls_" + kind, what, path);
   };
   const auto direct = loop("call, libcuda", "direct", "call");
-  bench::at_most(1.03, loop("call, static", "static", "call"), direct);
-  bench::at_most(1.03, loop("call, table", "shared", "table"), direct);
-  bench::at_most(1.15, loop("call, shared", "shared", "call"), direct);
-  bench::at_most(1, loop("failed call, no driver", "shared", "no-driver"), direct);
+  bench::at_most(1.03, loop("call, static", "static", "call"), direct, turns);
+  bench::at_most(1.03, loop("call, table", "shared", "table"), direct, turns);
+  bench::at_most(1.15, loop("call, shared", "shared", "call"), direct, turns);
+  bench::at_most(1, loop("failed call, no driver", "shared", "no-driver"), direct, 1);
 
   const auto theirs = loop("cuGetProcAddress, libcuda", "direct", "look-up");
-  bench::at_most(1, loop("cuGetProcAddress, shared", "shared", "look-up"), theirs);
-  bench::at_most(1, loop("cudaload_has", "shared", "has"), theirs);
+  bench::at_most(1, loop("cuGetProcAddress, shared", "shared", "look-up"), theirs, 1);
+  bench::at_most(1, loop("cudaload_has", "shared", "has"), theirs, 1);
 }
 
 // Each program finds its library in the one folder of its LD_LIBRARY_PATH.
 void add_start_up(const std::string& path) {
-  const auto bare = reported("dlopen", 10, "first_use_shared", "dlopen", path);
-  bench::at_most(1.15, reported("load, shared", 10, "first_use_shared", "load", path), bare);
-  bench::at_most(1.15, reported("load, static", 10, "first_use_static", "load", path),
-                 reported("dlopen, static", 10, "first_use_static", "dlopen", path));
-  bench::at_least_faster(
-      2.5, whole_process("start, shared", 10, {built("bin/idle_shared")}, built("lib")),
-      whole_process("start, libcuda", 10, {built("bin/idle_direct")}, path));
+  for (const std::string kind : {"shared", "static"}) {
+    bench::at_most(1.15, reported("load, " + kind, "first_use_" + kind, "load", path),
+                   reported("dlopen", "first_use_" + kind, "dlopen", path));
+  }
+  bench::at_least_faster(2.5,
+                         whole_process("start, shared", {built("bin/idle_shared")}, built("lib")),
+                         whole_process("start, libcuda", {built("bin/idle_direct")}, path));
 }
 
 void add_initialization(const std::string& path) {
   if (!works("init", path)) return bench::skip("init, probe and the tool: no GPU");
-  bench::at_most(1.02, reported("init", 1, "first_use_shared", "init", path),
-                 reported("dlopen and cuInit", 1, "first_use_shared", "cuInit", path));
+  const auto once = [&](const char* name, const char* what) {
+    return reported(name, "first_use_shared", what, path);
+  };
+  bench::at_most(1.02, once("init", "init"), once("dlopen and cuInit", "cuInit"), 1);
   bench::compare(
-      whole_process("cudaload-info", 1, {built("bin/cudaload-info")}, path),
-      whole_process("a program that calls cuInit", 1, {built("bin/idle_direct"), "init"}, path));
+      whole_process("cudaload-info", {built("bin/cudaload-info")}, path),
+      whole_process("a program that calls cuInit", {built("bin/idle_direct"), "init"}, path), 1);
   if (!works("nvml", path)) return bench::skip("probe: no NVML to compare with");
-  bench::at_least_faster(10, reported("probe", 5, "first_use_shared", "probe", path),
-                         reported("NVML's init and count", 1, "first_use_shared", "nvml", path));
+  bench::at_least_faster(10, once("probe", "probe"), once("NVML's init and count", "nvml"), 1);
 }
 
 }  // namespace
@@ -118,8 +119,8 @@ void bench::set_up() {
   if (cuda) {
     skip("init with no driver: this machine has one");
   } else {
-    at_most(1, reported("init, no driver", 10, "first_use_shared", "no-driver", ""),
-            add_measured("the limit", 1, [] { return 0.5e-3; }));
+    at_most(1, reported("init, no driver", "first_use_shared", "no-driver", ""),
+            Side{"the limit", [] { return 0.5e-3; }});
     cudaload::Options options;
     options.driver = DOWNLOADED_DRIVER;
     cuda = cudaload::load(CUDA_VERSION, options);

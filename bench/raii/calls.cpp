@@ -2,7 +2,7 @@
 #include <chrono>
 #include <cudaload/raii.hpp>
 
-#include "pairs.hpp"
+#include "support/pairs.hpp"
 
 #ifdef HAS_CUDART
 #include <cuda_runtime_api.h>
@@ -54,16 +54,6 @@ bench::Side timed(const Gpu& gpu, const char* name, int batch, Call call) {
           }};
 }
 
-void add_thin(const bench::Side& wrapped, const bench::Side& raw) {
-  bench::add_pair(wrapped, raw);
-  bench::at_most(1.03, wrapped.name, raw.name);
-}
-
-void add_faster(double factor, const bench::Side& subject, const bench::Side& baseline) {
-  bench::add_pair(subject, baseline);
-  bench::at_least_faster(factor, subject.name, baseline.name);
-}
-
 void add_launches(Gpu& gpu) {
   const auto launch = [&gpu] { gpu.kernel.launch({1, 32, 0, gpu.stream}, gpu.device, 7U); };
   const auto raw_launch = [&gpu] {
@@ -72,8 +62,8 @@ void add_launches(Gpu& gpu) {
     std::array<void*, 2> arguments{&data, &count};
     must(cuLaunchKernel(gpu.kernel, 1, 1, 1, 32, 1, 1, 0, gpu.stream, arguments.data(), nullptr));
   };
-  add_thin(timed(gpu, "Kernel::launch", 100, launch),
-           timed(gpu, "cuLaunchKernel", 100, raw_launch));
+  bench::at_most(1.03, timed(gpu, "Kernel::launch", 100, launch),
+                 timed(gpu, "cuLaunchKernel", 100, raw_launch));
 
   const auto hundred = [launch] {
     for (int i = 0; i < 100; ++i) launch();
@@ -87,8 +77,8 @@ void add_launches(Gpu& gpu) {
     hundred();
     gpu.stream.synchronize();
   };
-  add_faster(5, timed(gpu, "a graph of 100 launches", 4, replay),
-             timed(gpu, "100 launches", 2, one_by_one));
+  bench::at_least_faster(5, timed(gpu, "a graph of 100 launches", 4, replay),
+                         timed(gpu, "100 launches", 2, one_by_one));
 }
 
 void add_copies(const Gpu& gpu) {
@@ -97,34 +87,37 @@ void add_copies(const Gpu& gpu) {
   const auto queue_raw = [=, &gpu] {
     must(cuMemcpyHtoDAsync(device.get(), host.data(), 64, gpu.stream));
   };
-  add_thin(timed(gpu, "copy 64 B on a stream", 100, [=, &gpu] { copy(device, host, gpu.stream); }),
-           timed(gpu, "cuMemcpyHtoDAsync", 100, queue_raw));
+  bench::at_most(
+      1.03, timed(gpu, "copy 64 B on a stream", 100, [=, &gpu] { copy(device, host, gpu.stream); }),
+      timed(gpu, "cuMemcpyHtoDAsync", 100, queue_raw));
   const auto fetch_raw = [=] { must(cuMemcpyDtoH(host.data(), device.get(), 64)); };
-  add_thin(timed(gpu, "copy 64 B back", 20, [=] { copy(host, device); }),
-           timed(gpu, "cuMemcpyDtoH", 20, fetch_raw));
+  bench::at_most(1.03, timed(gpu, "copy 64 B back", 20, [=] { copy(host, device); }),
+                 timed(gpu, "cuMemcpyDtoH", 20, fetch_raw));
   const auto send_raw = [&gpu] {
     must(cuMemcpyHtoD(gpu.device.get(), gpu.host.data(), gpu.host.size()));
   };
-  add_thin(timed(gpu, "copy 64 MiB", 1, [&gpu] { copy(gpu.device, gpu.host); }),
-           timed(gpu, "cuMemcpyHtoD", 1, send_raw));
+  bench::at_most(1.03, timed(gpu, "copy 64 MiB", 1, [&gpu] { copy(gpu.device, gpu.host); }),
+                 timed(gpu, "cuMemcpyHtoD", 1, send_raw));
 }
 
 void add_events_and_queries(const Gpu& gpu) {
-  add_thin(
-      timed(gpu, "Event::record", 100, [&gpu] { gpu.event.record(gpu.stream); }),
+  bench::at_most(
+      1.03, timed(gpu, "Event::record", 100, [&gpu] { gpu.event.record(gpu.stream); }),
       timed(gpu, "cuEventRecord", 100, [&gpu] { must(cuEventRecord(gpu.event, gpu.stream)); }));
   const EventView event = gpu.idle_event;
   const StreamView stream = gpu.idle_stream;
   event.record(stream);
   stream.synchronize();
-  add_thin(timed(gpu, "Event::query", 500, [event] { benchmark::DoNotOptimize(event.query()); }),
-           timed(gpu, "cuEventQuery", 500, [event] { must(cuEventQuery(event)); }));
+  bench::at_most(
+      1.03, timed(gpu, "Event::query", 500, [event] { benchmark::DoNotOptimize(event.query()); }),
+      timed(gpu, "cuEventQuery", 500, [event] { must(cuEventQuery(event)); }));
   const auto query = [stream] { benchmark::DoNotOptimize(stream.query()); };
-  add_thin(timed(gpu, "Stream::query", 500, query),
-           timed(gpu, "cuStreamQuery", 500, [stream] { must(cuStreamQuery(stream)); }));
+  bench::at_most(1.03, timed(gpu, "Stream::query", 500, query),
+                 timed(gpu, "cuStreamQuery", 500, [stream] { must(cuStreamQuery(stream)); }));
 #ifdef HAS_CUDART
-  add_faster(2, timed(gpu, "a stream query", 500, query),
-             timed(gpu, "cudaStreamQuery", 500, [stream] { must(cudaStreamQuery(stream)); }));
+  bench::at_least_faster(
+      2, timed(gpu, "a stream query", 500, query),
+      timed(gpu, "cudaStreamQuery", 500, [stream] { must(cudaStreamQuery(stream)); }));
 #endif
 }
 
@@ -140,8 +133,7 @@ void add_pools(const Gpu& gpu) {
     must(cuMemFreeAsync(address, gpu.stream));
     must(cuStreamSynchronize(gpu.stream));
   });
-  bench::add_pair(owned, raw);
-  bench::compare(owned.name, raw.name);
+  bench::compare(owned, raw);
 #ifdef HAS_CUDART
   const auto by_default = [&gpu] {
     void* pointer = nullptr;
@@ -149,8 +141,8 @@ void add_pools(const Gpu& gpu) {
     must(cudaFreeAsync(pointer, gpu.stream));
     must(cudaStreamSynchronize(gpu.stream));
   };
-  add_faster(20, timed(gpu, "a pooled 1 MiB buffer", 50, pooled),
-             timed(gpu, "cudaMallocAsync", 5, by_default));
+  bench::at_least_faster(20, timed(gpu, "a pooled 1 MiB buffer", 50, pooled),
+                         timed(gpu, "cudaMallocAsync", 5, by_default));
 #else
   bench::skip("RAII calls against cudart: no toolkit");
 #endif

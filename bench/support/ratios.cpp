@@ -31,6 +31,10 @@ std::string duration_text(double seconds) {
   return text;
 }
 
+std::string described(const std::string& name, double seconds) {
+  return name.substr(0, name.find('#')) + " (" + duration_text(seconds) + ")";
+}
+
 class Medians : public benchmark::BenchmarkReporter {
  public:
   bool ReportContext(const Context& /*context*/) override { return true; }
@@ -56,8 +60,8 @@ class Medians : public benchmark::BenchmarkReporter {
       std::printf("target %s %-6g%-7s", ratio.is_speedup ? ">=" : "<=", ratio.target,
                   met ? "met" : "MISSED");
     }
-    std::printf("%s (%s) against %s (%s)\n", ratio.subject.c_str(), duration_text(subject).c_str(),
-                ratio.baseline.c_str(), duration_text(baseline).c_str());
+    std::printf("%s against %s\n", described(ratio.subject, subject).c_str(),
+                described(ratio.baseline, baseline).c_str());
   }
 
  private:
