@@ -47,7 +47,7 @@ int initialize(const Binding& driver) {
 int init_failure() { return first_failure; }
 
 report::Diagnosis diagnose_init(const Binding& driver, int result) {
-  report::InitFacts facts{driver.path, driver.release, {}, {}, {}};
+  report::InitFacts facts{driver.path, driver.release, {}, {}, {}, driver.simulated};
   // The real machine's state says nothing about a simulated failure.
   if (!driver.simulated) {
     const platform::Uninterrupted uninterrupted;

@@ -167,9 +167,13 @@ Diagnosis explain_init(int result, const InitFacts& facts) {
     return cause;
   }
   const char* text = results::text(result);
+  const std::string advice =
+      facts.simulated
+          ? "The driver is simulated: CUDALOAD_SIM_REPORT=1 names any setting that it refused."
+          : "The driver is " + facts.driver_path + "; check nvidia-smi and the system log.";
   return {CUDALOAD_REASON_INIT_FAILED,
-          code + ": " + (text != nullptr ? text : "an error that is newer than cudaload") +
-              ". The driver is " + facts.driver_path + "; check nvidia-smi and the system log."};
+          code + ": " + (text != nullptr ? text : "an error that is newer than cudaload") + ". " +
+              advice};
 }
 
 }  // namespace cudaload::report

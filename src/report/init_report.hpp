@@ -14,6 +14,7 @@ struct InitFacts {
   std::string kernel_release;
   std::string matching_file;  ///< A driver of the kernel module's release, if there is one.
   platform::Devices devices;
+  bool simulated = false;
 };
 
 /// The cause of a failure as far as there is evidence, and always the code itself.

@@ -97,6 +97,8 @@ TEST_CASE_METHOD(Healthy, "A code with no evidence is passed through") {
   CHECK_THAT(message(999, CUDALOAD_REASON_INIT_FAILED), says("CUDA_ERROR_UNKNOWN"));
   CHECK_THAT(message(4242, CUDALOAD_REASON_INIT_FAILED), says(facts.driver_path));
   CHECK_THAT(message(3, CUDALOAD_REASON_INIT_FAILED), !says("fork"));
+  facts.simulated = true;
+  CHECK_THAT(message(1, CUDALOAD_REASON_INIT_FAILED), says("CUDALOAD_SIM_REPORT"));
   devices.forked = true;
   CHECK_THAT(message(3, CUDALOAD_REASON_FORKED), says("forked"));
 }
