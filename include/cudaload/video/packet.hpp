@@ -1,0 +1,37 @@
+/** @file
+ *  The decoder's input.
+ */
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <optional>
+#include <utility>
+
+namespace cudaload::video {
+
+/** Compressed bytes that someone else owns. For VP8, VP9 and AV1 they are one frame. For the other
+ *  codecs they are a piece, of any size, of the elementary stream.
+ */
+struct Packet {
+  const void* data = nullptr;
+  std::size_t size = 0;
+  /** The time of the next picture that begins here. It comes back with that frame. Without any,
+   *  times are counted from the frame rate, in units of 100 ns.
+   */
+  std::optional<std::int64_t> timestamp;
+  /** Whether a picture ends with these bytes, which spares waiting for the next one to begin. */
+  bool ends_picture = false;
+
+  Packet() = default;
+  /** `count` bytes at `bytes`. */
+  Packet(const void* bytes, std::size_t count, std::optional<std::int64_t> time = {}) noexcept
+      : data(bytes), size(count), timestamp(time) {}
+  /** The bytes of a vector, string or other contiguous container. */
+  template <typename Bytes, typename = decltype(std::data(std::declval<const Bytes&>()))>
+  Packet(const Bytes& bytes, std::optional<std::int64_t> time = {}) noexcept
+      : Packet(std::data(bytes), std::size(bytes) * sizeof(*std::data(bytes)), time) {}
+};
+
+}  // namespace cudaload::video
