@@ -1,0 +1,77 @@
+/** @file
+ *  Which CUDA devices a graphics API runs on. These are thread-safe, and need no CUDA context.
+ *  Failures, such as graphics on another maker's GPU, are reported as error.hpp says.
+ */
+#pragma once
+
+#include <cudaload/device.hpp>
+#include <cudaload/table.hpp>
+#include <vector>
+
+// The driver's functions take types that only each API's own headers can declare, so they are
+// called through the table.
+namespace cudaload::graphics {
+namespace detail {
+
+// The value of CU_GL_DEVICE_LIST_ALL, and of its Direct3D counterparts.
+constexpr int all_devices = 1;
+
+template <typename Function, typename... Graphics>
+std::vector<Device> list_devices(const char* call, Function function, Graphics... graphics) {
+  constexpr unsigned room = 64;
+  std::array<CUdevice, room> found{};
+  unsigned count = 0;
+  const CUresult result = function(&count, found.data(), room, graphics..., all_devices);
+  if (!cudaload::detail::check({call, __FILE__, __LINE__}, result)) return {};
+  return {found.begin(), found.begin() + (count < room ? count : room)};
+}
+
+template <typename Function, typename... Graphics>
+Device one_device(const char* call, Function function, Graphics... graphics) {
+  CUdevice found = 0;
+  const CUresult result = function(&found, graphics...);
+  return cudaload::detail::check({call, __FILE__, __LINE__}, result) ? Device(found) : Device();
+}
+
+}  // namespace detail
+
+/** The devices behind this thread's current OpenGL context. */
+[[nodiscard]] inline std::vector<Device> gl_devices() {
+  return detail::list_devices("cuGLGetDevices", table().cuGLGetDevices_v2);
+}
+
+#ifdef _WIN32
+/** The devices behind a Direct3D 9 device. */
+[[nodiscard]] inline std::vector<Device> d3d9_devices(IDirect3DDevice9* device) {
+  return detail::list_devices("cuD3D9GetDevices", table().cuD3D9GetDevices, device);
+}
+/** The devices behind a Direct3D 10 device. */
+[[nodiscard]] inline std::vector<Device> d3d10_devices(ID3D10Device* device) {
+  return detail::list_devices("cuD3D10GetDevices", table().cuD3D10GetDevices, device);
+}
+/** The devices behind a Direct3D 11 device. */
+[[nodiscard]] inline std::vector<Device> d3d11_devices(ID3D11Device* device) {
+  return detail::list_devices("cuD3D11GetDevices", table().cuD3D11GetDevices, device);
+}
+/** The device of a Direct3D 9 adapter, by the `DeviceName` in its identifier. */
+[[nodiscard]] inline Device d3d9_adapter_device(const char* adapter_name) {
+  return detail::one_device("cuD3D9GetDevice", table().cuD3D9GetDevice, adapter_name);
+}
+/** The device of a DXGI adapter, as Direct3D 10 and later use. */
+[[nodiscard]] inline Device dxgi_adapter_device(IDXGIAdapter* adapter) {
+  return detail::one_device("cuD3D11GetDevice", table().cuD3D11GetDevice, adapter);
+}
+/** The device of an `HGPUNV` from `WGL_NV_gpu_affinity`. */
+[[nodiscard]] inline Device wgl_device(void* gpu) {
+  return detail::one_device("cuWGLGetDevice", table().cuWGLGetDevice, gpu);
+}
+#else
+/** The device behind a `VdpDevice`, given with its `VdpGetProcAddress`. */
+template <typename GetProcAddress>
+[[nodiscard]] Device vdpau_device(unsigned device, GetProcAddress* get_proc_address) {
+  return detail::one_device("cuVDPAUGetDevice", table().cuVDPAUGetDevice, device,
+                            reinterpret_cast<void*>(get_proc_address));
+}
+#endif
+
+}  // namespace cudaload::graphics
