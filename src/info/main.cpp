@@ -5,6 +5,7 @@
 
 #include "info/needs.hpp"
 #include "info/text.hpp"
+#include "info/video.hpp"
 
 namespace cudaload::info {
 namespace {
@@ -47,6 +48,7 @@ int report_status(const Arguments& arguments, bool list_entry_points) {
   const Status status = init(CUDALOAD_CATALOG_VERSION, options);
   Json report = describe_status(status);
   report["devices"] = status ? describe_devices() : Json::array();
+  report["video"] = describe_video(options, report["devices"]);
   if (list_entry_points) report["entry_points"] = describe_entry_points(status, arguments.filter);
   print(arguments, report, list_entry_points ? print_entry_points : print_summary);
   return status ? success : not_usable;

@@ -54,11 +54,52 @@ void print_floor(std::ostream& out, const std::string& label, const Json& floor)
   print_names(out, floor["set_by"]);
 }
 
+void print_video_status(std::ostream& out, const std::string& label, const Json& status) {
+  line(out, label) << (status["usable"] ? "usable: " + plain(status["driver"]["path"])
+                                        : "not usable: " + plain(status["message"]))
+                   << '\n';
+}
+
+// One row for each codec, with the limits of its first format: "HEVC  4:2:0 8/10, 4:4:4 8".
+void print_codecs(std::ostream& out, const Json& model) {
+  constexpr int sizes_width = 24;
+  const Json& formats = model["formats"];
+  const std::string label = "Device " + plain(model["device"]) + " decodes";
+  if (formats.empty()) {
+    line(out, label) << (model["error"].is_null() ? "nothing" : plain(model["error"])) << '\n';
+    return;
+  }
+  line(out, label) << std::setw(sizes_width) << "Sizes"
+                   << "Engines  Chroma and bits";
+  Json previous = {{"codec", nullptr}};
+  for (const Json& format : formats) {
+    const bool new_row = format["codec"] != previous["codec"];
+    if (new_row) {
+      line(out << '\n', "  " + plain(format["codec"]))
+          << std::setw(sizes_width)
+          << plain(format["min_width"]) + 'x' + plain(format["min_height"]) + " to " +
+                 plain(format["max_width"]) + 'x' + plain(format["max_height"])
+          << std::setw(9) << plain(format["engines"]);
+    }
+    if (new_row || format["chroma"] != previous["chroma"]) {
+      out << (new_row ? "" : ", ") << plain(format["chroma"]) << ' ';
+    } else {
+      out << '/';
+    }
+    out << plain(format["bit_depth"]);
+    previous = format;
+  }
+  out << '\n';
+}
+
 }  // namespace
 
 void print_summary(std::ostream& out, const Json& report) {
-  constexpr std::size_t most_files = 5;
-  constexpr std::size_t most_devices = 8;
+  const Json& video = report["video"];
+  // The table of codecs takes up to half of the screen.
+  const bool has_table = !video["models"].empty() && !video["models"][0]["formats"].empty();
+  const std::size_t most_files = has_table ? 1 : 5;
+  const std::size_t most_devices = has_table ? 4 : 8;
   print_verdict(out, report);
   if (const Json& driver = report["driver"]; !driver.is_null()) {
     line(out, "Driver") << plain(driver["path"]) << '\n';
@@ -80,6 +121,10 @@ void print_summary(std::ostream& out, const Json& report) {
              [&](const Json& file) { line(out, "Passed over") << plain(file["message"]) << '\n'; });
   print_some(out, report["devices"], most_devices,
              [&](const Json& device) { print_device(out, device); });
+  if (!report["usable"]) return;
+  print_video_status(out, "Video decode", video["decode"]);
+  print_video_status(out, "Video encode", video["encode"]);
+  print_some(out, video["models"], 1, [&](const Json& model) { print_codecs(out, model); });
 }
 
 void print_entry_points(std::ostream& out, const Json& report) {
