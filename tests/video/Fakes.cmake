@@ -1,0 +1,31 @@
+# One module stands in for the driver and both video libraries. The old one lacks two functions.
+add_library(video_fake_parts OBJECT fakes/driver.cpp fakes/encoder.cpp fakes/parser.cpp)
+target_include_directories(video_fake_parts PRIVATE ..)
+target_link_libraries(video_fake_parts PUBLIC cudaload_headers cudaload_video_headers Threads::Threads)
+set_target_properties(video_fake_parts PROPERTIES POSITION_INDEPENDENT_CODE ON)
+foreach(name video_driver video_old)
+  cudaload_fake(${name} fakes/decoder.cpp)
+  target_link_libraries(${name} PRIVATE video_fake_parts)
+  target_link_options(${name} PRIVATE LINKER:-Bsymbolic)
+endforeach()
+target_compile_definitions(video_old PRIVATE FAKE_OLD)
+cudaload_fake(video_stub fakes/stub.c)
+
+# ffnvcodec's headers are the Video Codec SDK's with each prototype turned into a typedef. Turning
+# them back gives a stand-in for the SDK, which cannot be downloaded without an account.
+get_target_property(ffnvcodec cudaload_video_headers INTERFACE_INCLUDE_DIRECTORIES)
+foreach(header cuviddec.h nvcuvid.h)
+  file(READ "${ffnvcodec}/ffnvcodec/dynlink_${header}" text)
+  string(REGEX REPLACE "typedef ([A-Za-z]+ CUDAAPI) tcuvid" "extern \\1 cuvid" text "${text}")
+  string(REPLACE "tcuvid" "cuvid" text "${text}")
+  string(REPLACE "dynlink_" "" text "${text}")
+  file(GENERATE OUTPUT sdk/${header} CONTENT "${text}")
+endforeach()
+
+add_executable(with_sdk_header sdk_program.c)
+target_compile_definitions(with_sdk_header PRIVATE VIDEO_HEADER="nvcuvid.h")
+target_include_directories(with_sdk_header SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/sdk)
+target_link_libraries(with_sdk_header PRIVATE cudaload::cudaload)
+add_executable(with_our_header sdk_program.c)
+target_compile_definitions(with_our_header PRIVATE VIDEO_HEADER="cudaload/nvcuvid.h")
+target_link_libraries(with_our_header PRIVATE cudaload::static cudaload_video_headers)

@@ -1,0 +1,127 @@
+// Loading the video libraries, the programs that use them, and the graphics owners, on fakes.
+#include "support/libraries.hpp"
+
+#include <cudaload/nvcuvid.h>
+#include <ffnvcodec/nvEncodeAPI.h>
+
+#include <cudaload/graphics.hpp>
+#include <cudaload/video/capabilities.hpp>
+
+#include "loader/info.hpp"
+#include "video/on_fake.hpp"
+
+using namespace cudaload;
+using test::Installation;
+using test::says;
+
+TEST_CASE("With no video library, CUDA is usable and video has its own reason") {
+  if (!test::isolated(Installation("").with())) return;
+  const auto video = init_video();
+  if (video) SKIP("This machine has a libnvcuvid of its own.");
+  CHECK(init());
+  CHECK(video.reason() == Reason::no_video_library);
+  CHECK_THAT(video.message(), says("libnvcuvid.so.1") && says("NVIDIA_DRIVER_CAPABILITIES"));
+  CHECK_THAT(init_video_encode().message(), says("libnvidia-encode.so.1"));
+  CHECK_THAT(test::error_of([] { (void)video::capabilities({}); }), says(video.message()));
+  std::uint32_t version = 0;
+  CHECK(NvEncodeAPIGetMaxSupportedVersion(&version) == NV_ENC_ERR_NO_ENCODE_DEVICE);
+  CHECK(cuvidGetVideoSourceState(nullptr) == cudaVideoState_Error);
+}
+
+TEST_CASE("An older libnvcuvid lacks only the functions that it does not export") {
+  if (!test::isolated(Installation("video_old").with())) return;
+  const auto video = init_video();
+  CHECK((video && video.has("cuvidCreateDecoder") && video.has("cuvidMapVideoFrame")));
+  CHECK_FALSE(video.has("cuvidGetDecodeStatus"));
+  CHECK_FALSE(video.has("cuvidReconfigureDecoder"));
+  CHECK(cuvidReconfigureDecoder(nullptr, nullptr) == CUDA_ERROR_NOT_SUPPORTED);
+  CHECK_THAT(cudaload_explain(CUDA_ERROR_NOT_SUPPORTED), says("cuvidReconfigureDecoder"));
+}
+
+TEST_CASE("The video libraries load on first use, without cuInit") {
+  if (!test::isolated(Installation().with())) return;
+  CHECK(test::fake_state().calls.empty());
+  CHECK(load().has("cuvidDecodePicture"));
+  CHECK(test::fake_state().calls.count("cuInit") == 0);
+  CHECK(test::fake_state().live.empty());
+  NV_ENCODE_API_FUNCTION_LIST functions{};
+  functions.version = NV_ENCODE_API_FUNCTION_LIST_VER;
+  REQUIRE(NvEncodeAPICreateInstance(&functions) == NV_ENC_SUCCESS);
+  CHECK(functions.nvEncDestroyEncoder(nullptr) == NV_ENC_ERR_INVALID_ENCODERDEVICE);
+}
+
+TEST_CASE("The tool shows video status and the codecs, on one screen") {
+  const Installation installed;
+  const auto video = test::info(installed.with())["video"];
+  CHECK((video["decode"]["usable"] && video["encode"]["usable"]));
+  REQUIRE(video["models"].size() == 1);
+  CHECK(video["models"][0]["formats"].size() == 5);
+  CHECK(video["models"][0]["formats"][0]["max_width"] == 512);
+  const std::string text = test::run(test::program("cudaload-info"), {}, installed.with()).out;
+  CHECK_THAT(text, says("32x16 to 1024x256       3        4:2:0 8/10, 4:4:4 8/10"));
+  // A real GPU may have eight more codecs.
+  CHECK(test::lines(text).size() + 8 <= 24);
+  CHECK(test::info({{"CUDALOAD_DRIVER", "none"}})["video"]["decode"]["reason"] == "no_driver");
+}
+
+TEST_CASE("C source for the Video Codec SDK's header links and runs, as with ours") {
+  const Installation installed;
+  for (const char* program : {"with_sdk_header", "with_our_header"}) {
+    CHECK(test::run(test::program(program), {}, installed.with()).out == "0 1\n");
+    CHECK(test::run(test::program(program), {}, {{"CUDALOAD_DRIVER", "none"}}).out == "3 0\n");
+  }
+}
+
+TEST_CASE("The decoding example writes the frames, or says why it cannot") {
+  const Installation installed;
+  test::write_file(installed / "clip", "S 64 32 60 30 8 1 4\nP 0 2\nP 1 9\n");
+  const auto run = [&](const std::string& output, const test::Environment& environment) {
+    return test::run(test::program("decode_file"), {installed / "clip", output}, environment);
+  };
+  CHECK_THAT(run(installed / "out", installed.with()).out, says("2 frames, 1 with errors"));
+  CHECK(test::read_file(installed / "out").size() == std::size_t{2} * 60 * 45);
+  CHECK_THAT(run(installed / "absent/out", installed.with()).err, says("Cannot write"));
+  CHECK(run("", {{"CUDALOAD_DRIVER", "none"}}).status == 1);
+}
+
+TEST_CASE("A mapping ends with its scope, and keeps its resource and stream alive") {
+  test::on_fake([](fake::State& state) {
+    auto resource = graphics::Resource::gl_buffer(1, CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY);
+    CHECK(state.register_flags == CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY);
+    CHECK(graphics::Mapping(resource).buffer<float>().size() == fake::buffer_bytes / 4);
+    graphics::Mapping mapping(resource, Stream());
+    CHECK_THAT(test::error_of([&] { (void)graphics::Mapping(resource); }), says("(208)"));
+    using Three = std::array<char, 3>;
+    CHECK_THAT(test::error_of([&] { (void)mapping.buffer<Three>(); }), says("not whole"));
+    resource = graphics::Resource::adopt(resource.release());
+    mapping = {};
+    mapping = graphics::Mapping(resource, Stream());
+    resource.close();
+    CHECK(state.live.size() == 2);
+  });
+}
+
+TEST_CASE("Imports describe Vulkan's and Direct3D's handles as the driver wants them") {
+  test::on_fake([](fake::State& state) {
+    using graphics::ExternalMemory;
+    using graphics::ExternalSemaphore;
+    const auto buffer = ExternalMemory::from_fd(7, 64).buffer<int>(16);
+    CHECK((state.memory.handle.fd == 7 && state.memory.size == 64 && state.memory.flags == 0));
+    CHECK(state.live.size() == 2);
+    const auto resource =
+        ExternalMemory::from_win32(CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_RESOURCE, &state, 64);
+    CHECK(state.memory.handle.win32.handle == &state);
+    CHECK(state.memory.flags == CUDA_EXTERNAL_MEMORY_DEDICATED);
+    CHECK(resource.buffer(0).empty());
+    CHECK_THAT(test::error_of([&] { (void)resource.buffer<int>(1, 2); }), says("Offset 2"));
+    CHECK_THAT(test::error_of([&] { (void)resource.buffer<int>(SIZE_MAX); }), says("overflows"));
+
+    CHECK(ExternalSemaphore::from_fd(8, true));
+    CHECK(state.semaphore.type == CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD);
+    const auto fence =
+        ExternalSemaphore::from_win32(CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D12_FENCE, &state);
+    CHECK((fence.signal({}, 5) && fence.wait({}, 6, 100)));
+    CHECK(state.signal.params.fence.value == 5);
+    CHECK((state.wait.params.keyedMutex.key == 6 && state.wait.params.keyedMutex.timeoutMs == 100));
+  });
+}

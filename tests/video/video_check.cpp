@@ -1,0 +1,88 @@
+// Compiling this file is the test: our prototypes, catalog rows and copies of types, against
+// ffnvcodec's headers.
+#define __CUVID_INTERNAL  // NOLINT(bugprone-reserved-identifier): adds the 32-bit functions.
+#include <cudaload/nvcuvid.h>
+#include <ffnvcodec/nvEncodeAPI.h>
+
+#include <cudaload/video/capabilities.hpp>
+
+#include "catalog/abi.hpp"
+
+using namespace cudaload::abi;
+using namespace cudaload::video;
+
+namespace {
+
+// How a value is passed. An enumeration is passed as any integer of its size.
+template <typename T>
+constexpr std::size_t kind = std::is_pointer_v<T>
+                                 ? 0
+                                 : sizeof(std::conditional_t<std::is_pointer_v<T>, char, T>);
+
+template <typename Ours, typename Theirs>
+constexpr bool same_abi = false;
+template <typename... Ours, typename Result, typename... Theirs>
+constexpr bool same_abi<int (*)(Ours...), Result (*)(Theirs...)> =
+    kind<Result> == kind<int> && ((kind<Ours> == kind<Theirs> && std::is_scalar_v<Theirs>)&&...);
+static_assert(!same_abi<int (*)(Ptr, U32), tcuvidUnmapVideoFrame64*>);
+
+#define IN_cuda(...)
+#define IN_video_decode(symbol, parameters)                        \
+  static_assert(same_abi<int(*) parameters, t##symbol*>, #symbol); \
+  static_assert(std::is_same_v<decltype(symbol), t##symbol>, #symbol);
+#define IN_video_encode(symbol, parameters) \
+  static_assert(same_abi<int(*) parameters, decltype(&symbol)>, #symbol);
+#define CUDALOAD_ENTRY(symbol, base, since, adopted, stream, library, where, header, parameters, \
+                       arguments)                                                                \
+  IN_##library(symbol, parameters)
+
+// Our header gives the plain names to the functions with 64-bit addresses, as the SDK's does.
+static_assert(std::is_same_v<decltype(cuvidMapVideoFrame), tcuvidMapVideoFrame64>);
+static_assert(std::is_same_v<decltype(cuvidUnmapVideoFrame), tcuvidUnmapVideoFrame64>);
+#undef cuvidMapVideoFrame
+#undef cuvidUnmapVideoFrame
+extern "C" tcuvidMapVideoFrame cuvidMapVideoFrame;
+extern "C" tcuvidUnmapVideoFrame cuvidUnmapVideoFrame;
+#include "catalog/generated/entries.inc"
+
+using Caps = detail::RawCapabilities;
+static_assert(sizeof(Caps) == sizeof(CUVIDDECODECAPS));
+#define SAME_CAPS(ours, theirs)                                              \
+  static_assert(offsetof(Caps, ours) == offsetof(CUVIDDECODECAPS, theirs) && \
+                kind<decltype(Caps::ours)> == kind<decltype(CUVIDDECODECAPS::theirs)>)
+SAME_CAPS(codec, eCodecType);
+SAME_CAPS(chroma, eChromaFormat);
+SAME_CAPS(extra_bits, nBitDepthMinus8);
+SAME_CAPS(supported, bIsSupported);
+SAME_CAPS(engines, nNumNVDECs);
+SAME_CAPS(output_formats, nOutputFormatMask);
+SAME_CAPS(max_width, nMaxWidth);
+SAME_CAPS(max_height, nMaxHeight);
+SAME_CAPS(max_macroblocks, nMaxMBCount);
+SAME_CAPS(min_width, nMinWidth);
+SAME_CAPS(min_height, nMinHeight);
+
+#define SAME_VALUE(ours, theirs) static_assert(static_cast<int>(ours) == static_cast<int>(theirs))
+SAME_VALUE(Codec::mpeg1, cudaVideoCodec_MPEG1);
+SAME_VALUE(Codec::mpeg2, cudaVideoCodec_MPEG2);
+SAME_VALUE(Codec::mpeg4, cudaVideoCodec_MPEG4);
+SAME_VALUE(Codec::vc1, cudaVideoCodec_VC1);
+SAME_VALUE(Codec::h264, cudaVideoCodec_H264);
+SAME_VALUE(Codec::jpeg, cudaVideoCodec_JPEG);
+SAME_VALUE(Codec::h264_svc, cudaVideoCodec_H264_SVC);
+SAME_VALUE(Codec::h264_mvc, cudaVideoCodec_H264_MVC);
+SAME_VALUE(Codec::hevc, cudaVideoCodec_HEVC);
+SAME_VALUE(Codec::vp8, cudaVideoCodec_VP8);
+SAME_VALUE(Codec::vp9, cudaVideoCodec_VP9);
+SAME_VALUE(Codec::av1, cudaVideoCodec_AV1);
+SAME_VALUE(Chroma::monochrome, cudaVideoChromaFormat_Monochrome);
+SAME_VALUE(Chroma::yuv420, cudaVideoChromaFormat_420);
+SAME_VALUE(Chroma::yuv422, cudaVideoChromaFormat_422);
+SAME_VALUE(Chroma::yuv444, cudaVideoChromaFormat_444);
+
+// What the loader's test for a stub relies on.
+static_assert(offsetof(CUVIDPARSERPARAMS, CodecType) == 0 && cudaVideoCodec_H264 == 4);
+static_assert(offsetof(CUVIDPARSERPARAMS, ulMaxNumDecodeSurfaces) == 4);
+static_assert(sizeof(CUVIDPARSERPARAMS) <= 256);
+
+}  // namespace
