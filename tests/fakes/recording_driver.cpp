@@ -27,6 +27,7 @@ struct Argument {
   if (call.symbol == "cuDeviceGetCount") *call.get<int*>(0) = 1;
   if (call.symbol == "cuDriverGetVersion") *call.get<int*>(0) = CUDALOAD_CATALOG_VERSION;
   if (call.symbol == "NvEncodeAPIGetMaxSupportedVersion") *call.get<int*>(0) = 13 << 4;
+  if (call.symbol == "cuvidCreateVideoParser") *call.get<void**>(0) = &hook;
   return 0;
 }
 
