@@ -1,5 +1,6 @@
 #include "locate/vet.hpp"
 
+#include <array>
 #include <cstdint>
 
 #include "catalog/results.hpp"
@@ -30,9 +31,24 @@ Verdict vet_driver(void* library) {
   return {{}, version, function<>(library, "cudaload_sim_marker") != nullptr};
 }
 
+// The Video Codec SDK's stub returns whatever is in a register, and writes nothing. The parser is
+// the one object that the real library makes without calling cuInit.
 Verdict vet_video_decode(void* library) {
-  return function<>(library, "cuvidCreateDecoder") != nullptr ? Verdict{}
-                                                              : lacks("cuvidCreateDecoder");
+  const auto create = function<void**, void*>(library, "cuvidCreateVideoParser");
+  const auto destroy = function<void*>(library, "cuvidDestroyVideoParser");
+  if (function<>(library, "cuvidCreateDecoder") == nullptr) return lacks("cuvidCreateDecoder");
+  if (create == nullptr) return lacks("cuvidCreateVideoParser");
+  if (destroy == nullptr) return lacks("cuvidDestroyVideoParser");
+
+  // CUVIDPARSERPARAMS begins with the codec and the number of surfaces; the rest may be zero.
+  constexpr std::uint32_t h264 = 4;
+  alignas(void*) std::array<std::uint32_t, 64> parameters = {h264, 1};
+  void* parser = nullptr;
+  if (create(&parser, parameters.data()) != results::CUDA_SUCCESS || parser == nullptr) {
+    return {{CUDALOAD_REASON_STUB_DRIVER, {}}};
+  }
+  destroy(parser);
+  return {};
 }
 
 Verdict vet_video_encode(void* library) {

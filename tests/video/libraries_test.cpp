@@ -28,6 +28,27 @@ TEST_CASE("With no video library, CUDA is usable and video has its own reason") 
   CHECK(cuvidGetVideoSourceState(nullptr) == cudaVideoState_Error);
 }
 
+TEST_CASE("The Video Codec SDK's stubs are named and closed, whatever junk they return") {
+  for (const char* junk : {"1514961680", "0"}) {
+    if (!test::isolated(Installation("video_stub").with({{"STUB_RESULT", junk}}))) continue;
+    for (const auto& status : {init_video(), init_video_encode()}) {
+      CHECK(status.attempts().begin()->reason == Reason::stub_driver);
+      CHECK((status || status.reason() == Reason::stub_driver));
+    }
+    CHECK_FALSE(test::is_loaded(test::fake("video_stub")));
+    CHECK(init());
+  }
+}
+
+TEST_CASE("A good video library behind the stub is used") {
+  const Installation good;
+  const Installation stubbed("video_stub");
+  const auto report =
+      test::info(stubbed.with({{"STUB_RESULT", "7"}, {"LD_LIBRARY_PATH", good.path()}}));
+  CHECK(report["video"]["decode"]["driver"]["path"] == good / "libnvcuvid.so.1");
+  CHECK(report["video"]["decode"]["tried"][0]["reason"] == "stub_driver");
+}
+
 TEST_CASE("An older libnvcuvid lacks only the functions that it does not export") {
   if (!test::isolated(Installation("video_old").with())) return;
   const auto video = init_video();
