@@ -39,7 +39,7 @@ Presence judge_presence(Drivers drivers, const platform::Devices& devices) {
   }
   // With a card but no module or nodes, the driver may still have nvidia-modprobe make them.
   if (predictable && !devices.other_gpu_node && devices.pci_gpu == false) {
-    return {CUDALOAD_GPU_NO, "There is no NVIDIA kernel module, device node or PCI device."};
+    return {CUDALOAD_GPU_NO, "There is no NVIDIA kernel module, GPU node or PCI device."};
   }
   return {CUDALOAD_GPU_MAYBE, "There is a driver, but only cuInit can tell whether it has a GPU."};
 }

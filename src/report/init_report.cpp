@@ -60,7 +60,7 @@ Diagnosis device_forbidden(const InitFacts& facts) {
 
 Diagnosis uvm(const InitFacts& facts) {
   const platform::Devices& devices = facts.devices;
-  if (devices.control.access == Access::absent) return {};
+  if (devices.gpus.empty()) return {};
   if (devices.uvm.access != Access::absent) {
     return forbidden(devices.uvm, CUDALOAD_REASON_UVM_UNAVAILABLE);
   }

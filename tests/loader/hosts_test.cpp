@@ -188,6 +188,10 @@ TEST_CASE("The probe says no only on certain evidence") {
   machine.file("/sys/bus/pci/devices/0000:00:01.0/vendor", "0x8086\n");
   CHECK(machine.probe() == CUDALOAD_GPU_NO);
 
+  SECTION("the control node that a failed cuInit left") {
+    machine.file("/dev/nvidiactl");
+    CHECK(machine.probe() == CUDALOAD_GPU_NO);
+  }
   SECTION("a card whose module cuInit may load") {
     machine.file("/sys/bus/pci/devices/0000:01:00.0/vendor", "0x10de\n");
     CHECK(machine.probe() == CUDALOAD_GPU_MAYBE);

@@ -73,7 +73,8 @@ Devices read_devices(const Host& host) {
   devices.forked = fork_generation() != 0;
   devices.preloaded_libraries = !environment("LD_PRELOAD").value_or("").empty() ||
                                 !File(host.root + "/etc/ld.so.preload").head(1).empty();
-  if (host.kernel_release.empty() && devices.control.access == Access::absent) {
+  // The control node is no evidence: as root, a failing cuInit leaves one behind.
+  if (host.kernel_release.empty() && devices.gpus.empty()) {
     devices.pci_gpu = has_nvidia_pci_device(host);
   }
   devices.visible_devices = environment("CUDA_VISIBLE_DEVICES");
