@@ -106,7 +106,7 @@ void add_initialization(const std::string& path) {
   };
   bench::at_most(1.02, once("init", "init"), once("dlopen and cuInit", "cuInit"), 1);
   bench::compare(
-      whole_process("cudaload-info", {built("bin/cudaload-info")}, path),
+      whole_process("cudaload-info --no-codecs", {built("bin/cudaload-info"), "--no-codecs"}, path),
       whole_process("a program that calls cuInit", {built("bin/idle_direct"), "init"}, path), 1);
   if (!works("nvml", path)) return bench::skip("probe: no NVML to compare with");
   bench::at_least_faster(10, once("probe", "probe"), once("NVML's init and count", "nvml"), 1);

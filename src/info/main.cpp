@@ -14,6 +14,7 @@ enum ExitStatus { success = 0, not_usable = 1, bad_usage = 2 };
 
 struct Arguments {
   bool json = false;
+  bool no_codecs = false;
   std::string filter;
   std::string symbols_file;
   std::string driver;
@@ -48,7 +49,8 @@ int report_status(const Arguments& arguments, bool list_entry_points) {
   const Status status = init(CUDALOAD_CATALOG_VERSION, options);
   Json report = describe_status(status);
   report["devices"] = status ? describe_devices() : Json::array();
-  report["video"] = describe_video(options, report["devices"]);
+  report["video"] = describe_video(
+      options, arguments.no_codecs || list_entry_points ? Json::array() : report["devices"]);
   if (list_entry_points) report["entry_points"] = describe_entry_points(status, arguments.filter);
   print(arguments, report, list_entry_points ? print_entry_points : print_summary);
   return status ? success : not_usable;
@@ -61,6 +63,8 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", CUDALOAD_VERSION);
   Arguments arguments;
   app.add_flag("--json", arguments.json, "Print one JSON object");
+  app.add_flag("--no-codecs", arguments.no_codecs,
+               "Leave out the table of codecs, which is slow and makes a context on the GPU");
   auto* driver = app.add_option("--driver", arguments.driver, "A driver's path, none or sim");
   auto* entry_points =
       app.add_option("--entry-points", arguments.filter,

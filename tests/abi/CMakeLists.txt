@@ -22,7 +22,7 @@ include(CheckIncludeFiles)
 check_include_files("${foreign}" CUDALOAD_HAS_INTEROP_HEADERS)
 if(CUDALOAD_HAS_INTEROP_HEADERS AND EXISTS ${newest})
   add_library(typedefs_check OBJECT typedefs_check.cpp)
-  target_include_directories(typedefs_check PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(typedefs_check PRIVATE .. ${PROJECT_SOURCE_DIR}/src)
   target_include_directories(typedefs_check SYSTEM PRIVATE ${newest} ${CMAKE_CURRENT_BINARY_DIR}/spellings)
 else()
   add_test(NAME "abi:Each row agrees with its typedef" COMMAND ${CMAKE_COMMAND} -E echo

@@ -3,6 +3,7 @@
 #include "catalog/abi.hpp"
 #include "dispatch/adapters/types.hpp"
 #include "platform/target.hpp"
+#include "support/same_abi.hpp"
 
 #define __CUDA_API_VERSION_INTERNAL  // NOLINT(bugprone-reserved-identifier)
 #include <cudaProfilerTypedefs.h>
@@ -20,29 +21,13 @@
 #include <cudaGLTypedefs.h>
 
 #include <cstddef>
-#include <type_traits>
 
 using namespace cudaload::abi;
 using namespace cudaload::dispatch;
 
 namespace {
 
-template <typename Ours, typename Theirs>
-constexpr bool passed_alike() {
-  // NOLINTNEXTLINE(bugprone-sizeof-expression, misc-redundant-expression)
-  return sizeof(Ours) == sizeof(Theirs) && alignof(Ours) == alignof(Theirs) &&
-         std::is_pointer_v<Ours> == std::is_pointer_v<Theirs> &&
-         std::is_class_v<Ours> == std::is_class_v<Theirs> &&
-         std::is_floating_point_v<Ours> == std::is_floating_point_v<Theirs> &&
-         (std::is_enum_v<Theirs> || std::is_signed_v<Ours> == std::is_signed_v<Theirs>);
-}
-
-template <typename Ours, typename Theirs>
-constexpr bool same_abi = false;
-template <typename... Ours, typename... Theirs>
-constexpr bool same_abi<int (*)(Ours...), CUresult (*)(Theirs...)> =
-    (passed_alike<Ours, Theirs>() && ...);
-
+using test::same_abi;
 static_assert(!same_abi<int (*)(Ptr, U32), PFN_cuMemAlloc_v3020>);
 
 #define TYPEDEF_plain(base, since) PFN_##base##_v##since

@@ -2,7 +2,7 @@
 
 if(TARGET cudaload_video_headers)
   add_library(video_check OBJECT video_check.cpp)
-  target_include_directories(video_check PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(video_check PRIVATE .. ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(video_check PRIVATE cudaload_headers cudaload_video_headers)
 endif()
 

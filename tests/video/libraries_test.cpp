@@ -82,6 +82,7 @@ TEST_CASE("The tool shows video status and the codecs, on one screen") {
   CHECK_THAT(text, says("32x16 to 1024x256       3        4:2:0 8/10, 4:4:4 8/10"));
   // A real GPU may have eight more codecs.
   CHECK(test::lines(text).size() + 8 <= 24);
+  CHECK(test::info(installed.with(), {"--no-codecs"})["video"]["models"].empty());
   CHECK(test::info({{"CUDALOAD_DRIVER", "none"}})["video"]["decode"]["reason"] == "no_driver");
 }
 

@@ -7,23 +7,14 @@
 #include <cudaload/video/capabilities.hpp>
 
 #include "catalog/abi.hpp"
+#include "support/same_abi.hpp"
 
 using namespace cudaload::abi;
 using namespace cudaload::video;
 
 namespace {
 
-// How a value is passed. An enumeration is passed as any integer of its size.
-template <typename T>
-constexpr std::size_t kind = std::is_pointer_v<T>
-                                 ? 0
-                                 : sizeof(std::conditional_t<std::is_pointer_v<T>, char, T>);
-
-template <typename Ours, typename Theirs>
-constexpr bool same_abi = false;
-template <typename... Ours, typename Result, typename... Theirs>
-constexpr bool same_abi<int (*)(Ours...), Result (*)(Theirs...)> =
-    kind<Result> == kind<int> && ((kind<Ours> == kind<Theirs> && std::is_scalar_v<Theirs>)&&...);
+using test::same_abi;
 static_assert(!same_abi<int (*)(Ptr, U32), tcuvidUnmapVideoFrame64*>);
 
 #define IN_cuda(...)
