@@ -98,16 +98,22 @@ std::string_view bytes_of(const Range& code) noexcept {
 #pragma warning(disable : 4996)  // The standard fopen and strerror.
 #endif
 inline Text read_code(const char* path) {
+  constexpr std::size_t limit = std::size_t{1} << 30U;
   std::FILE* file = std::fopen(path, "rb");
   Text code;
   bool whole = file != nullptr;
   std::array<char, 16384> chunk{};
-  while (whole && std::feof(file) == 0) {
+  while (whole && std::feof(file) == 0 && code.size() <= limit) {
     const std::size_t bytes = std::fread(chunk.data(), 1, chunk.size(), file);
     whole = std::ferror(file) == 0 && code.append({std::string_view(chunk.data(), bytes)});
   }
   const int cause = errno;
   if (file != nullptr) std::fclose(file);
+  if (code.size() > limit) {
+    CUDALOAD_REJECT(CUDA_ERROR_INVALID_IMAGE, "reading device code", path,
+                    " is longer than 1 GiB.");
+    return {};
+  }
   if (whole) return prepare_code(code, path);
   CUDALOAD_REJECT(CUDA_ERROR_FILE_NOT_FOUND, "reading device code", path, ": ",
                   std::strerror(cause));

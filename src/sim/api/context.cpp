@@ -1,6 +1,7 @@
 // Created and primary contexts, each thread's stack of them, and their settings.
 #include <algorithm>
 
+#include "dispatch/adapters/types.hpp"
 #include "sim/heap.hpp"
 #include "sim/lifetime.hpp"
 #include "sim/queue.hpp"
@@ -11,13 +12,6 @@ namespace {
 constexpr unsigned known_flags = 0xff;
 constexpr unsigned api_version = 3020;
 constexpr std::size_t max_stack_bytes = std::size_t{512} * 1024;
-
-/// CUctxCreateParams, which an old cuda.h lacks.
-struct CreateParameters {
-  const void* affinities;
-  int affinity_count;
-  const void* graphics;
-};
 
 void check_flags(Call& call, unsigned flags) {
   call.require_flags(flags, known_flags);
@@ -89,10 +83,11 @@ CUDALOAD_MODEL(cuCtxCreate_v3, Call& call, CUcontext* out, const void* /*affinit
   model_cuCtxCreate_v2(call, out, flags, device);
 }
 
-CUDALOAD_MODEL(cuCtxCreate_v4, Call& call, CUcontext* out, const CreateParameters* given,
+CUDALOAD_MODEL(cuCtxCreate_v4, Call& call, CUcontext* out, const dispatch::ContextParameters* given,
                unsigned flags, CUdevice device) {
-  const CreateParameters parameters = given != nullptr ? *given : CreateParameters{};
-  if (parameters.graphics != nullptr) call.not_modelled({"contexts in graphics mode"});
+  const dispatch::ContextParameters parameters =
+      given != nullptr ? *given : dispatch::ContextParameters{};
+  if (parameters.cig != nullptr) call.not_modelled({"contexts in graphics mode"});
   model_cuCtxCreate_v3(call, out, parameters.affinities, parameters.affinity_count, flags, device);
 }
 
