@@ -15,9 +15,9 @@ cudaload_list_modelled(${CMAKE_CURRENT_BINARY_DIR}/modelled.inc ${api})
 add_library(cudaload_sim_model SHARED ${api}
   address_index.cpp call.cpp control.cpp devices.cpp environment.cpp faults.cpp findings.cpp
   heap.cpp lifetime.cpp names.cpp ptx.cpp queue.cpp state.cpp sweep.cpp
-  ../catalog/entries.cpp ../catalog/results.cpp ../dispatch/settings.cpp)
+  ../catalog/entries.cpp ../catalog/results.cpp ../dispatch/settings.cpp
+  ../platform/$<IF:$<PLATFORM_ID:Windows>,windows,posix>/process.cpp)
 target_link_libraries(cudaload_sim_model PRIVATE cudaload_headers Threads::Threads)
-target_compile_definitions(cudaload_sim_model PRIVATE _CRT_SECURE_NO_WARNINGS)
 
 # This one has the entry points. cudaload opens it, and nothing links it.
 add_library(cudaload_sim SHARED exports.cpp)

@@ -1,9 +1,9 @@
 #include "sim/environment.hpp"
 
 #include <atomic>
-#include <cstdlib>
 #include <stdexcept>
 
+#include "platform/process.hpp"
 #include "report/text.hpp"
 #include "sim/devices.hpp"
 #include "sim/faults.hpp"
@@ -50,8 +50,8 @@ Fault parse_fault(std::string_view text) {
 
 template <typename Apply>
 void read(State& state, const char* variable, Apply apply) {
-  const char* raw = std::getenv(variable);
-  const std::string_view value = report::trim(raw != nullptr ? raw : "");
+  const std::string raw = platform::environment(variable).value_or("");
+  const std::string_view value = report::trim(raw);
   try {
     if (!value.empty()) apply(value);
   } catch (const std::invalid_argument& error) {

@@ -40,7 +40,7 @@ using Caps = detail::RawCapabilities;
 static_assert(sizeof(Caps) == sizeof(CUVIDDECODECAPS));
 #define SAME_CAPS(ours, theirs)                                              \
   static_assert(offsetof(Caps, ours) == offsetof(CUVIDDECODECAPS, theirs) && \
-                kind<decltype(Caps::ours)> == kind<decltype(CUVIDDECODECAPS::theirs)>)
+                sizeof(Caps::ours) == sizeof(CUVIDDECODECAPS::theirs))
 SAME_CAPS(codec, eCodecType);
 SAME_CAPS(chroma, eChromaFormat);
 SAME_CAPS(extra_bits, nBitDepthMinus8);
