@@ -36,7 +36,9 @@ function(cudaload_test target label)
   set(common SKIP_RETURN_CODE 4 RUN_SERIAL ${arg_SERIAL})
   catch_discover_tests(${target} TEST_SPEC "~[gpu]" TEST_PREFIX "${label}:"
                        PROPERTIES LABELS ${label} ${common})
-  catch_discover_tests(${target} TEST_SPEC "[gpu]" TEST_PREFIX "gpu:" PROPERTIES LABELS gpu ${common})
+  # One at a time, because some of them make the GPU fault on purpose.
+  catch_discover_tests(${target} TEST_SPEC "[gpu]" TEST_PREFIX "gpu:"
+                       PROPERTIES LABELS gpu RESOURCE_LOCK gpu ${common})
 endfunction()
 
 # Builds a stand-in for one of NVIDIA's libraries, or a plugin, for test::fake(name) to find.
