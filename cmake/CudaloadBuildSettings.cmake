@@ -26,4 +26,6 @@ if(CUDALOAD_SANITIZE)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${CUDALOAD_SANITIZE};-fno-sanitize-recover=all>")
   add_link_options("-fsanitize=${CUDALOAD_SANITIZE}")
+  # Clang puts the runtime in the program, and a C program's must serve the C++ libraries it opens.
+  add_link_options("$<$<LINK_LANG_AND_ID:C,Clang>:--driver-mode=g++>")
 endif()
