@@ -19,7 +19,8 @@ const Value* at(Address address) {
   return reinterpret_cast<const Value*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
-// The dynamic linker's lock orders this after the writes, but ThreadSanitizer cannot see that lock.
+// The dynamic linker's lock orders these two after its writes, but ThreadSanitizer cannot see that
+// lock.
 struct Record {
   Address base;
   const ElfW(Dyn) * dynamic;
@@ -27,6 +28,13 @@ struct Record {
 };
 __attribute__((no_sanitize("thread"), noinline)) Record read(const link_map* map) {
   return {map->l_addr, map->l_ld, map->l_next};
+}
+
+__attribute__((no_sanitize("thread"), noinline)) std::string_view path_of(
+    const dl_phdr_info& object) {
+  std::size_t length = 0;
+  while (static_cast<const volatile char*>(object.dlpi_name)[length] != '\0') ++length;
+  return {object.dlpi_name, length};
 }
 
 class DynamicSection {
@@ -106,7 +114,7 @@ std::vector<std::string> loaded_libraries(std::string_view name) {
     const DynamicSection dynamic(object.dlpi_addr,
                                  at<ElfW(Dyn)>(object.dlpi_addr + segment.p_vaddr));
     const auto* soname = dynamic.find(DT_SONAME);
-    const std::string_view path = object.dlpi_name;
+    const std::string_view path = path_of(object);
     if (path.substr(path.rfind('/') + 1) == name ||
         (soname != nullptr && dynamic.table<char>(DT_STRTAB) + soname->d_un.d_val == name)) {
       paths.emplace_back(path);
