@@ -40,6 +40,10 @@ foreach(set IN LISTS sets)
   endforeach()
 endforeach()
 
+if(HAS_TOOLKIT)
+  run(${NVCC} -std=c++17 -x cu -Werror all-warnings "-I${SOURCE}/include" -c loader.cpp all.cpp)
+endif()
+
 # Each public header stands alone.
 file(GLOB public "${SOURCE}/include/cudaload/*.hpp")
 list(FILTER public EXCLUDE REGEX video)

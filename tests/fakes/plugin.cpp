@@ -23,6 +23,8 @@ const int version_in_constructor = []() noexcept {
     // Long enough for another thread to begin its own first call, and wait for the linker's lock.
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
     version = driver_version();
+  } else if (how == "only joins") {
+    std::thread([&version] { version = driver_version(); }).join();
   } else if (how == "joins") {
     cudaload_load(0, nullptr);
     std::thread([&version] {

@@ -56,4 +56,4 @@ endif()
 cudaload_test(loader_static_tests loader SOURCES ${static_sources}
               LIBRARIES public_tests cudaload::static nlohmann_json::nlohmann_json)
 cudaload_test(loader_shared_tests shared SOURCES ${shared_sources}
-              LIBRARIES public_tests cudaload::cudaload)
+              LIBRARIES public_tests cudaload::cudaload nlohmann_json::nlohmann_json)

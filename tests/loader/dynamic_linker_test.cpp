@@ -4,8 +4,8 @@
 #include <cudaload/table.hpp>
 #include <thread>
 
-#include "loader/fake_driver.hpp"
 #include "loader/fork.hpp"
+#include "loader/info.hpp"
 #include "support/build_facts.hpp"
 
 using test::says;
@@ -39,6 +39,15 @@ TEST_CASE("A plugin's constructor joins a thread that makes its first calls") {
     if (!test::on_fake("small_driver", {{"PLUGIN_CONSTRUCTOR", "joins"}})) continue;
     void* opened = test::open_library(test::fake(plugin));
     CHECK(test::find_function<int()>(opened, "plugin_version_in_constructor")() == 13000);
+  }
+}
+
+TEST_CASE("With no driver, a plugin's constructor can join the thread that searches for one") {
+  if (test::machine_has_driver()) SKIP("This machine has a driver");
+  for (const char* plugin : {"shared_plugin", "static_plugin"}) {
+    if (!test::isolated({{"PLUGIN_CONSTRUCTOR", "only joins"}})) continue;
+    void* opened = test::open_library(test::fake(plugin));
+    CHECK(test::find_function<int()>(opened, "plugin_version_in_constructor")() == 0);
   }
 }
 

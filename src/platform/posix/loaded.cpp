@@ -40,6 +40,8 @@ __attribute__((no_sanitize("thread"), noinline)) std::string_view path_of(
 class DynamicSection {
  public:
   DynamicSection(Address base, const ElfW(Dyn) * entries) : base_(base), entries_(entries) {}
+  DynamicSection(const dl_phdr_info& object, const ElfW(Phdr) & segment)
+      : DynamicSection(object.dlpi_addr, at<ElfW(Dyn)>(object.dlpi_addr + segment.p_vaddr)) {}
 
   [[nodiscard]] const ElfW(Dyn) * find(ElfW(Sxword) tag) const {
     for (const auto* entry = entries_; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
@@ -92,7 +94,17 @@ bool is_dlsym_hooked() {
 
 }  // namespace
 
-link_map* program_link_map() { return static_cast<link_map*>(dlopen(nullptr, RTLD_LAZY)); }
+// dlopen(nullptr) gives the same, but waits for the dynamic linker's lock. Without it, a search
+// that finds no driver never takes that lock.
+link_map* program_link_map() {
+  link_map* program = nullptr;
+  for_each_segment(PT_DYNAMIC, [&](const dl_phdr_info& object, const ElfW(Phdr) & segment) {
+    if (program != nullptr) return;
+    const auto* debug = DynamicSection(object, segment).find(DT_DEBUG);
+    if (debug != nullptr && debug->d_un.d_ptr != 0) program = at<r_debug>(debug->d_un.d_ptr)->r_map;
+  });
+  return program != nullptr ? program : static_cast<link_map*>(dlopen(nullptr, RTLD_LAZY));
+}
 
 // dladdr would compare the address with every symbol of the module. The list cannot change during
 // an iteration, so it is walked inside one.
@@ -111,8 +123,7 @@ link_map* own_link_map() {
 std::vector<std::string> loaded_libraries(std::string_view name) {
   std::vector<std::string> paths;
   for_each_segment(PT_DYNAMIC, [&](const dl_phdr_info& object, const ElfW(Phdr) & segment) {
-    const DynamicSection dynamic(object.dlpi_addr,
-                                 at<ElfW(Dyn)>(object.dlpi_addr + segment.p_vaddr));
+    const DynamicSection dynamic(object, segment);
     const auto* soname = dynamic.find(DT_SONAME);
     const std::string_view path = path_of(object);
     if (path.substr(path.rfind('/') + 1) == name ||
