@@ -88,7 +88,9 @@ elseif(WIN32)
 else()
   target_link_options(cudaload PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-    LINKER:-z,nodelete LINKER:--gc-sections LINKER:--as-needed)
+    LINKER:-z,nodelete LINKER:--gc-sections LINKER:--as-needed
+    # Two mappings fewer at the start of every program, as is the default on Arm.
+    LINKER:-z,noseparate-code)
   if(NOT CUDALOAD_SANITIZE)
     target_link_options(cudaload PRIVATE -static-libstdc++ -static-libgcc LINKER:--no-undefined)
   endif()

@@ -54,10 +54,11 @@ endfunction()
 
 add_subdirectory(abi)
 add_subdirectory(loader)
+# Before the RAII tests, whose deliberate GPU faults can leave OpenGL unable to draw.
+add_subdirectory(video)
 
 if(TARGET cudaload_sim)
   add_subdirectory(sim)
   add_subdirectory(raii)
 endif()
-add_subdirectory(video)
 add_subdirectory(consume)

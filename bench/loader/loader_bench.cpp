@@ -91,8 +91,10 @@ void add_calls(const std::string& path) {
 // Each program finds its library in the one folder of its LD_LIBRARY_PATH.
 void add_start_up(const std::string& path) {
   for (const std::string kind : {"shared", "static"}) {
-    bench::at_most(1.15, reported("load, " + kind, "first_use_" + kind, "load", path),
-                   reported("dlopen", "first_use_" + kind, "dlopen", path));
+    const std::string program = "first_use_" + kind;
+    const auto load = reported("load, " + kind, program, "load", path);
+    bench::at_most(1.15, load, reported("dlopen, RTLD_NOW", program, "dlopen", path));
+    bench::compare(load, reported("dlopen, RTLD_LAZY", program, "lazy", path));
   }
   bench::at_least_faster(2.5,
                          whole_process("start, shared", {built("bin/idle_shared")}, built("lib")),

@@ -8,7 +8,11 @@ namespace {
 // Records the attempt, and keeps the library open only if it is usable.
 bool try_file(Attempt attempt, Vet vet, Found& found) {
   platform::Fault& fault = attempt.file.fault;
-  platform::Library library = fault ? nullptr : platform::open_library(attempt.file.path, fault);
+  // A release of NVIDIA's is trusted to find its imports, as it is when a program links it.
+  const auto imports =
+      attempt.file.release.empty() ? platform::Imports::now : platform::Imports::on_use;
+  platform::Library library =
+      fault ? nullptr : platform::open_library(attempt.file.path, fault, imports);
   if (library && platform::find_function(library.get(), "cudaload_init") != nullptr) {
     fault = {CUDALOAD_REASON_NOT_A_DRIVER, "it is cudaload itself"};
   } else if (library) {

@@ -43,8 +43,12 @@ struct CloseLibrary {
 using Library = std::unique_ptr<void, CloseLibrary>;
 using Function = void (*)();
 
+/// When a library's own imports are bound. Binding them on use is faster, but then one that is
+/// missing ends the process instead of failing the load.
+enum class Imports { now, on_use };
+
 /// Opens the file at an absolute path. On failure returns null and sets `fault`.
-Library open_library(const std::string& path, Fault& fault);
+Library open_library(const std::string& path, Fault& fault, Imports imports = Imports::now);
 
 /// The exported function of that name, or null.
 Function find_function(void* library, const char* name);

@@ -101,14 +101,15 @@ std::string join(const std::string& folder, std::string_view name) {
 
 void CloseLibrary::operator()(void* handle) const { dlclose(handle); }
 
-Library open_library(const std::string& path, Fault& fault) {
+Library open_library(const std::string& path, Fault& fault, Imports imports) {
+  const int mode = RTLD_LOCAL | (imports == Imports::now ? RTLD_NOW : RTLD_LAZY);
   // Jetson's driver needs libraries beside it, which the dynamic linker does not look for. Once
   // one is loaded, its name resolves.
   thread_local int nesting = 0;
   constexpr int max_nesting = 8;
   std::vector<Library> dependencies;
   for (std::string tried;; tried = fault.detail) {
-    if (Library library{dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)}) {
+    if (Library library{dlopen(path.c_str(), mode)}) {
       fault = {};
       return library;
     }

@@ -77,7 +77,7 @@ std::string join(const std::string& folder, std::string_view name) {
 
 void CloseLibrary::operator()(void* handle) const { FreeLibrary(static_cast<HMODULE>(handle)); }
 
-Library open_library(const std::string& path, Fault& fault) {
+Library open_library(const std::string& path, Fault& fault, Imports /*imports*/) {
   const NoDialogs quiet;
   // Without the last dot, Windows would add ".dll" to a name that has no extension.
   const bool has_extension = path.find('.', folder_of(path).size()) != std::string::npos;
