@@ -1,16 +1,12 @@
 #include "locate/candidates.hpp"
 
-#include <algorithm>
-
 #include "locate/release.hpp"
+#include "platform/contains.hpp"
 
 namespace cudaload::locate {
 namespace {
 
-template <typename Value>
-bool contains(const std::vector<Value>& values, const Value& value) {
-  return std::find(values.begin(), values.end(), value) != values.end();
-}
+using platform::contains;
 
 Candidate describe(const std::string& path, platform::LibraryFile file) {
   return {path, release_in_name(file.real_path), std::move(file.fault)};

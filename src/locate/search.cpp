@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "platform/contains.hpp"
+
 namespace cudaload::locate {
 namespace {
 
@@ -44,8 +46,7 @@ Found search(const Wanted& wanted, const platform::Host& host) {
   std::vector<Candidate> outdated;
   Candidates candidates(host, wanted.name);
   while (auto candidate = candidates.next()) {
-    const auto& loaded = wanted.loaded;
-    if (std::find(loaded.begin(), loaded.end(), candidate->path) != loaded.end()) continue;
+    if (platform::contains(wanted.loaded, candidate->path)) continue;
     if (!candidate->fault && is_outdated(*candidate, host)) {
       outdated.push_back(*candidate);
       candidate->fault.reason = CUDALOAD_REASON_VERSION_MISMATCH;
@@ -84,9 +85,7 @@ Found open_exactly(const std::string& path, const Wanted& wanted, const platform
   }
   const Candidate absent{file, {}, {CUDALOAD_REASON_NO_DRIVER, {}}};
   if (try_file({candidate_at(file).value_or(absent)}, wanted.vet, found)) {
-    const auto& common = host.common_folders;
-    found.needs_companions =
-        std::find(common.begin(), common.end(), platform::folder_of(file)) == common.end();
+    found.needs_companions = !platform::contains(host.common_folders, platform::folder_of(file));
   }
   return found;
 }

@@ -1,10 +1,10 @@
 #include "sim/names.hpp"
 
-#include <algorithm>
 #include <charconv>
 
 #include "catalog/results.hpp"
 #include "dispatch/settings.hpp"
+#include "platform/contains.hpp"
 #include "sim/message.hpp"
 
 namespace cudaload::model {
@@ -20,7 +20,7 @@ std::size_t modelled_base(std::string_view name) {
   const auto found = entries::find_name(report::trim(name));
   demand(found.slot != entries::Slot::end, {report::quoted(name), " is not an entry point."});
   const entries::Slot base = entries::row(found.slot).base;
-  demand(std::find(modelled.begin(), modelled.end(), base) != modelled.end(),
+  demand(platform::contains(modelled, base),
          {entries::symbol(base), " is not simulated, so its calls never arrive."});
   return index(base);
 }

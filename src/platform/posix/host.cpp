@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "platform/contains.hpp"
 #include "platform/library.hpp"
 #include "platform/posix/file.hpp"
 #include "platform/posix/formats.hpp"
@@ -43,10 +44,6 @@ Folders vendor_folders(const std::string& root) {
     folders.push_back(root + folder);
   }
   return folders;
-}
-
-bool contains(const Folders& folders, const std::string& folder) {
-  return std::find(folders.begin(), folders.end(), folder) != folders.end();
 }
 
 // The folders that dlopen searches when `object` calls it, less the cache.
