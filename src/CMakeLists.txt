@@ -38,7 +38,7 @@ else()
 endif()
 
 add_library(cudaload_core OBJECT
-  catalog/entries.cpp catalog/results.cpp
+  support/values.cpp catalog/entries.cpp catalog/results.cpp
   ${platform}
   locate/candidates.cpp locate/probe.cpp locate/release.cpp locate/search.cpp locate/vet.cpp
   report/init_report.cpp report/log.cpp report/search_report.cpp

@@ -7,6 +7,7 @@
 #include "dispatch/load.hpp"
 #include "dispatch/unavailable.hpp"
 #include "report/log.hpp"
+#include "support/strings.hpp"
 
 using namespace cudaload;
 
@@ -20,7 +21,7 @@ const char* cudaload_explain(int result) {
     if (failure == results::CUDA_SUCCESS || !follows) return nullptr;
     if (!driver->loaded()) return driver->message;
     return dispatch::keep_text(
-        report::printable(dispatch::diagnose_init(*driver, failure).message));
+        support::printable(dispatch::diagnose_init(*driver, failure).message));
   } catch (const std::bad_alloc&) {
     return nullptr;
   }

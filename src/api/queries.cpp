@@ -6,6 +6,8 @@
 #include "api/status.hpp"
 #include "dispatch/adapters/adapters.hpp"
 #include "dispatch/load.hpp"
+#include "support/strings.hpp"
+#include "support/values.hpp"
 
 namespace cudaload::api {
 namespace {
@@ -33,7 +35,7 @@ cudaload_entry_point describe(const cudaload_status* status, Slot slot) {
 
 Slot find(const cudaload_status* status, const char* name, std::size_t length) {
   if (status == nullptr || name == nullptr) return Slot::end;
-  const entries::Name found = entries::find_name(report::trim({name, length}));
+  const entries::Name found = entries::find_name(support::trim({name, length}));
   return found.slot != Slot::end ? meaning(*status, found) : Slot::end;
 }
 
@@ -83,5 +85,5 @@ const cudaload_table* cudaload_get_table() {
 }
 
 int cudaload_parse_version(const char* text) {
-  return text != nullptr ? dispatch::parse_version(text).value_or(0) : 0;
+  return text != nullptr ? support::parse_version(text).value_or(0) : 0;
 }

@@ -10,6 +10,8 @@
 #include "dispatch/load.hpp"
 #include "dispatch/open.hpp"
 #include "dispatch/unavailable.hpp"
+#include "support/strings.hpp"
+#include "support/values.hpp"
 
 namespace cudaload::api {
 namespace {
@@ -38,7 +40,7 @@ const cudaload_status* keep(const Status& status) {
 }
 
 Diagnosis check_version(const char* what, int version) {
-  if (version == 0 || dispatch::is_version(version)) return {};
+  if (version == 0 || support::is_version(version)) return {};
   return {CUDALOAD_REASON_BAD_ARGUMENT,
           std::string(what) + " is " + std::to_string(version) +
               ", which is not a CUDA version. Write it as CUDA_VERSION is: 12020 for 12.2."};
@@ -60,8 +62,8 @@ Diagnosis check_demands(const Status& status, int minimum, const dispatch::NameL
   const Binding& driver = dispatch::acquire(Library::cuda);
   if (driver.version < minimum) {
     return {CUDALOAD_REASON_DRIVER_TOO_OLD,
-            "This program needs a driver for CUDA " + report::version_text(minimum) + ", but " +
-                driver.path + " serves " + report::version_text(driver.version) +
+            "This program needs a driver for CUDA " + support::version_text(minimum) + ", but " +
+                driver.path + " serves " + support::version_text(driver.version) +
                 (driver.version == driver.limits.max_version ? " under CUDALOAD_MAX_VERSION."
                                                              : ". Update the driver.")};
   }
@@ -120,7 +122,7 @@ const cudaload_status* make_status(int version, const cudaload_options* options,
     if (const Diagnosis failure =
             evaluate(status, version, options != nullptr ? *options : defaults, initialize)) {
       status.reason = failure.reason;
-      status.message = dispatch::keep_text(report::printable(failure.message));
+      status.message = dispatch::keep_text(support::printable(failure.message));
     }
     status.usable = status.reason == CUDALOAD_REASON_OK ? 1 : 0;
     return keep(status);

@@ -9,6 +9,8 @@
 #include "platform/process.hpp"
 #include "report/log.hpp"
 #include "report/search_report.hpp"
+#include "support/strings.hpp"
+#include "support/values.hpp"
 
 namespace cudaload::dispatch {
 
@@ -59,12 +61,12 @@ void record(const Opened& opened, Binding& binding) {
   for (std::size_t i = 0; i < attempts.size(); ++i) {
     const report::Diagnosis said = report::describe_attempt(attempts[i], opened.host);
     new (kept + i) cudaload_attempt{keep_text(attempts[i].file.path), said.reason,
-                                    keep_text(report::printable(said.message))};
+                                    keep_text(support::printable(said.message))};
   }
   binding.attempts = kept;
   binding.attempt_count = attempts.size();
   binding.reason = opened.outcome.reason;
-  binding.message = keep_text(report::printable(opened.outcome.message));
+  binding.message = keep_text(support::printable(opened.outcome.message));
   if (binding.loaded()) {
     binding.path = kept[attempts.size() - 1].path;
     binding.release = keep_text(attempts.back().file.release);
@@ -73,10 +75,10 @@ void record(const Opened& opened, Binding& binding) {
 
 void configure_log() {
   const std::string value = platform::environment("CUDALOAD_LOG").value_or("");
-  const auto enabled = parse_switch(value);
+  const auto enabled = support::parse_switch(value);
   report::log_to_stderr(enabled.value_or(true));
   if (!enabled)
-    report::log("CUDALOAD_LOG is " + report::quoted(value) + ", not 1 or 0; taken as 1.");
+    report::log("CUDALOAD_LOG is " + support::quoted(value) + ", not 1 or 0; taken as 1.");
 }
 
 void log_outcome(const Binding& binding) {

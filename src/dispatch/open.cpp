@@ -5,6 +5,8 @@
 #include "platform/process.hpp"
 #include "platform/target.hpp"
 #include "report/search_report.hpp"
+#include "support/strings.hpp"
+#include "support/values.hpp"
 
 namespace cudaload::dispatch {
 namespace {
@@ -18,7 +20,7 @@ locate::Wanted wanted(const char* name, locate::Vet vet) {
 
 Diagnosis because_of(const Request& request, Diagnosis cause) {
   cause.message =
-      request.source + " is " + report::quoted(request.value) + ", but " + cause.message;
+      request.source + " is " + support::quoted(request.value) + ", but " + cause.message;
   return cause;
 }
 
@@ -31,9 +33,9 @@ std::string describe_driver(const Opened& opened) {
   const locate::Verdict& verdict = opened.found.verdict;
   std::string text = std::string(verdict.simulated ? "Using the simulated driver " : "Using ") +
                      opened.found.attempts.back().file.path + ", for CUDA " +
-                     report::version_text(opened.version);
+                     support::version_text(opened.version);
   if (opened.version != verdict.version) {
-    text += " (CUDALOAD_MAX_VERSION lowers it from " + report::version_text(verdict.version) + ")";
+    text += " (CUDALOAD_MAX_VERSION lowers it from " + support::version_text(verdict.version) + ")";
   }
   return text + (verdict.simulated ? ". It runs nothing on a GPU." : ".");
 }

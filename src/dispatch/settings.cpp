@@ -1,15 +1,17 @@
 #include "dispatch/settings.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
+
+#include "support/strings.hpp"
+#include "support/values.hpp"
 
 namespace cudaload::dispatch {
 namespace {
 
 using entries::Slot;
-using report::lower_case;
-using report::trim;
+using support::lower_case;
+using support::parse_version;
+using support::trim;
 
 // A base name hides every variant, and a suffixed one both its flavours of default stream.
 void hide(entries::Name name, Limits& limits) {
@@ -27,34 +29,6 @@ void hide(entries::Name name, Limits& limits) {
 
 }  // namespace
 
-std::optional<int> parse_version(std::string_view text) {
-  text = trim(text);
-  if (!text.empty() && (text.front() == 'v' || text.front() == 'V')) text.remove_prefix(1);
-  std::array<unsigned, 3> parts{};
-  std::size_t count = 0;
-  const char* const end = text.data() + text.size();
-  for (const char* at = text.data();; ++at) {
-    if (count == parts.size()) return std::nullopt;
-    const auto [next, error] = std::from_chars(at, end, parts[count++]);
-    if (error != std::errc() || (next != end && *next != '.')) return std::nullopt;
-    at = next;
-    if (at == end) break;
-  }
-  const auto [major, minor, patch] = parts;
-  if (major >= 1 && major <= 99 && minor <= 99) return static_cast<int>(major * 1000 + minor * 10);
-  // CUDA's minor versions have one digit, which tells 12020 from a mistyped 1220.
-  const bool is_number = count == 1 && major < 100000 && major % 1000 < 100;
-  if (is_number && is_version(static_cast<int>(major))) return static_cast<int>(major / 10 * 10);
-  return std::nullopt;
-}
-
-std::optional<bool> parse_switch(std::string_view text) {
-  const std::string word = lower_case(trim(text));
-  if (word == "1" || word == "on" || word == "true" || word == "yes") return true;
-  if (word.empty() || word == "0" || word == "off" || word == "false" || word == "no") return false;
-  return std::nullopt;
-}
-
 NameList parse_names(std::string_view text) {
   if (text.size() > max_value_length) {
     return {{}, " is longer than " + std::to_string(max_value_length) + " bytes."};
@@ -67,7 +41,7 @@ NameList parse_names(std::string_view text) {
     const auto name = entries::find_name(word);
     if (name.slot == Slot::end) {
       return {{},
-              " has " + report::quoted(word) +
+              " has " + support::quoted(word) +
                   ", which is not an entry point. `cudaload-info --entry-points` lists them."};
     }
     list.names.push_back(name);
@@ -92,7 +66,7 @@ Limits parse_limits(std::string_view max_version, std::string_view hide_list,
     limits.max_version = parse_version(max_version).value_or(0);
     if (limits.max_version == 0) {
       problem = {CUDALOAD_REASON_BAD_SETTING,
-                 "CUDALOAD_MAX_VERSION is " + report::quoted(max_version) +
+                 "CUDALOAD_MAX_VERSION is " + support::quoted(max_version) +
                      ", which is not a CUDA version. Write it as 12.2 or 12020."};
     }
   }

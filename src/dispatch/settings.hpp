@@ -8,20 +8,12 @@
 #include <vector>
 
 #include "catalog/entries.hpp"
-#include "report/text.hpp"
+#include "report/diagnosis.hpp"
 
 namespace cudaload::dispatch {
 
 /// Longer values are refused. All the catalog's names together are a third of it.
 constexpr std::size_t max_value_length = 65536;
-
-constexpr bool is_version(int version) { return version >= 1000 && version <= 99990; }
-
-/// "12", "12.2", "12.2.1" or "12020", with or without a leading "v".
-std::optional<int> parse_version(std::string_view text);
-
-/// "1", "on", "true" or "yes", or their opposites; empty is off.
-std::optional<bool> parse_switch(std::string_view text);
 
 /// The entry points in a list that is separated by commas, semicolons or white space.
 struct NameList {

@@ -6,6 +6,8 @@
 #include "dispatch/keep.hpp"
 #include "dispatch/load.hpp"
 #include "report/log.hpp"
+#include "support/strings.hpp"
+#include "support/values.hpp"
 
 namespace cudaload::dispatch {
 namespace {
@@ -63,7 +65,7 @@ std::string describe(const Refusal& refusal) {
   if (!binding.loaded()) return binding.message;
   if (refusal.what == nullptr) return explain_missing(binding, refusal.slot);
   return std::string(entries::symbol(refusal.slot)) + " is adapted for this driver, and " +
-         refusal.what + " needs the driver's own (CUDA " + report::version_text(row.since) +
+         refusal.what + " needs the driver's own (CUDA " + support::version_text(row.since) +
          "). Update the driver.";
 }
 
@@ -95,8 +97,8 @@ std::string explain_missing(const Binding& binding, Slot slot) {
   if (binding.limits.hidden[index(slot)]) return symbol + " is hidden by CUDALOAD_HIDE.";
   if (since > binding.version) {
     const bool capped = binding.version == binding.limits.max_version;
-    return symbol + " needs CUDA " + report::version_text(since) + ", but the driver serves " +
-           report::version_text(binding.version) +
+    return symbol + " needs CUDA " + support::version_text(since) + ", but the driver serves " +
+           support::version_text(binding.version) +
            (capped ? " under CUDALOAD_MAX_VERSION." : ". Update the driver.");
   }
   if (binding.simulated) return symbol + " is not modelled by the simulated driver.";
@@ -106,7 +108,7 @@ std::string explain_missing(const Binding& binding, Slot slot) {
 const char* take_last_refusal(int result) {
   const Refusal refusal = std::exchange(last_refusal, {});
   if (refusal.slot == Slot::end || refusal.result != result) return nullptr;
-  return keep_text(report::printable(describe(refusal)));
+  return keep_text(support::printable(describe(refusal)));
 }
 
 }  // namespace cudaload::dispatch

@@ -2,12 +2,12 @@
 
 #include <array>
 
-#include "report/text.hpp"
+#include "support/strings.hpp"
 
 namespace cudaload::info {
 namespace {
 
-using report::lower_case;
+using support::lower_case;
 
 Json attribute(CUdevice device, CUdevice_attribute which) {
   int value = 0;
@@ -71,7 +71,7 @@ Json describe_devices() {
 }
 
 Json describe_entry_points(const Status& status, const std::string& filter) {
-  const std::string wanted = lower_case(report::trim(filter));
+  const std::string wanted = lower_case(support::trim(filter));
   Json entries = Json::array();
   for (const EntryPoint& listed : catalog()) {
     // The suffix _v1 names the very symbol, where its plain name would mean a later variant.

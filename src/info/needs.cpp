@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <unordered_map>
 
-#include "report/text.hpp"
+#include "support/strings.hpp"
 
 namespace cudaload::info {
 namespace {
@@ -44,7 +44,7 @@ std::set<std::string_view> candidate_words(std::string_view text) {
     if (word.substr(0, import_prefix.size()) == import_prefix) {
       word.remove_prefix(import_prefix.size());
     }
-    const std::string start = report::lower_case(word.substr(0, 2));
+    const std::string start = support::lower_case(word.substr(0, 2));
     if ((start == "cu" || start == "nv") && word.find_first_of("./") == std::string_view::npos) {
       words.insert(word);
     }
@@ -69,13 +69,13 @@ Json floor_of(const Used& used, int EntryPoint::*since) {
 
 Json describe_needs(std::istream& input) {
   std::unordered_map<std::string, EntryPoint> known;
-  for (const EntryPoint& entry : catalog()) known[report::lower_case(entry.symbol)] = entry;
+  for (const EntryPoint& entry : catalog()) known[support::lower_case(entry.symbol)] = entry;
 
   const std::string text = read_text(input);
   Used used;
   Json unknown = Json::array();
   for (const std::string_view word : candidate_words(text)) {
-    if (const auto found = known.find(report::lower_case(word)); found != known.end()) {
+    if (const auto found = known.find(support::lower_case(word)); found != known.end()) {
       used[found->second.symbol] = found->second;
     } else if (word.size() > 2 && word.substr(0, 2) == "cu" && std::isupper(word[2]) != 0 &&
                word.substr(0, 6) != "cuFile") {

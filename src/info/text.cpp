@@ -2,16 +2,17 @@
 
 #include <iomanip>
 
-#include "report/text.hpp"
+#include "support/strings.hpp"
+#include "support/values.hpp"
 
 namespace cudaload::info {
 namespace {
 
-using report::version_text;
+using support::version_text;
 
 std::string plain(const Json& value) {
   if (value.is_null()) return "?";
-  return value.is_string() ? report::printable(value.get<std::string>()) : value.dump();
+  return value.is_string() ? support::printable(value.get<std::string>()) : value.dump();
 }
 
 std::ostream& line(std::ostream& out, const std::string& label) {

@@ -1,12 +1,12 @@
 #include "locate/candidates.hpp"
 
 #include "locate/release.hpp"
-#include "platform/contains.hpp"
+#include "support/contains.hpp"
 
 namespace cudaload::locate {
 namespace {
 
-using platform::contains;
+using support::contains;
 
 Candidate describe(const std::string& path, platform::LibraryFile file) {
   return {path, release_in_name(file.real_path), std::move(file.fault)};

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "platform/contains.hpp"
+#include "support/contains.hpp"
 
 namespace cudaload::locate {
 namespace {
@@ -46,7 +46,7 @@ Found search(const Wanted& wanted, const platform::Host& host) {
   std::vector<Candidate> outdated;
   Candidates candidates(host, wanted.name);
   while (auto candidate = candidates.next()) {
-    if (platform::contains(wanted.loaded, candidate->path)) continue;
+    if (support::contains(wanted.loaded, candidate->path)) continue;
     if (!candidate->fault && is_outdated(*candidate, host)) {
       outdated.push_back(*candidate);
       candidate->fault.reason = CUDALOAD_REASON_VERSION_MISMATCH;
@@ -85,7 +85,7 @@ Found open_exactly(const std::string& path, const Wanted& wanted, const platform
   }
   const Candidate absent{file, {}, {CUDALOAD_REASON_NO_DRIVER, {}}};
   if (try_file({candidate_at(file).value_or(absent)}, wanted.vet, found)) {
-    found.needs_companions = !platform::contains(host.common_folders, platform::folder_of(file));
+    found.needs_companions = !support::contains(host.common_folders, platform::folder_of(file));
   }
   return found;
 }

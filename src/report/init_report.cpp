@@ -6,6 +6,7 @@
 #include "catalog/results.hpp"
 #include "locate/probe.hpp"
 #include "locate/release.hpp"
+#include "support/strings.hpp"
 
 namespace cudaload::report {
 namespace {
@@ -24,7 +25,7 @@ Diagnosis visible_devices(const InitFacts& facts) {
   const auto& value = facts.devices.visible_devices;
   if (!value) return {};
   return {CUDALOAD_REASON_NO_DEVICE,
-          "CUDA_VISIBLE_DEVICES is " + quoted(*value) +
+          "CUDA_VISIBLE_DEVICES is " + support::quoted(*value) +
               ", which selects no GPU of this machine. Unset it, or list devices such as 0,1."};
 }
 
@@ -123,7 +124,7 @@ Diagnosis mps(const InitFacts& facts) {
   const auto& folder = facts.devices.mps_pipe_folder;
   return {CUDALOAD_REASON_MPS_UNAVAILABLE,
           "The Multi-Process Service did not accept this process" +
-              (folder ? " (CUDA_MPS_PIPE_DIRECTORY is " + quoted(*folder) + ")" : "") +
+              (folder ? " (CUDA_MPS_PIPE_DIRECTORY is " + support::quoted(*folder) + ")" : "") +
               ". Restart nvidia-cuda-mps-control, or stop it and remove its pipe folder."};
 }
 

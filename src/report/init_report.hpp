@@ -4,7 +4,7 @@
 #include <string>
 
 #include "platform/host.hpp"
-#include "report/text.hpp"
+#include "report/diagnosis.hpp"
 
 namespace cudaload::report {
 

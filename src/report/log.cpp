@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "platform/process.hpp"
-#include "report/text.hpp"
+#include "support/strings.hpp"
 
 namespace cudaload::report {
 namespace {
@@ -74,7 +74,7 @@ bool is_logging() { return to_stderr || to_callback; }
 
 void log(std::string_view line) {
   if (!is_logging()) return;
-  const std::string text = printable(line);
+  const std::string text = support::printable(line);
   const Running running;
   if (running.sink.callback != nullptr) {
     running.sink.callback(text.c_str(), running.sink.user);

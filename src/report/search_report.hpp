@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "locate/search.hpp"
-#include "report/text.hpp"
+#include "report/diagnosis.hpp"
 
 namespace cudaload::report {
 

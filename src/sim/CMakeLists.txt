@@ -15,7 +15,7 @@ cudaload_list_modelled(${CMAKE_CURRENT_BINARY_DIR}/modelled.inc ${api})
 add_library(cudaload_sim_model SHARED ${api}
   address_index.cpp call.cpp control.cpp devices.cpp environment.cpp faults.cpp findings.cpp
   heap.cpp lifetime.cpp names.cpp ptx.cpp queue.cpp state.cpp sweep.cpp
-  ../catalog/entries.cpp ../catalog/results.cpp ../dispatch/settings.cpp
+  ../catalog/entries.cpp ../catalog/results.cpp ../support/values.cpp
   ../platform/$<IF:$<PLATFORM_ID:Windows>,windows,posix>/process.cpp)
 target_link_libraries(cudaload_sim_model PRIVATE cudaload_headers Threads::Threads)
 

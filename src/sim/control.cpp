@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "report/text.hpp"
 #include "sim/devices.hpp"
 #include "sim/faults.hpp"
 #include "sim/heap.hpp"
 #include "sim/lifetime.hpp"
 #include "sim/names.hpp"
+#include "support/values.hpp"
 
 namespace cudaload::model {
 namespace {
@@ -101,9 +101,10 @@ cudaload_sim_error cudaload_sim_reset() {
 cudaload_sim_error cudaload_sim_set_driver_version(int version) {
   return control([&](State& state, Lock&) {
     demand(is_version(version), {version, " is not a CUDA version. Write 12.2 as 12020."});
-    demand(!state.version_is_fixed || version == state.version,
-           {"The driver is loaded already, as CUDA ", cudaload::report::version_text(state.version),
-            ". Set its version before the first use of CUDA in the process."});
+    demand(
+        !state.version_is_fixed || version == state.version,
+        {"The driver is loaded already, as CUDA ", cudaload::support::version_text(state.version),
+         ". Set its version before the first use of CUDA in the process."});
     state.version = version;
   });
 }

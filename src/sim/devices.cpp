@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "report/text.hpp"
 #include "sim/lifetime.hpp"
 #include "sim/names.hpp"
+#include "support/strings.hpp"
 
 namespace cudaload::model {
 namespace {
@@ -58,16 +58,16 @@ std::map<int, int> default_attributes() {
 #undef CUDALOAD_HAS
 }
 
-bool is_given(const char* text) { return text != nullptr && !report::trim(text).empty(); }
+bool is_given(const char* text) { return text != nullptr && !support::trim(text).empty(); }
 
 std::array<unsigned char, 16> parse_uuid(std::string_view text) {
-  std::string digits = report::lower_case(report::trim(text));
+  std::string digits = support::lower_case(support::trim(text));
   if (digits.rfind("gpu-", 0) == 0) digits.erase(0, 4);
   digits.erase(std::remove(digits.begin(), digits.end(), '-'), digits.end());
   std::array<unsigned char, 16> uuid{};
   demand(digits.size() == 2 * uuid.size() &&
              digits.find_first_not_of("0123456789abcdef") == std::string::npos,
-         {report::quoted(text), " is not a UUID, which has 32 hexadecimal digits."});
+         {support::quoted(text), " is not a UUID, which has 32 hexadecimal digits."});
   for (std::size_t i = 0; i < uuid.size(); ++i) {
     uuid[i] = static_cast<unsigned char>(parse_number(digits.substr(2 * i, 2), 16).value_or(0));
   }
@@ -101,8 +101,8 @@ Ref<Device> make_device(State& state, int ordinal, const cudaload_sim_device& de
   PciAddress address{(ordinal + 1) / 256, (ordinal + 1) % 256, 0};
   if (is_given(description.pci_bus_id)) {
     const auto parsed = parse_pci_address(description.pci_bus_id);
-    demand(parsed.has_value(),
-           {report::quoted(description.pci_bus_id), " is not a PCI id. Write it as 0000:3b:00.0."});
+    demand(parsed.has_value(), {support::quoted(description.pci_bus_id),
+                                " is not a PCI id. Write it as 0000:3b:00.0."});
     address = parsed.value_or(address);
   }
   for (std::size_t i = 0; i < address.size(); ++i)

@@ -4,12 +4,12 @@
 #include <stdexcept>
 
 #include "platform/process.hpp"
-#include "report/text.hpp"
 #include "sim/devices.hpp"
 #include "sim/faults.hpp"
 #include "sim/findings.hpp"
 #include "sim/heap.hpp"
 #include "sim/names.hpp"
+#include "support/strings.hpp"
 
 namespace cudaload::model {
 namespace {
@@ -20,12 +20,12 @@ std::atomic<bool> reports_at_exit{false};
 std::string_view take_until(std::string_view& text, std::string_view separators) {
   const std::string_view part = text.substr(0, text.find_first_of(separators));
   text.remove_prefix(std::min(part.size() + 1, text.size()));
-  return report::trim(part);
+  return support::trim(part);
 }
 
 std::size_t parse_size(std::string_view text) {
   const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
-  const std::string unit = report::lower_case(report::trim(text.substr(digits.size())));
+  const std::string unit = support::lower_case(support::trim(text.substr(digits.size())));
   const std::size_t count = parse_number(digits).value_or(0);
   std::size_t scale = 1;
   for (const std::string prefix : {"", "k", "m", "g", "t"}) {
@@ -42,8 +42,8 @@ Fault parse_fault(std::string_view text) {
   const bool once = target.find('@') != std::string_view::npos;
   const std::string name(take_until(target, "@"));
   const auto nth = once ? parse_number(target) : 1;
-  const auto code = report::trim(text).empty() ? CUDA_ERROR_OUT_OF_MEMORY : parse_result(text);
-  if (!code) throw std::invalid_argument(report::quoted(text) + " is not a result code.");
+  const auto code = support::trim(text).empty() ? CUDA_ERROR_OUT_OF_MEMORY : parse_result(text);
+  if (!code) throw std::invalid_argument(support::quoted(text) + " is not a result code.");
   if (!nth) throw std::invalid_argument("Write a fault as cuMemAlloc@3=OUT_OF_MEMORY.");
   return make_fault({name.empty() ? nullptr : name.c_str(), *nth, once ? 1U : 0U, *code, 0});
 }
@@ -51,11 +51,11 @@ Fault parse_fault(std::string_view text) {
 template <typename Apply>
 void read(State& state, const char* variable, Apply apply) {
   const std::string raw = platform::environment(variable).value_or("");
-  const std::string_view value = report::trim(raw);
+  const std::string_view value = support::trim(raw);
   try {
     if (!value.empty()) apply(value);
   } catch (const std::invalid_argument& error) {
-    state.bad_setting = join({variable, " is ", report::quoted(value), ". ", error.what()});
+    state.bad_setting = join({variable, " is ", support::quoted(value), ". ", error.what()});
   }
 }
 

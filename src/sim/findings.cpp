@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "catalog/results.hpp"
-#include "report/text.hpp"
+#include "support/strings.hpp"
 
 namespace cudaload::model {
 namespace {
@@ -17,7 +17,7 @@ std::string describe(const Object& object) {
                              "managed", "pinned", "registered"};  // As in Memory.
   std::string what = join({noun(object.type), " ", object.id});
   if (object.type == Type::function) {
-    what = "kernel " + report::quoted(static_cast<const Function&>(object).name);
+    what = "kernel " + support::quoted(static_cast<const Function&>(object).name);
   } else if (object.type == Type::memory) {
     const auto& block = static_cast<const Block&>(object);
     what = join({"the ", block.size, " bytes of ", kinds.at(static_cast<std::size_t>(block.kind)),
@@ -62,7 +62,7 @@ std::string result_name(int code) {
 }
 
 Finding make_finding(cudaload_sim_kind kind, const char* call, Message message) {
-  return {kind, call, report::printable(join({call, ": ", join(message)}))};
+  return {kind, call, support::printable(join({call, ": ", join(message)}))};
 }
 
 void print(const Finding& finding) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <new>
 
-#include "platform/contains.hpp"
+#include "support/contains.hpp"
 
 namespace cudaload::model {
 namespace {
@@ -201,7 +201,7 @@ Ref<Block> block_to_release(Call& call, Address address, std::initializer_list<M
   const Block* block = live_block(call.state, address);
   if (block == nullptr) not_live(call, address, "the address");
   if (block->address != address) call.invalid({Hex{address}, " is not the start of ", *block, "."});
-  if (!platform::contains(kinds, block->kind)) {
+  if (!support::contains(kinds, block->kind)) {
     call.invalid({"it cannot release ", *block, "."});
   }
   return call.get<Block>(pointer_to(block->handle));

@@ -2,10 +2,12 @@
 
 #include <charconv>
 
+#include "catalog/entries.hpp"
 #include "catalog/results.hpp"
-#include "dispatch/settings.hpp"
-#include "platform/contains.hpp"
 #include "sim/message.hpp"
+#include "support/contains.hpp"
+#include "support/strings.hpp"
+#include "support/values.hpp"
 
 namespace cudaload::model {
 
@@ -17,31 +19,31 @@ std::size_t modelled_base(std::string_view name) {
 #include "modelled.inc"
 #undef CUDALOAD_MODELLED
   };
-  const auto found = entries::find_name(report::trim(name));
-  demand(found.slot != entries::Slot::end, {report::quoted(name), " is not an entry point."});
+  const auto found = entries::find_name(support::trim(name));
+  demand(found.slot != entries::Slot::end, {support::quoted(name), " is not an entry point."});
   const entries::Slot base = entries::row(found.slot).base;
-  demand(platform::contains(modelled, base),
+  demand(support::contains(modelled, base),
          {entries::symbol(base), " is not simulated, so its calls never arrive."});
   return index(base);
 }
 
 std::optional<int> parse_result(std::string_view text) {
   constexpr int last_code = results::CUDA_ERROR_UNKNOWN;
-  const std::string word = report::lower_case(report::trim(text));
+  const std::string word = support::lower_case(support::trim(text));
   for (int code = 0; code <= last_code; ++code) {
     if (results::name(code) == nullptr) continue;
-    const std::string name = report::lower_case(results::name(code));
+    const std::string name = support::lower_case(results::name(code));
     if (word == name || "cuda_error_" + word == name || word == std::to_string(code)) return code;
   }
   return std::nullopt;
 }
 
-std::optional<bool> parse_switch(std::string_view text) { return dispatch::parse_switch(text); }
+std::optional<bool> parse_switch(std::string_view text) { return support::parse_switch(text); }
 
-bool is_version(int version) { return dispatch::is_version(version); }
+bool is_version(int version) { return support::is_version(version); }
 
 std::optional<std::size_t> parse_number(std::string_view text, int base) {
-  text = report::trim(text);
+  text = support::trim(text);
   std::size_t number = 0;
   const char* const end = text.data() + text.size();
   const auto [next, error] = std::from_chars(text.data(), end, number, base);

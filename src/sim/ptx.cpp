@@ -6,9 +6,9 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "report/text.hpp"
 #include "sim/heap.hpp"
 #include "sim/names.hpp"
+#include "support/strings.hpp"
 
 namespace cudaload::model {
 namespace {
@@ -36,7 +36,7 @@ class Tokens {
   bool accept(Token wanted) { return next_ == wanted && !take().empty(); }
 
   void expect(Token wanted) {
-    if (!accept(wanted)) fail(report::quoted(wanted) + " is missing");
+    if (!accept(wanted)) fail(support::quoted(wanted) + " is missing");
   }
 
   /// Passes over the rest of a bracket that has been opened.
@@ -82,7 +82,7 @@ std::optional<std::size_t> parse_integer(Token token) {
   const bool negative = starts_with(token, "-");
   if (negative) token.remove_prefix(1);
   if (!token.empty() && token.back() == 'U') token.remove_suffix(1);
-  const std::string prefix = report::lower_case(token.substr(0, 2));
+  const std::string prefix = support::lower_case(token.substr(0, 2));
   // 0f and 0d give a floating-point number's bits.
   const bool is_hex = prefix == "0x" || prefix == "0f" || prefix == "0d";
   const auto value = is_hex ? parse_number(token.substr(2), 16)
@@ -93,7 +93,7 @@ std::optional<std::size_t> parse_integer(Token token) {
 std::size_t take_count(Tokens& tokens) {
   const Token token = tokens.take();
   const auto count = parse_integer(token);
-  if (!count) tokens.fail(report::quoted(token) + " is not a number");
+  if (!count) tokens.fail(support::quoted(token) + " is not a number");
   return *count;
 }
 
@@ -152,7 +152,7 @@ std::string bytes_of(T value) {
 
 std::optional<std::string> parse_value(Token token, const Variable& variable) {
   if (variable.scalar > sizeof(std::size_t)) return std::nullopt;
-  const std::string prefix = report::lower_case(token.substr(0, 2));
+  const std::string prefix = support::lower_case(token.substr(0, 2));
   if (!variable.is_float || prefix == (variable.scalar == 8 ? "0d" : "0f")) {
     const auto bits = parse_integer(token);
     return bits ? std::optional(bytes_of(*bits).substr(0, variable.scalar)) : std::nullopt;
@@ -183,7 +183,7 @@ void read_initializer(Tokens& tokens, const Variable& variable, PtxGlobal& globa
   // Short inner lists would need padding.
   if (is_nested && global.initial.size() != global.size) global.is_known = false;
   if (global.is_known && global.initial.size() > global.size) {
-    tokens.fail(report::quoted(global.name) + " has too many initial values");
+    tokens.fail(support::quoted(global.name) + " has too many initial values");
   }
 }
 
@@ -243,7 +243,7 @@ Ptx read_ptx(std::string_view text) {
     } else if (word == "{" || word == "(") {
       tokens.skip_to(word, word == "{" ? "}" : ")");
     } else if (word == "}" || word == ")") {
-      tokens.fail(report::quoted(word) + " closes nothing");
+      tokens.fail(support::quoted(word) + " closes nothing");
     }
   }
   demand(ptx.target != 0, {"line 1: there is no .target"});

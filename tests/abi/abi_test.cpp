@@ -8,7 +8,7 @@
 #include "support/build_facts.hpp"
 #include "support/files.hpp"
 #include "support/libraries.hpp"
-#include "support/text.hpp"
+#include "support/output.hpp"
 
 static_assert(sizeof(cudaload_options) == 80 && offsetof(cudaload_options, library) == 24);
 static_assert(sizeof(cudaload_attempt) == 24 && sizeof(cudaload_entry_point) == 32);

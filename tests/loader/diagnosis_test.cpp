@@ -2,7 +2,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "report/init_report.hpp"
-#include "support/text.hpp"
+#include "support/output.hpp"
 
 using namespace cudaload;
 using platform::Access;

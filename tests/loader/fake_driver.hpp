@@ -10,8 +10,8 @@
 #include "fakes/recording.hpp"
 #include "support/files.hpp"
 #include "support/libraries.hpp"
+#include "support/output.hpp"
 #include "support/process.hpp"
-#include "support/text.hpp"
 
 namespace test {
 

@@ -9,6 +9,8 @@
 #include "dispatch/settings.hpp"
 #include "locate/release.hpp"
 #include "platform/posix/formats.hpp"
+#include "support/strings.hpp"
+#include "support/values.hpp"
 
 namespace test {
 
@@ -37,8 +39,8 @@ inline const char* unsound_parser(std::string_view bytes) {
   if (locate::compare_releases(bytes, half) != -locate::compare_releases(half, bytes))
     return "order";
 
-  const auto version = dispatch::parse_version(bytes);
-  if (version && dispatch::parse_version(report::version_text(*version)) != version)
+  const auto version = support::parse_version(bytes);
+  if (version && support::parse_version(support::version_text(*version)) != version)
     return "version";
   const dispatch::NameList list = dispatch::parse_names(bytes);
   if (!list.error.empty() && !list.names.empty()) return "names";
@@ -46,9 +48,9 @@ inline const char* unsound_parser(std::string_view bytes) {
   const dispatch::Limits limits = dispatch::parse_limits({}, bytes, problem);
   if (limits.hidden.any() == list.names.empty() || bool(problem) == list.error.empty())
     return "hide";
-  if (dispatch::parse_switch(bytes) && report::trim(bytes).size() > 5) return "switch";
+  if (support::parse_switch(bytes) && support::trim(bytes).size() > 5) return "switch";
   if (dispatch::parse_request(bytes, {}).value.size() > bytes.size()) return "request";
-  const std::string line = report::printable(bytes);
+  const std::string line = support::printable(bytes);
   const auto is_control = [](unsigned char c) { return c < ' '; };
   return std::any_of(line.begin(), line.end(), is_control) ? "printable" : nullptr;
 }

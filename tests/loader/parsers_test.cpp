@@ -3,6 +3,7 @@
 #include <random>
 
 #include "loader/fake_driver.hpp"
+#include "support/values.hpp"
 
 using namespace cudaload;
 using test::says;
@@ -46,15 +47,15 @@ TEST_CASE("Every ordinary spelling of a version gives the same number") {
       const std::string dotted = std::to_string(major) + "." + std::to_string(minor);
       for (const std::string& text :
            {dotted, dotted + ".1", "v" + dotted, std::to_string(version)}) {
-        CHECK(dispatch::parse_version(respelled(text, random)) == version);
+        CHECK(support::parse_version(respelled(text, random)) == version);
       }
     }
   }
-  CHECK(dispatch::parse_version("12") == 12000);
+  CHECK(support::parse_version("12") == 12000);
   for (const char* text : {"", ".", "12.", ".2", "12,2", "12.2.1.1", "-12", "0", "122", "1220",
                            "12.x", "120200", "99999999999999999999", "12 2", "12020.1"}) {
     CAPTURE(text);
-    CHECK_FALSE(dispatch::parse_version(text));
+    CHECK_FALSE(support::parse_version(text));
   }
 }
 

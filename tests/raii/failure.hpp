@@ -3,7 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <cudaload/error.hpp>
 
-#include "support/text.hpp"
+#include "support/output.hpp"
 
 /// The cudaload::Error that the statement throws. The test fails if there is none.
 #define ERROR_OF(...) ::test::error_of([&] { static_cast<void>(__VA_ARGS__); })

@@ -4,8 +4,8 @@
 #include <cudaload/error.hpp>
 
 #include "support/files.hpp"
+#include "support/output.hpp"
 #include "support/process.hpp"
-#include "support/text.hpp"
 
 namespace test {
 

@@ -7,16 +7,17 @@
 
 #include <algorithm>
 
-#include "platform/contains.hpp"
 #include "platform/library.hpp"
 #include "platform/posix/file.hpp"
 #include "platform/posix/formats.hpp"
 #include "platform/posix/own_module.hpp"
 #include "platform/process.hpp"
+#include "support/contains.hpp"
 
 namespace cudaload::platform {
 namespace {
 
+using support::contains;
 using Folders = std::vector<std::string>;
 
 #ifdef __aarch64__

@@ -4,11 +4,11 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "report/text.hpp"
 #include "sim/heap.hpp"
 #include "sim/lifetime.hpp"
 #include "sim/ptx.hpp"
 #include "sim/queue.hpp"
+#include "support/strings.hpp"
 
 namespace cudaload::model {
 namespace {
@@ -160,7 +160,7 @@ CUDALOAD_MODEL(cuModuleGetFunction, Call& call, CUfunction* out, CUmodule handle
     if (call.state.kernels.count(wanted) == 0) {
       call.violation(CUDA_ERROR_NOT_FOUND, CUDALOAD_SIM_NO_KERNEL,
                      {*module, " is binary, so it has only the kernels that sim::define_kernel ",
-                      "has defined, and ", report::quoted(wanted), " is not among them."});
+                      "has defined, and ", support::quoted(wanted), " is not among them."});
     }
   }
   put_handle(function, *add_function(call, *module, {name, {}}));
@@ -176,9 +176,9 @@ CUDALOAD_MODEL(cuModuleGetGlobal_v2, Call& call, CUdeviceptr* address, std::size
     if (module->is_ptx) throw Failure{CUDA_ERROR_NOT_FOUND};
     call.violation(CUDA_ERROR_NOT_FOUND, CUDALOAD_SIM_NOT_MODELLED,
                    {*module, " is binary, so it has only the globals that sim::define_global had ",
-                    "defined, and ", report::quoted(name), " is not among them."});
+                    "defined, and ", support::quoted(name), " is not among them."});
   }
-  if (!found->second) call.not_modelled({"the initial value of ", report::quoted(name)});
+  if (!found->second) call.not_modelled({"the initial value of ", support::quoted(name)});
   put(address, found->second->address);
   put(bytes, found->second->size);
 }

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-namespace cudaload::platform {
+namespace cudaload::support {
 
 template <typename Range, typename Value>
 bool contains(const Range& range, const Value& value) {
   return std::find(range.begin(), range.end(), value) != range.end();
 }
 
-}  // namespace cudaload::platform
+}  // namespace cudaload::support
