@@ -10,10 +10,10 @@ if(WIN32)
 else()
   list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " test_emulator)
 endif()
-add_library(test_support STATIC support/files.cpp support/main.cpp support/process.cpp
-            support/${system}/libraries.cpp support/${system}/spawn.cpp)
-target_include_directories(test_support PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_include_directories(test_support PUBLIC . ${CMAKE_CURRENT_BINARY_DIR})
+add_library(test_support STATIC support/files.cpp support/hardware.cpp support/main.cpp
+            support/process.cpp support/switches.cpp support/${system}/libraries.cpp
+            support/${system}/spawn.cpp ${PROJECT_SOURCE_DIR}/src/support/values.cpp)
+target_include_directories(test_support PUBLIC . ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test_support PUBLIC Catch2::Catch2 ${CMAKE_DL_LIBS})
 configure_file(support/build_facts.hpp.in support/build_facts.hpp @ONLY)
 
@@ -26,8 +26,8 @@ find_file(CUDALOAD_CATCH_MODULE Catch.cmake REQUIRED NO_DEFAULT_PATH NO_CMAKE_FI
           PATHS "${Catch2_DIR}" "${Catch2_SOURCE_DIR}/extras")
 include("${CUDALOAD_CATCH_MODULE}")
 
-# Builds a Catch2 program. Its cases get the label, except that those tagged [gpu] get "gpu".
-# With SERIAL, no other test runs beside one of them.
+# Builds a Catch2 program. Its cases get the label, except that those tagged [gpu] or [gpu_fault]
+# get that one. With SERIAL, no other test runs beside one of them.
 function(cudaload_test target label)
   cmake_parse_arguments(PARSE_ARGV 2 arg "SERIAL" "" "SOURCES;LIBRARIES")
   add_executable(${target} ${arg_SOURCES})
@@ -36,9 +36,11 @@ function(cudaload_test target label)
   set(common SKIP_RETURN_CODE 4 RUN_SERIAL ${arg_SERIAL})
   catch_discover_tests(${target} TEST_SPEC "~[gpu]" TEST_PREFIX "${label}:"
                        PROPERTIES LABELS ${label} ${common})
-  # One at a time, because some of them make the GPU fault on purpose.
-  catch_discover_tests(${target} TEST_SPEC "[gpu]" TEST_PREFIX "gpu:"
-                       PROPERTIES LABELS gpu RESOURCE_LOCK gpu ${common})
+  # One at a time, because they share the GPU.
+  foreach(tag gpu gpu_fault)
+    catch_discover_tests(${target} TEST_SPEC "[${tag}]" TEST_PREFIX "${tag}:"
+                         PROPERTIES LABELS ${tag} RESOURCE_LOCK gpu ${common})
+  endforeach()
 endfunction()
 
 # Builds a stand-in for one of NVIDIA's libraries, or a plugin, for test::fake(name) to find.
@@ -52,9 +54,10 @@ function(cudaload_fake name)
     PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes WINDOWS_EXPORT_ALL_SYMBOLS ON)
 endfunction()
 
+add_subdirectory(harness)
 add_subdirectory(abi)
 add_subdirectory(loader)
-# Before the RAII tests, whose deliberate GPU faults can leave OpenGL unable to draw.
+# Before the tests labelled gpu_fault, which can leave OpenGL unable to draw.
 add_subdirectory(video)
 
 if(TARGET cudaload_sim)

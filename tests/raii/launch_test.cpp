@@ -4,6 +4,8 @@
 #include "add_ptx.hpp"
 #include "support.hpp"
 #include "support/files.hpp"
+#include "support/hardware.hpp"
+#include "support/libraries.hpp"
 
 using namespace cudaload;
 using test::download;
@@ -107,7 +109,10 @@ SHARED_CASE("A kernel takes buffers, spans, pointers and values") {
 }
 
 GPU_CASE("Arguments that do not fit a kernel's parameters are refused") {
-  if (!load().has("cuFuncGetParamInfo")) SKIP("The driver does not describe parameters.");
+  if (test::find_symbol(test::open_library(load().driver_path()), "cuFuncGetParamInfo") == nullptr)
+    test::cannot_run("The driver does not describe parameters.");
+  // Without this, the launches below would reach the GPU, and fault it.
+  REQUIRE(load().has("cuFuncGetParamInfo"));
   const Module code = Module::load(add_ptx);
   const Kernel add = code.kernel("add");
   const DeviceBuffer<float> a(1);

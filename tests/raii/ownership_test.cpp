@@ -239,7 +239,8 @@ TEST_CASE("Owners survive a sticky error while unwinding, and the first error is
   for (const sim::Finding& leak : sim::leaks()) FAIL_CHECK(leak.message);
 }
 
-TEST_CASE("Owners survive a sticky error while unwinding (GPU)", "[gpu]") {
+TEST_CASE("Owners survive a sticky error while unwinding (GPU)", GPU_FAULT_TAGS) {
+  test::require_leave_to_fault();
   test::require_gpu();
   if (test::isolated()) check_first_sticky_error_is_reported();
 }

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "failure.hpp"
+#include "support/errors.hpp"
 #include "support/process.hpp"
 
 #define RAII_CASE(body, cases) \

@@ -1,5 +1,5 @@
 // The layer beside cudart and the toolkit's compilers. Their headers come after the layer's.
-#include "failure.hpp"
+#include "support/errors.hpp"
 
 // clang-format off
 #include <cudaload/raii.hpp>
@@ -104,10 +104,16 @@ TEST_CASE("The toolkit's examples say why they cannot run without a driver") {
   }
 }
 
-TEST_CASE("The toolkit's examples compile, launch and abort (GPU)", "[gpu]") {
+TEST_CASE("The toolkit's examples compile and launch (GPU)", "[gpu]") {
   test::require_gpu();
   CHECK_THAT(test::run(test::program("nvrtc_launch")).out, says("add up to 3025."));
   CHECK_THAT(test::run(test::program("ptx_compiler_launch")).out, says("21 + 21 = 42"));
+}
+
+TEST_CASE("The example of an abort prints its reason, and loses its context (GPU)",
+          GPU_FAULT_TAGS) {
+  test::require_leave_to_fault();
+  test::require_gpu();
   const test::Outcome aborted = test::run(test::program("device_abort"));
   CHECK(aborted.status == 2);
   CHECK(aborted.out == "The root of 49 is 7.\n");
@@ -117,6 +123,7 @@ TEST_CASE("The toolkit's examples compile, launch and abort (GPU)", "[gpu]") {
 
 // It loses its context and writes to stderr, so the next case runs it in a process of its own.
 TEST_CASE("aborting kernel", "[.]") {
+  test::require_leave_to_fault();
   const CurrentContext context(Device::at(0));
   const Module code = Module::load(compile_aborting_kernel());
   const Stream stream;
@@ -129,7 +136,9 @@ TEST_CASE("aborting kernel", "[.]") {
   CHECK_FALSE(called);
 }
 
-TEST_CASE("abort in a kernel from NVRTC prints, and is fatal to the context (GPU)", "[gpu]") {
+TEST_CASE("abort in a kernel from NVRTC prints, and is fatal to the context (GPU)",
+          GPU_FAULT_TAGS) {
+  test::require_leave_to_fault();
   test::require_gpu();
   const test::Outcome outcome = test::run(test::program("raii_toolkit_test"), {"aborting kernel"});
   INFO(outcome.out);

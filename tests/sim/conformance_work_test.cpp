@@ -51,13 +51,9 @@ void check_sticky(CUresult code, const std::function<CUresult(CUmodule)>& cause)
 void check_before_init() {
   int count = 0;
   CUcontext context = nullptr;
-  const CUresult counted = cuDeviceGetCount(&count);
-  const CUresult asked = cuCtxGetCurrent(&context);
-  const int version = get(cuDriverGetVersion);
-  if (!cudaload::load().simulated()) require_gpu();
-  GIVES(NOT_INITIALIZED, counted);
-  GIVES(NOT_INITIALIZED, asked);
-  CHECK(version > 0);
+  GIVES(NOT_INITIALIZED, cuDeviceGetCount(&count));
+  GIVES(NOT_INITIALIZED, cuCtxGetCurrent(&context));
+  CHECK(get(cuDriverGetVersion) > 0);
   OK(cuInit(0));
   CHECK(get(cuDeviceGetCount) > 0);
 }
@@ -69,6 +65,7 @@ TEST_CASE("Calls before cuInit fail") {
 }
 
 TEST_CASE("Calls before cuInit fail on a GPU", "[gpu]") {
+  require_visible_gpu();
   if (isolated()) check_before_init();
 }
 
@@ -466,12 +463,12 @@ CONFORMS("A launch takes its arguments in each way, and checks its shape") {
   GIVES(INVALID_HANDLE, launch(nullptr));
 }
 
-CONFORMS("A kernel that traps leaves a sticky error") {
+CONFORMS_IN_FAULT("A kernel that traps leaves a sticky error") {
   check_sticky(CUDA_ERROR_LAUNCH_FAILED,
                [](CUmodule module) { return launch(get(cuModuleGetFunction, module, "crash")); });
 }
 
-CONFORMS("A kernel that is given a wild pointer leaves a sticky error") {
+CONFORMS_IN_FAULT("A kernel that is given a wild pointer leaves a sticky error") {
   check_sticky(CUDA_ERROR_ILLEGAL_ADDRESS, [](CUmodule module) {
     return scale(get(cuModuleGetFunction, module, "scale"), 4096, 1);
   });

@@ -10,6 +10,7 @@
 
 #include "support/gpu.hpp"
 #include "support/process.hpp"
+#include "support/strings.hpp"
 
 namespace sim = cudaload::sim;
 using Catch::Matchers::IsEmpty;
@@ -18,11 +19,14 @@ using Catch::Matchers::IsEmpty;
 #define GIVES(code, ...) CHECK((__VA_ARGS__) == CUDA_ERROR_##code)
 
 /// Defines one test case for the simulator and one for a real GPU, with the same body.
-#define CONFORMS(name) CONFORMS_AS(name, INTERNAL_CATCH_UNIQUE_NAME(conforms))
-#define CONFORMS_AS(name, body)                                \
-  static void body();                                          \
-  TEST_CASE(name) { test::on_simulator(body); }                \
-  TEST_CASE(name " on a GPU", "[gpu]") { test::on_gpu(body); } \
+#define CONFORMS(name) CONFORMS_AS(name, INTERNAL_CATCH_UNIQUE_NAME(conforms), "[gpu]", on_gpu)
+/// The same, for a body that faults the GPU.
+#define CONFORMS_IN_FAULT(name) \
+  CONFORMS_AS(name, INTERNAL_CATCH_UNIQUE_NAME(conforms), GPU_FAULT_TAGS, fault_gpu)
+#define CONFORMS_AS(name, body, tags, run)               \
+  static void body();                                    \
+  TEST_CASE(name) { test::on_simulator(body); }          \
+  TEST_CASE(name " on a GPU", tags) { test::run(body); } \
   static void body()
 
 namespace test {
@@ -93,6 +97,11 @@ inline void on_gpu(void (*body)()) {
   body();
 }
 
+inline void fault_gpu(void (*body)()) {
+  require_leave_to_fault();
+  on_gpu(body);
+}
+
 inline CUresult create_context(CUcontext* context, unsigned flags = 0, CUdevice device = 0) {
 #if CUDA_VERSION >= 13000
   return cuCtxCreate(context, nullptr, flags, device);
@@ -146,7 +155,7 @@ inline void expect_finding(sim::Kind kind, const std::string& call, const std::s
   REQUIRE(findings.size() == 1);
   CHECK(findings[0].kind == kind);
   CHECK(findings[0].call == call);
-  CHECK(findings[0].message.rfind(call + ": ", 0) == 0);
+  CHECK(cudaload::support::starts_with(findings[0].message, call + ": "));
   CHECK(findings[0].message.find(words) != std::string::npos);
 }
 

@@ -9,6 +9,9 @@ namespace test {
 void* open_library(const std::string& path);
 void close_library(void* library);
 
+/// Whether the system's own search finds a library of that name that loads. It stays open.
+bool can_open(const std::string& name);
+
 /// Whether the process has that file mapped.
 bool is_loaded(const std::string& path);
 

@@ -1,19 +1,19 @@
 #pragma once
 
 #include <catch2/matchers/catch_matchers_string.hpp>
-#include <sstream>
 #include <string>
 #include <vector>
+
+#include "support/strings.hpp"
 
 namespace test {
 
 /// For CHECK_THAT(message, says("this") && says("that")).
 inline auto says(const std::string& text) { return Catch::Matchers::ContainsSubstring(text); }
 
-inline std::vector<std::string> lines(const std::string& text) {
-  std::istringstream stream(text);
+inline std::vector<std::string> lines(std::string_view text) {
   std::vector<std::string> all;
-  for (std::string line; std::getline(stream, line);) all.push_back(line);
+  while (!text.empty()) all.emplace_back(cudaload::support::take_until(text, "\n"));
   return all;
 }
 

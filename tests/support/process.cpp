@@ -4,16 +4,16 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/interfaces/catch_interfaces_capture.hpp>
 #include <cstdlib>
-#include <iterator>
-#include <sstream>
 
 #include "support/build_facts.hpp"
 #include "support/spawn.hpp"
+#include "support/strings.hpp"
 
 namespace test {
 namespace {
 
 namespace fs = std::filesystem;
+namespace support = cudaload::support;
 
 constexpr const char* isolated_variable = "TEST_ISOLATED_CALL";
 
@@ -46,10 +46,16 @@ Outcome run_words(std::vector<std::string> words, const std::vector<std::string>
 
 }  // namespace
 
+bool is_inherited(std::string_view variable, const Environment& added) {
+  const std::string name(support::take_until(variable, "="));
+  return added.count(name) == 0 &&
+         (!support::starts_with(name, "CUDALOAD_") || support::starts_with(name, "CUDALOAD_TEST_"));
+}
+
 Outcome run(const fs::path& program, const std::vector<std::string>& arguments,
             const Environment& environment, const std::string& input) {
-  std::istringstream prefix(emulator);
-  std::vector<std::string> words{std::istream_iterator<std::string>(prefix), {}};
+  const auto prefix = support::split(emulator, " ");
+  std::vector<std::string> words(prefix.begin(), prefix.end());
   words.push_back(program.string());
   return run_words(words, arguments, environment, input);
 }

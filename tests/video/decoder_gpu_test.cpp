@@ -5,7 +5,9 @@
 #include <cudaload/video.hpp>
 #include <random>
 
+#include "platform/target.hpp"
 #include "support/gpu.hpp"
+#include "support/libraries.hpp"
 #include "video/helpers.hpp"
 
 using namespace cudaload;
@@ -17,7 +19,11 @@ namespace {
 
 Device video_gpu() {
   test::require_gpu();
-  if (const auto status = init_video(); !status) SKIP(status.message());
+  if (const auto status = init_video(); !status) {
+    const std::string library = platform::is_windows ? "nvcuvid.dll" : "libnvcuvid.so.1";
+    if (!test::can_open(library)) test::cannot_run("The machine has no " + library + ".");
+    FAIL(library << " loads, but init_video() failed. " << status.message());
+  }
   static const Context kept_between_tests = Context::primary(find_device("0"));
   return find_device("0");
 }
@@ -135,7 +141,7 @@ TEST_CASE("Damaged or cut-off input gives an error or flagged frames, and does n
       bytes[random() % bytes.size()] = static_cast<char>(random());
     }
     Output output;
-    const bool failed = !test::error_of([&] { output = decode(decoder, bytes); }).empty();
+    const Error failed = test::error_if_any([&] { output = decode(decoder, bytes); });
     // A cut between two pictures leaves nothing to flag, and every frame right.
     const std::size_t each = output.frames.empty() ? 1 : output.frames[0].size_bytes();
     bool all_right = round % 2 == 0;

@@ -242,13 +242,13 @@ TEST_CASE("Each driver call that fails is reported and leaks nothing, with or wi
         state.calls_until_failure = ++call;
         reports = 0;
         std::size_t frames = 0;
-        const std::string thrown = error_of([&] {
+        const Error thrown = test::error_if_any([&] {
           video::Decoder decoder(Codec::h264);
           frames = decoder.decode(script.bytes).size();
           frames += decoder.flush().size();
         });
         CAPTURE(call, frames);
-        const bool reported = take_error() || reports > 0 || !thrown.empty();
+        const bool reported = take_error() || reports > 0 || thrown;
         CHECK(reported == (state.calls_until_failure == 0));
         CHECK((reported || frames == 5));
         REQUIRE(state.live.empty());

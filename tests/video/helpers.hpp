@@ -1,8 +1,8 @@
 #pragma once
 
 #include <catch2/catch_test_macros.hpp>
-#include <cudaload/error.hpp>
 
+#include "support/errors.hpp"
 #include "support/files.hpp"
 #include "support/output.hpp"
 #include "support/process.hpp"
@@ -17,16 +17,5 @@ inline std::string clip_path(const std::string& name) {
 }
 
 inline std::string clip(const std::string& name) { return read_file(clip_path(name)); }
-
-/// The message of the error that `action` reports, or "".
-template <typename Action>
-std::string error_of(Action action) {
-  try {
-    action();
-  } catch (const cudaload::Error& error) {
-    return error.what();
-  }
-  return "";
-}
 
 }  // namespace test

@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "support/gpu.hpp"
+#include "support/libraries.hpp"
 #include "video/helpers.hpp"
 #include "video/paint_ptx.hpp"
 
@@ -20,6 +21,33 @@ namespace {
 
 constexpr unsigned side = 256;
 
+// Asks EGL itself, because HeadlessGl is part of an example under test.
+bool egl_has_cuda_device() {
+  const auto list =
+      reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
+  const auto query = reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(
+      eglGetProcAddress("eglQueryDeviceStringEXT"));
+  std::array<EGLDeviceEXT, 64> devices{};
+  EGLint count = 0;
+  if (list != nullptr && query != nullptr) list(devices.size(), devices.data(), &count);
+  return std::any_of(devices.begin(), devices.begin() + count, [&](EGLDeviceEXT device) {
+    const char* extensions = query(device, EGL_EXTENSIONS);
+    return extensions != nullptr && std::strstr(extensions, "EGL_NV_device_cuda") != nullptr;
+  });
+}
+
+// Asks the driver itself, because cudaload gives the same code for a function that it did not bind.
+bool driver_takes(EGLImage image, const Status& cuda) {
+  void* driver = test::open_library(cuda.driver_path());
+  const auto enrol = test::find_function<decltype(cuGraphicsEGLRegisterImage)>(
+      driver, "cuGraphicsEGLRegisterImage");
+  if (enrol == nullptr) return false;
+  CUgraphicsResource resource = nullptr;
+  const CUresult result = enrol(&resource, image, CU_GRAPHICS_REGISTER_FLAGS_NONE);
+  if (result == CUDA_SUCCESS) CUDALOAD_CHECK(cuGraphicsUnregisterResource(resource));
+  return result != CUDA_ERROR_NOT_SUPPORTED;
+}
+
 struct OnGpu {
   Status status = test::require_gpu();
   CurrentContext context{find_device("0")};
@@ -29,11 +57,8 @@ struct OnGpu {
   GLuint texture = 0;
 
   OnGpu() {
-    try {
-      gl.emplace(0);
-    } catch (const std::runtime_error& error) {
-      SKIP(error.what());
-    }
+    if (!egl_has_cuda_device()) test::cannot_run("EGL lists no device of NVIDIA's driver.");
+    gl.emplace(0);
     glGenTextures(1, &texture);
     glBindTexture(GL_TEXTURE_2D, texture);
     glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGBA8, side, side);
@@ -121,13 +146,8 @@ TEST_CASE_METHOD(OnGpu, "OpenGL reads back what CUDA wrote to an EGL image", "[g
                                   name, preserved.data());
   REQUIRE(image != EGL_NO_IMAGE);
   glFinish();
-  graphics::Resource resource;
-  try {
-    resource = graphics::Resource::egl_image(image);
-  } catch (const Error& error) {
-    if (error == CUDA_ERROR_NOT_SUPPORTED) SKIP(error.what());
-    throw;
-  }
+  if (!driver_takes(image, status)) test::cannot_run("The driver does not support EGL images.");
+  const auto resource = graphics::Resource::egl_image(image);
   const CUeglFrame frame = resource.egl_frame();
   REQUIRE(frame.frameType == CU_EGL_FRAME_TYPE_ARRAY);
   const ArrayView array(frame.frame.pArray[0]);

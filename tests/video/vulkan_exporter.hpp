@@ -10,6 +10,8 @@
 #include <functional>
 #include <vector>
 
+#include "support/hardware.hpp"
+
 namespace test {
 
 // A Vulkan structure with only its type set.
@@ -39,18 +41,21 @@ class VulkanExporter {
     std::uint64_t value = 0;  ///< What a timeline is to reach next.
   };
 
-  /// Skips the test if Vulkan does not have that GPU.
+  /// The test cannot run if Vulkan has none of NVIDIA's GPUs.
   explicit VulkanExporter(CUdevice gpu) {
     auto application = TAGGED(VkApplicationInfo, APPLICATION_INFO);
     application.apiVersion = VK_API_VERSION_1_2;
     auto info = TAGGED(VkInstanceCreateInfo, INSTANCE_CREATE_INFO);
     info.pApplicationInfo = &application;
-    if (vkCreateInstance(&info, nullptr, &instance_) != VK_SUCCESS) SKIP("Vulkan has no driver.");
-    physical_ = find(gpu);
-    if (physical_ == VK_NULL_HANDLE) {
+    if (vkCreateInstance(&info, nullptr, &instance_) != VK_SUCCESS)
+      cannot_run("Vulkan has no driver.");
+    const std::vector<VkPhysicalDevice> candidates = nvidia_devices();
+    if (candidates.empty()) {
       vkDestroyInstance(instance_, nullptr);
-      SKIP("Vulkan does not list this GPU.");
+      cannot_run("Vulkan lists no GPU of NVIDIA's.");
     }
+    physical_ = find(gpu, candidates);
+    if (physical_ == VK_NULL_HANDLE) FAIL("None of Vulkan's GPUs has the CUDA device's UUID.");
     open_device();
   }
   ~VulkanExporter() {
@@ -151,14 +156,25 @@ class VulkanExporter {
   void finish() { REQUIRE(vkQueueWaitIdle(queue_) == VK_SUCCESS); }
 
  private:
-  VkPhysicalDevice find(CUdevice gpu) {
-    CUuuid wanted{};
-    REQUIRE(cuDeviceGetUuid(&wanted, gpu) == CUDA_SUCCESS);
+  [[nodiscard]] std::vector<VkPhysicalDevice> nvidia_devices() const {
+    constexpr std::uint32_t nvidia = 0x10de;
     std::array<VkPhysicalDevice, 64> all{};
     std::uint32_t count = all.size();
     vkEnumeratePhysicalDevices(instance_, &count, all.data());
+    std::vector<VkPhysicalDevice> found;
     for (VkPhysicalDevice each : all) {
       if (each == VK_NULL_HANDLE) break;
+      VkPhysicalDeviceProperties properties{};
+      vkGetPhysicalDeviceProperties(each, &properties);
+      if (properties.vendorID == nvidia) found.push_back(each);
+    }
+    return found;
+  }
+
+  static VkPhysicalDevice find(CUdevice gpu, const std::vector<VkPhysicalDevice>& candidates) {
+    CUuuid wanted{};
+    REQUIRE(cuDeviceGetUuid(&wanted, gpu) == CUDA_SUCCESS);
+    for (VkPhysicalDevice each : candidates) {
       auto id = TAGGED(VkPhysicalDeviceIDProperties, PHYSICAL_DEVICE_ID_PROPERTIES);
       auto properties = TAGGED(VkPhysicalDeviceProperties2, PHYSICAL_DEVICE_PROPERTIES_2);
       properties.pNext = &id;

@@ -14,6 +14,8 @@ void* open_library(const std::string& path) {
 
 void close_library(void* library) { dlclose(library); }
 
+bool can_open(const std::string& name) { return dlopen(name.c_str(), RTLD_NOW) != nullptr; }
+
 bool is_loaded(const std::string& path) {
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_NOLOAD);
   if (library != nullptr) dlclose(library);

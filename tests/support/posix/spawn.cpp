@@ -23,9 +23,7 @@ int spawn(const std::vector<std::string>& words, const Environment& added,
           const TemporaryFolder& streams) {
   std::vector<std::string> variables;
   for (char** each = environ; *each != nullptr; ++each) {
-    const std::string variable = *each;
-    const bool replaced = added.count(variable.substr(0, variable.find('='))) == 1;
-    if (!replaced && variable.rfind("CUDALOAD_", 0) != 0) variables.push_back(variable);
+    if (is_inherited(*each, added)) variables.emplace_back(*each);
   }
   for (const auto& [name, value] : added) variables.push_back((name + '=').append(value));
 

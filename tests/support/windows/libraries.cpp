@@ -16,6 +16,8 @@ void* open_library(const std::string& path) {
 
 void close_library(void* library) { FreeLibrary(static_cast<HMODULE>(library)); }
 
+bool can_open(const std::string& name) { return LoadLibraryW(widen(name).c_str()) != nullptr; }
+
 bool is_loaded(const std::string& path) { return GetModuleHandleW(widen(path).c_str()) != nullptr; }
 
 void* find_symbol(void* library, const std::string& name) {

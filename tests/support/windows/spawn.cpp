@@ -28,9 +28,7 @@ std::wstring environment_block(const Environment& added) {
   for (const auto& [name, value] : added) block += widen((name + '=').append(value)) + L'\0';
   wchar_t* const inherited = GetEnvironmentStringsW();
   for (const wchar_t* each = inherited; *each != 0; each += wcslen(each) + 1) {
-    const std::string variable = cudaload::platform::narrow(each);
-    const bool replaced = added.count(variable.substr(0, variable.find('='))) == 1;
-    if (!replaced && variable.rfind("CUDALOAD_", 0) != 0) block += widen(variable) + L'\0';
+    if (is_inherited(cudaload::platform::narrow(each), added)) block.append(each).push_back(0);
   }
   FreeEnvironmentStringsW(inherited);
   return block;
