@@ -147,7 +147,8 @@ struct Reporting {
 };
 CUDALOAD_ONE_COPY inline Reporting reporting;
 
-inline void keep(const Error& error) noexcept {
+// Holds the error for take_error(), unless an earlier one is waiting.
+inline void defer(const Error& error) noexcept {
   auto* spare = new (std::nothrow) Error(error);
   {
     const SpinLock lock(reporting.busy);
@@ -161,7 +162,7 @@ inline void report(const Error& error) {
 #if CUDALOAD_EXCEPTIONS
   throw Error(error);
 #else
-  keep(error);
+  defer(error);
 #endif
 }
 

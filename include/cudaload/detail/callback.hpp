@@ -13,13 +13,13 @@ struct Callback {
   static void CUDA_CB call(void* self) noexcept {
 #if CUDALOAD_EXCEPTIONS
     const auto note = [](const char* what) {
-      keep(Error({"a host callback", __FILE__, __LINE__},
-                 {Api::driver, CUDA_ERROR_UNKNOWN, "CUDA_ERROR_UNKNOWN", "it threw"}, {what}));
+      defer(Error({"a host callback", __FILE__, __LINE__},
+                  {Api::driver, CUDA_ERROR_UNKNOWN, "CUDA_ERROR_UNKNOWN", "it threw"}, {what}));
     };
     try {
       static_cast<Callback*>(self)->function();
     } catch (const Error& error) {
-      keep(error);
+      defer(error);
     } catch (const std::exception& exception) {
       note(exception.what());
     } catch (...) {

@@ -17,7 +17,7 @@ struct Failure {
   }
   [[nodiscard]] bool check() const { return detail::check({call, __FILE__, __LINE__}, result); }
   void swallow() const noexcept {
-    if (result != CUDA_SUCCESS) keep(Error({call, __FILE__, __LINE__}, describe(result), {}));
+    if (result != CUDA_SUCCESS) defer(Error({call, __FILE__, __LINE__}, describe(result), {}));
   }
 };
 
