@@ -1,7 +1,7 @@
 cudaload_require(CLI11)
 cudaload_require(nlohmann_json)
 
-add_executable(cudaload-info facts.cpp main.cpp needs.cpp text.cpp video.cpp)
+add_executable(cudaload-info facts.cpp main.cpp needs.cpp print.cpp video.cpp)
 target_include_directories(cudaload-info PRIVATE ..)
 target_compile_definitions(cudaload-info PRIVATE CUDALOAD_VERSION="${PROJECT_VERSION}")
 # Static, so that the one file can be copied to a machine that has trouble.

@@ -4,7 +4,7 @@
 #include <iostream>
 
 #include "info/needs.hpp"
-#include "info/text.hpp"
+#include "info/print.hpp"
 #include "info/video.hpp"
 
 namespace cudaload::info {

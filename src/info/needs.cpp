@@ -35,15 +35,12 @@ std::set<std::string_view> candidate_words(std::string_view text) {
   const auto in_word = [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '_' || c == '.' || c == '/';
   };
-  constexpr std::string_view import_prefix = "__imp_";
   std::set<std::string_view> words;
   while (!text.empty()) {
     const auto length = std::find_if_not(text.begin(), text.end(), in_word) - text.begin();
     std::string_view word = text.substr(0, static_cast<std::size_t>(length));
     text.remove_prefix(std::min(word.size() + 1, text.size()));
-    if (word.substr(0, import_prefix.size()) == import_prefix) {
-      word.remove_prefix(import_prefix.size());
-    }
+    support::take_prefix(word, "__imp_");
     const std::string start = support::lower_case(word.substr(0, 2));
     if ((start == "cu" || start == "nv") && word.find_first_of("./") == std::string_view::npos) {
       words.insert(word);
@@ -77,8 +74,8 @@ Json describe_needs(std::istream& input) {
   for (const std::string_view word : candidate_words(text)) {
     if (const auto found = known.find(support::lower_case(word)); found != known.end()) {
       used[found->second.symbol] = found->second;
-    } else if (word.size() > 2 && word.substr(0, 2) == "cu" && std::isupper(word[2]) != 0 &&
-               word.substr(0, 6) != "cuFile") {
+    } else if (word.size() > 2 && support::starts_with(word, "cu") && std::isupper(word[2]) != 0 &&
+               !support::starts_with(word, "cuFile")) {
       unknown.push_back(word);
     }
   }

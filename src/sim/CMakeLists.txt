@@ -10,17 +10,21 @@ set(api api/context.cpp api/copy.cpp api/device.cpp api/event.cpp api/fill.cpp a
 include(list_modelled.cmake)
 cudaload_list_modelled(${CMAKE_CURRENT_BINARY_DIR}/modelled.inc ${api})
 
+# api/ has what is exported, and model/ the state and rules behind it. Each has its namespace inside
+# cudaload::sim, whose own names belong to <cudaload/sim.hpp>.
+#
 # The simulator is two libraries, so that a test can link its controls and get no cu* symbol that
 # would take the place of cudaload's. This one has the model and the controls.
-add_library(cudaload_sim_model SHARED ${api}
-  address_index.cpp call.cpp control.cpp devices.cpp environment.cpp faults.cpp findings.cpp
-  heap.cpp lifetime.cpp names.cpp ptx.cpp queue.cpp state.cpp sweep.cpp
+add_library(cudaload_sim_model SHARED ${api} api/control.cpp api/sweep.cpp
+  model/address_index.cpp model/call.cpp model/devices.cpp model/environment.cpp model/faults.cpp
+  model/findings.cpp model/heap.cpp model/lifetime.cpp model/names.cpp model/ptx.cpp
+  model/queue.cpp model/state.cpp
   ../catalog/entries.cpp ../catalog/results.cpp ../support/values.cpp
   ../platform/$<IF:$<PLATFORM_ID:Windows>,windows,posix>/process.cpp)
 target_link_libraries(cudaload_sim_model PRIVATE cudaload_headers Threads::Threads)
 
 # This one has the entry points. cudaload opens it, and nothing links it.
-add_library(cudaload_sim SHARED exports.cpp)
+add_library(cudaload_sim SHARED api/exports.cpp)
 target_link_libraries(cudaload_sim PRIVATE cudaload_sim_model)
 
 foreach(target cudaload_sim cudaload_sim_model)

@@ -2,11 +2,12 @@
 #include <algorithm>
 
 #include "dispatch/adapters/types.hpp"
-#include "sim/heap.hpp"
-#include "sim/lifetime.hpp"
-#include "sim/queue.hpp"
+#include "sim/api/define.hpp"
+#include "sim/model/heap.hpp"
+#include "sim/model/lifetime.hpp"
+#include "sim/model/queue.hpp"
 
-namespace cudaload::model {
+namespace cudaload::sim::api {
 namespace {
 
 constexpr unsigned known_flags = 0xff;
@@ -260,4 +261,4 @@ CUDALOAD_MODEL(cuCtxSetSharedMemConfig, Call& call, unsigned config) {
   call.require(config <= CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE, "there is no such bank size.");
 }
 
-}  // namespace cudaload::model
+}  // namespace cudaload::sim::api

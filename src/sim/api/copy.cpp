@@ -1,8 +1,9 @@
 // Copies in one, two and three dimensions, within and between devices.
-#include "sim/heap.hpp"
-#include "sim/queue.hpp"
+#include "sim/api/define.hpp"
+#include "sim/model/heap.hpp"
+#include "sim/model/queue.hpp"
 
-namespace cudaload::model {
+namespace cudaload::sim::api {
 namespace {
 
 struct Extent {
@@ -226,4 +227,4 @@ CUDALOAD_MODEL(cuMemcpy3DPeerAsync, Call& call, const CUDA_MEMCPY3D_PEER* shape,
   copy_shape(call, shape, stream);
 }
 
-}  // namespace cudaload::model
+}  // namespace cudaload::sim::api

@@ -2,10 +2,10 @@
 #include <cstdio>
 
 #include "catalog/results.hpp"
-#include "sim/call.hpp"
-#include "sim/devices.hpp"
+#include "sim/api/define.hpp"
+#include "sim/model/devices.hpp"
 
-namespace cudaload::model {
+namespace cudaload::sim::api {
 namespace {
 
 void put_text(Call& call, char* out, int capacity, const std::string& text) {
@@ -100,4 +100,4 @@ CUDALOAD_MODEL(cuDeviceGetByPCIBusId, Call& call, CUdevice* device, const char* 
   call.result = CUDA_ERROR_INVALID_DEVICE;
 }
 
-}  // namespace cudaload::model
+}  // namespace cudaload::sim::api

@@ -1,9 +1,10 @@
 // Events, and streams that wait for them.
-#include "sim/heap.hpp"
-#include "sim/lifetime.hpp"
-#include "sim/queue.hpp"
+#include "sim/api/define.hpp"
+#include "sim/model/heap.hpp"
+#include "sim/model/lifetime.hpp"
+#include "sim/model/queue.hpp"
 
-namespace cudaload::model {
+namespace cudaload::sim::api {
 
 using Clock = std::chrono::steady_clock;
 
@@ -79,4 +80,4 @@ CUDALOAD_MODEL(cuStreamWaitEvent, Call& call, CUstream handle, CUevent event, un
   enqueue(call, stream, Pace::brief, nothing, std::move(after));
 }
 
-}  // namespace cudaload::model
+}  // namespace cudaload::sim::api

@@ -1,10 +1,11 @@
 // Memsets of 8, 16 and 32 bits, in one and two dimensions.
 #include <algorithm>
 
-#include "sim/heap.hpp"
-#include "sim/queue.hpp"
+#include "sim/api/define.hpp"
+#include "sim/model/heap.hpp"
+#include "sim/model/queue.hpp"
 
-namespace cudaload::model {
+namespace cudaload::sim::api {
 namespace {
 
 template <typename T>
@@ -87,4 +88,4 @@ CUDALOAD_MODEL(cuMemsetD2D32Async, Call& call, CUdeviceptr to, std::size_t pitch
   fill(call, to, pitch, value, width, height, stream);
 }
 
-}  // namespace cudaload::model
+}  // namespace cudaload::sim::api

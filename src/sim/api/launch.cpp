@@ -1,11 +1,12 @@
 // Launches, which run the host function that a test has defined for the kernel.
 #include <algorithm>
 
-#include "sim/faults.hpp"
-#include "sim/heap.hpp"
-#include "sim/queue.hpp"
+#include "sim/api/define.hpp"
+#include "sim/model/faults.hpp"
+#include "sim/model/heap.hpp"
+#include "sim/model/queue.hpp"
 
-namespace cudaload::model {
+namespace cudaload::sim::api {
 namespace {
 
 using Parameters = std::vector<cudaload_sim_parameter>;
@@ -224,4 +225,4 @@ CUDALOAD_MODEL(cuLaunchKernelEx, Call& call, const CUlaunchConfig* given, CUfunc
                        config.hStream, list, extra);
 }
 
-}  // namespace cudaload::model
+}  // namespace cudaload::sim::api

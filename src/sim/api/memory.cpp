@@ -1,9 +1,10 @@
 // Allocating, registering and freeing the memory that a context owns.
-#include "sim/heap.hpp"
-#include "sim/lifetime.hpp"
-#include "sim/queue.hpp"
+#include "sim/api/define.hpp"
+#include "sim/model/heap.hpp"
+#include "sim/model/lifetime.hpp"
+#include "sim/model/queue.hpp"
 
-namespace cudaload::model {
+namespace cudaload::sim::api {
 namespace {
 
 constexpr std::size_t pitch_alignment = 512;
@@ -160,4 +161,4 @@ CUDALOAD_MODEL(cuMemPrefetchAsync, Call& call, CUdeviceptr address, std::size_t 
   check_destination(call, device);
 }
 
-}  // namespace cudaload::model
+}  // namespace cudaload::sim::api

@@ -4,13 +4,14 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "sim/heap.hpp"
-#include "sim/lifetime.hpp"
-#include "sim/ptx.hpp"
-#include "sim/queue.hpp"
+#include "sim/api/define.hpp"
+#include "sim/model/heap.hpp"
+#include "sim/model/lifetime.hpp"
+#include "sim/model/ptx.hpp"
+#include "sim/model/queue.hpp"
 #include "support/strings.hpp"
 
-namespace cudaload::model {
+namespace cudaload::sim::api {
 namespace {
 
 /// The options of a load that ask for a log. Each size is replaced by the length of its text.
@@ -227,4 +228,4 @@ CUDALOAD_MODEL(cuFuncSetCacheConfig, Call& call, CUfunction handle, unsigned con
   call.require(config <= CU_FUNC_CACHE_PREFER_EQUAL, "there is no such cache configuration.");
 }
 
-}  // namespace cudaload::model
+}  // namespace cudaload::sim::api

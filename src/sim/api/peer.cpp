@@ -1,7 +1,7 @@
 // Peer access, which goes one way.
-#include "sim/call.hpp"
+#include "sim/api/define.hpp"
 
-namespace cudaload::model {
+namespace cudaload::sim::api {
 namespace {
 
 Ref<Context> peer_context(Call& call, CUcontext handle) {
@@ -42,4 +42,4 @@ CUDALOAD_MODEL(cuCtxDisablePeerAccess, Call& call, CUcontext handle) {
   }
 }
 
-}  // namespace cudaload::model
+}  // namespace cudaload::sim::api

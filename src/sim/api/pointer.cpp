@@ -1,7 +1,8 @@
 // What the driver knows of an address.
-#include "sim/heap.hpp"
+#include "sim/api/define.hpp"
+#include "sim/model/heap.hpp"
 
-namespace cudaload::model {
+namespace cudaload::sim::api {
 namespace {
 
 // A null block is the program's own memory, which has an answer only in a list of attributes.
@@ -76,4 +77,4 @@ CUDALOAD_MODEL(cuMemGetAddressRange_v2, Call& call, CUdeviceptr* base, std::size
   put(size, block.size);
 }
 
-}  // namespace cudaload::model
+}  // namespace cudaload::sim::api

@@ -1,9 +1,10 @@
 // Stream-ordered memory and its pools.
-#include "sim/heap.hpp"
-#include "sim/lifetime.hpp"
-#include "sim/queue.hpp"
+#include "sim/api/define.hpp"
+#include "sim/model/heap.hpp"
+#include "sim/model/lifetime.hpp"
+#include "sim/model/queue.hpp"
 
-namespace cudaload::model {
+namespace cudaload::sim::api {
 namespace {
 
 /// CUmemPoolProps. An old cuda.h has the size among its reserved bytes.
@@ -183,4 +184,4 @@ CUDALOAD_MODEL(cuMemFreeAsync, Call& call, CUdeviceptr address, CUstream handle)
   end(call.state, block, call.site.name);
 }
 
-}  // namespace cudaload::model
+}  // namespace cudaload::sim::api

@@ -1,11 +1,12 @@
 // Streams and host callbacks.
 #include <algorithm>
 
-#include "sim/heap.hpp"
-#include "sim/lifetime.hpp"
-#include "sim/queue.hpp"
+#include "sim/api/define.hpp"
+#include "sim/model/heap.hpp"
+#include "sim/model/lifetime.hpp"
+#include "sim/model/queue.hpp"
 
-namespace cudaload::model {
+namespace cudaload::sim::api {
 namespace {
 
 int greatest_priority(const Device& device) {
@@ -108,4 +109,4 @@ CUDALOAD_MODEL(cuStreamAddCallback, Call& call, CUstream handle, CUstreamCallbac
   submit(call, stream, Pace::own_thread, [=](CUresult status) { callback(handle, status, user); });
 }
 
-}  // namespace cudaload::model
+}  // namespace cudaload::sim::api

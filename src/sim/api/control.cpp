@@ -1,0 +1,207 @@
+#include "sim/api/control.hpp"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "sim/model/devices.hpp"
+#include "sim/model/faults.hpp"
+#include "sim/model/heap.hpp"
+#include "sim/model/lifetime.hpp"
+#include "sim/model/names.hpp"
+#include "support/values.hpp"
+
+namespace cudaload::sim::api {
+namespace {
+
+constexpr std::size_t max_parameter_bytes = 32764;
+
+Device& device_at(const State& state, int ordinal) {
+  demand(static_cast<std::size_t>(ordinal) < state.devices.size(),
+         {"There is no device ", ordinal, ": the simulator has ", state.devices.size(), "."});
+  return *state.devices[static_cast<std::size_t>(ordinal)];
+}
+
+void clear_faults(State& state) {
+  auto& faults = state.faults;
+  faults.erase(std::remove_if(faults.begin(), faults.end(),
+                              [](const Fault& fault) { return !fault.is_sweep; }),
+               faults.end());
+  state.heap.total_limit = SIZE_MAX;
+}
+
+void check_kernel(const cudaload_sim_kernel& kernel) {
+  demand(kernel.name != nullptr && *kernel.name != '\0', {"A kernel needs a name."});
+  demand(kernel.run != nullptr, {"The kernel ", kernel.name, " has no function to run."});
+  demand(kernel.parameters != nullptr || kernel.parameter_count == 0,
+         {"The parameters of ", kernel.name, " are null."});
+  for (std::size_t i = 0; i < kernel.parameter_count; ++i) {
+    const auto [size, alignment, is_pointer] = kernel.parameters[i];
+    const bool is_type = size != 0 && size <= max_parameter_bytes && alignment != 0 &&
+                         (alignment & (alignment - 1)) == 0 && size % alignment == 0;
+    demand(is_type && (is_pointer == 0 || size == sizeof(Address)),
+           {"Parameter ", i, " of ", kernel.name, " cannot have size ", size, " and alignment ",
+            alignment, "."});
+  }
+}
+
+}  // namespace
+
+cudaload_sim_error control(const std::function<void(State&, Lock&)>& request) noexcept {
+  thread_local std::array<char, 512> message{};
+  try {
+    Lock lock(state().mutex);
+    request(state(), lock);
+    return nullptr;
+  } catch (const std::exception& error) {
+    std::snprintf(message.data(), message.size(), "%s", error.what());
+    return message.data();
+  } catch (...) {
+    return "A callback threw an exception.";
+  }
+}
+
+void visit_all(Lock& lock, const std::vector<Finding>& findings, cudaload_sim_visitor visit,
+               void* user) {
+  lock.unlock();
+  if (visit == nullptr) return;
+  for (const Finding& finding : findings) {
+    const cudaload_sim_finding plain{finding.kind, finding.call, finding.message.c_str()};
+    visit(&plain, user);
+  }
+}
+
+void wait_until_idle(State& state, Lock& lock) {
+  demand(!this_thread().in_stream, {"A kernel or a host callback cannot wait for its own stream."});
+  state.progress.wait(lock, [&] { return state.busy_streams.empty(); });
+}
+
+}  // namespace cudaload::sim::api
+
+using namespace cudaload::sim::api;
+
+cudaload_sim_error cudaload_sim_reset() {
+  Kernels retired;  // Disposed of without the mutex.
+  return control([&](State& state, Lock& lock) {
+    demand(!state.sweeping, {"The simulator cannot be reset while it fails each call in turn."});
+    wait_until_idle(state, lock);
+    end_all(state, "cudaload_sim_reset");
+    empty_quarantine(state);
+    replace_devices(state, {cudaload_sim_device{}});
+    state.covered_contexts.clear();
+    this_thread().context = 0;
+    retired.swap(state.kernels);
+    state.globals.clear();
+    clear_faults(state);
+    state.calls = 0;
+    std::fill(state.calls_by_base.begin(), state.calls_by_base.end(), 0);
+    state.findings.clear();
+  });
+}
+
+cudaload_sim_error cudaload_sim_set_driver_version(int version) {
+  return control([&](State& state, Lock&) {
+    demand(cudaload::support::is_version(version),
+           {version, " is not a CUDA version. Write 12.2 as 12020."});
+    demand(
+        !state.version_is_fixed || version == state.version,
+        {"The driver is loaded already, as CUDA ", cudaload::support::version_text(state.version),
+         ". Set its version before the first use of CUDA in the process."});
+    state.version = version;
+  });
+}
+
+cudaload_sim_error cudaload_sim_set_devices(const cudaload_sim_device* devices, size_t count) {
+  return control([&](State& state, Lock&) {
+    demand(devices != nullptr || count == 0, {"The list of devices is null."});
+    demand(count <= max_devices, {"There can be at most ", max_devices, " devices."});
+    replace_devices(state, {devices, devices + count});
+  });
+}
+
+cudaload_sim_error cudaload_sim_set_attribute(int device, int attribute, int value) {
+  return control([&](State& state, Lock&) {
+    demand(attribute > 0, {attribute, " is not a device attribute."});
+    device_at(state, device).attributes[attribute] = value;
+  });
+}
+
+cudaload_sim_error cudaload_sim_set_peer(int device, int peer, int possible) {
+  return control([&](State& state, Lock&) {
+    auto& unreachable = device_at(state, device).unreachable_peers;
+    demand(device_at(state, peer).ordinal != device, {"A device is not its own peer."});
+    if (possible != 0) {
+      unreachable.erase(peer);
+    } else {
+      unreachable.insert(peer);
+    }
+  });
+}
+
+cudaload_sim_error cudaload_sim_define_kernel(const cudaload_sim_kernel* kernel) {
+  Ref<void> user;  // These two are disposed of without the mutex.
+  Ref<const Kernel> retired;
+  return control([&](State& state, Lock&) {
+    demand(kernel != nullptr, {"The kernel is null."});
+    user.reset(kernel->user, [dispose = kernel->dispose](void* own) {
+      if (dispose != nullptr) dispose(own);
+    });
+    check_kernel(*kernel);
+    const auto* first = kernel->parameters;
+    auto made = std::make_shared<Kernel>(
+        Kernel{{first, first + kernel->parameter_count}, kernel->run, user});
+    retired = std::exchange(state.kernels[kernel->name], std::move(made));
+  });
+}
+
+cudaload_sim_error cudaload_sim_define_global(const char* name, size_t bytes) {
+  return control([&](State& state, Lock&) {
+    demand(name != nullptr && *name != '\0' && bytes != 0, {"A global needs a name and a size."});
+    state.globals[name] = bytes;
+  });
+}
+
+void* cudaload_sim_global(const cudaload_sim_launch* launch, const char* name) {
+  if (launch == nullptr || name == nullptr) return nullptr;
+  const auto& globals = static_cast<const Module*>(launch->module)->globals;
+  const auto found = globals.find(std::string_view(name));
+  return found != globals.end() && found->second ? pointer_to(found->second->address) : nullptr;
+}
+
+cudaload_sim_error cudaload_sim_fail(const cudaload_sim_fault* fault) {
+  return control([&](State& state, Lock&) {
+    demand(fault != nullptr, {"The fault is null."});
+    state.faults.push_back(make_fault(*fault));
+  });
+}
+
+cudaload_sim_error cudaload_sim_limit_memory(size_t bytes) {
+  return control([&](State& state, Lock&) {
+    state.heap.total_limit = capped_sum(state.heap.total_used, bytes);
+  });
+}
+
+cudaload_sim_error cudaload_sim_raise_sticky(int device, int code) {
+  return control([&](State& state, Lock&) { poison(device_at(state, device), error_code(code)); });
+}
+
+cudaload_sim_error cudaload_sim_clear_faults() {
+  return control([](State& state, Lock&) { clear_faults(state); });
+}
+
+cudaload_sim_error cudaload_sim_count_calls(const char* name, size_t* count) {
+  return control([&](State& state, Lock&) {
+    demand(count != nullptr, {"The pointer for the count is null."});
+    *count = name != nullptr ? state.calls_by_base[modelled_base(name)] : state.calls;
+  });
+}
+
+cudaload_sim_error cudaload_sim_take_findings(cudaload_sim_visitor visit, void* user) {
+  return control([&](State& state, Lock& lock) {
+    visit_all(lock, std::exchange(state.findings, {}), visit, user);
+  });
+}
+
+cudaload_sim_error cudaload_sim_list_leaks(cudaload_sim_visitor visit, void* user) {
+  return control(
+      [&](State& state, Lock& lock) { visit_all(lock, list_leaks(state), visit, user); });
+}

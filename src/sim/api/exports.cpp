@@ -1,0 +1,57 @@
+// The simulated driver's entry points: those of the catalog that have a model.
+#include <cstring>
+
+#include "catalog/abi.hpp"
+#include "catalog/entries.hpp"
+#include "sim/model/entry.hpp"
+
+#ifdef _WIN32
+#define CUDALOAD_SIM_EXPORT extern "C" __declspec(dllexport)
+#else
+#define CUDALOAD_SIM_EXPORT extern "C" __attribute__((visibility("default")))
+#endif
+
+namespace cudaload::sim::api {
+
+using namespace abi;
+using namespace model;
+
+namespace {
+
+template <typename T>
+std::uint64_t to_word(T value) {
+  static_assert(size_of<T> <= sizeof(std::uint64_t));
+  std::uint64_t word = 0;
+  std::memcpy(&word, &value, size_of<T>);
+  return word;
+}
+
+template <typename... Parameters>
+WordsOf<Parameters...> pack(Parameters... arguments) {
+  return {{to_word(arguments)...}};
+}
+
+template <typename Signature>
+struct Packed;
+template <typename... Parameters>
+struct Packed<void(Parameters...)> {
+  using Type = WordsOf<Parameters...>;
+};
+
+}  // namespace
+
+#define CUDALOAD_MODELLED(model, symbol, base, since, adopted, stream, library, where, header, \
+                          parameters, arguments)                                               \
+  int enter_##model(const Site&, const Packed<void parameters>::Type&); /* NOLINT */           \
+  CUDALOAD_SIM_EXPORT int symbol parameters {                                                  \
+    static constexpr Site site = make_site(#base, index(entries::Slot::base),                  \
+                                           entries::Stream::stream != entries::Stream::plain); \
+    return enter_##model(site, pack arguments);                                                \
+  }
+#include "modelled.inc"
+#undef CUDALOAD_MODELLED
+
+/// Tells the loader that this driver is simulated.
+CUDALOAD_SIM_EXPORT int cudaload_sim_marker() { return 1; }
+
+}  // namespace cudaload::sim::api

@@ -1,0 +1,136 @@
+#include "sim/model/call.hpp"
+
+#include <algorithm>
+#include <new>
+
+#include "sim/model/faults.hpp"
+
+namespace cudaload::sim::model {
+namespace {
+
+const Object* find_ended(const State& state, Type type, Handle handle) {
+  const auto found = std::find_if(state.ended.rbegin(), state.ended.rend(), [&](const auto& each) {
+    return each->handle == handle && each->type == type;
+  });
+  return found == state.ended.rend() ? nullptr : found->get();
+}
+
+// The argument is a handle, an address, or the device of a primary context.
+void excuse(State& state, const Site& site, std::uint64_t argument) {
+  if (std::string_view(site.name) == "cuDevicePrimaryCtxRelease") {
+    if (argument < state.devices.size()) ++state.devices[argument]->excused_users;
+  } else if (const auto found = state.objects.find(argument); found != state.objects.end()) {
+    found->second->can_leak = false;
+  } else if (Block* block = state.heap.index.find(argument)) {
+    block->can_leak = false;
+  }
+}
+
+void admit(Call& call) {
+  if (call.site.needs_init) {
+    if (!call.state.initialized) throw Failure{CUDA_ERROR_NOT_INITIALIZED};
+    if (this_thread().in_stream) {
+      call.violation(CUDA_ERROR_NOT_PERMITTED, CUDALOAD_SIM_FORBIDDEN_CALL,
+                     {"a host callback or a kernel must not call the driver."});
+    }
+  }
+  const CUresult injected = count_and_inject(call.state, call.site);
+  if (injected != CUDA_SUCCESS) call.fail_excusing_leak(injected);
+}
+
+}  // namespace
+
+int enter(const Site& site, Body body, const std::uint64_t* words) noexcept {
+  try {
+    Call call(site);
+    call.first_argument = words[0];
+    admit(call);
+    body(call, words);
+    return call.result;
+  } catch (const Failure& failure) {
+    return failure.code;
+  } catch (const std::bad_alloc&) {
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  } catch (...) {
+    return CUDA_ERROR_OPERATING_SYSTEM;
+  }
+}
+
+void Call::violation(CUresult code, Finding finding) {
+  record(state, std::move(finding));
+  throw Failure{code};
+}
+
+void Call::violation(CUresult code, cudaload_sim_kind kind, Message message) {
+  violation(code, make_finding(kind, site.name, message));
+}
+
+void Call::invalid(Message message, CUresult code) {
+  violation(code, CUDALOAD_SIM_INVALID_ARGUMENT, message);
+}
+
+void Call::not_modelled(Message what) {
+  violation(CUDA_ERROR_NOT_SUPPORTED, CUDALOAD_SIM_NOT_MODELLED,
+            {"the simulator does not model ", join(what), "."});
+}
+
+void Call::require_flags(unsigned flags, unsigned known) {
+  if ((flags & ~known) != 0) invalid({"it does not take the flags ", Hex{flags & ~known}, "."});
+}
+
+void Call::require_same_context(const Object& a, const Object& b) {
+  if (a.context == b.context) return;
+  violation(CUDA_ERROR_INVALID_HANDLE, CUDALOAD_SIM_WRONG_CONTEXT,
+            {a, " and ", b, " belong to different contexts."});
+}
+
+void Call::fail_excusing_leak(CUresult code) {
+  if (site.releases) excuse(state, site, first_argument);
+  throw Failure{code};
+}
+
+void Call::bad_handle(Type type, Handle handle, CUresult code) {
+  if (const Object* object = find_ended(state, type, handle)) {
+    violation(code, stale_use(site.name, *object, site.releases && handle == first_argument));
+  }
+  invalid({Hex{handle}, " is not a live ", noun(type), "."}, code);
+}
+
+const Ref<Device>& Call::device(CUdevice ordinal) const {
+  const auto index = static_cast<std::size_t>(ordinal);
+  if (index >= state.devices.size()) throw Failure{CUDA_ERROR_INVALID_DEVICE};
+  return state.devices[index];
+}
+
+Ref<Context> Call::any_context(CUcontext handle) {
+  const Handle wanted = handle != nullptr ? number_of(handle) : this_thread().context;
+  if (wanted == 0) {
+    violation(CUDA_ERROR_INVALID_CONTEXT, CUDALOAD_SIM_NO_CONTEXT,
+              {"no context is current on this thread."});
+  }
+  if (Ref<Context> found = find<Context>(state, wanted)) return found;
+  const bool was_context = handle == nullptr || find_ended(state, Type::context, wanted) != nullptr;
+  bad_handle(Type::context, wanted,
+             was_context ? CUDA_ERROR_CONTEXT_IS_DESTROYED : CUDA_ERROR_INVALID_CONTEXT);
+}
+
+Ref<Context> Call::context(CUcontext handle) {
+  Ref<Context> found = any_context(handle);
+  check_sticky(*found);
+  return found;
+}
+
+Ref<Stream> Call::stream(CUstream handle) {
+  const bool per_thread = handle == CU_STREAM_PER_THREAD || (handle == nullptr && site.per_thread);
+  if (!per_thread && handle != nullptr && handle != CU_STREAM_LEGACY) return get<Stream>(handle);
+  const Ref<Context> current = context();
+  Ref<Stream>& own =
+      per_thread ? current->thread_streams[thread_id(state)] : current->legacy_stream;
+  if (!own) {
+    own = make<Stream>(state, "its context", current->device, current);
+    own->is_legacy = !per_thread;
+  }
+  return own;
+}
+
+}  // namespace cudaload::sim::model

@@ -1,0 +1,105 @@
+#include "sim/model/environment.hpp"
+
+#include <atomic>
+#include <stdexcept>
+
+#include "platform/process.hpp"
+#include "sim/model/devices.hpp"
+#include "sim/model/faults.hpp"
+#include "sim/model/findings.hpp"
+#include "sim/model/heap.hpp"
+#include "sim/model/names.hpp"
+#include "support/strings.hpp"
+#include "support/values.hpp"
+
+namespace cudaload::sim::model {
+namespace {
+
+std::atomic<bool> reports_at_exit{false};
+
+std::size_t parse_size(std::string_view text) {
+  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+  const std::string unit = support::lower_case(support::trim(text.substr(digits.size())));
+  const std::size_t count = parse_number(digits).value_or(0);
+  std::size_t scale = 1;
+  for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+    const bool matches = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
+    if (matches && count != 0) return capped_product(count, scale);
+    scale *= 1024;
+  }
+  throw std::invalid_argument("Write a size such as 512M or 8GiB.");
+}
+
+// [entry point][@nth][=code]
+Fault parse_fault(std::string_view text) {
+  std::string_view target = support::take_until(text, "=");
+  const bool once = target.find('@') != std::string_view::npos;
+  const std::string name(support::trim(support::take_until(target, "@")));
+  const auto nth = once ? parse_number(target) : 1;
+  const auto code = support::trim(text).empty() ? CUDA_ERROR_OUT_OF_MEMORY : parse_result(text);
+  if (!code) throw std::invalid_argument(support::quoted(text) + " is not a result code.");
+  if (!nth) throw std::invalid_argument("Write a fault as cuMemAlloc@3=OUT_OF_MEMORY.");
+  return make_fault({name.empty() ? nullptr : name.c_str(), *nth, once ? 1U : 0U, *code, 0});
+}
+
+template <typename Apply>
+void read(State& state, const char* variable, Apply apply) {
+  const std::string raw = platform::environment(variable).value_or("");
+  const std::string_view value = support::trim(raw);
+  try {
+    if (!value.empty()) apply(value);
+  } catch (const std::invalid_argument& error) {
+    state.bad_setting = join({variable, " is ", support::quoted(value), ". ", error.what()});
+  }
+}
+
+// This must run after the program's static destructors, which may still free things. On ELF, those
+// of a library that was opened later would run before them.
+#ifdef __GNUC__
+[[gnu::destructor]]
+#endif
+void report_leaks() {
+  if (!reports_at_exit) return;
+#ifdef _WIN32
+  // Windows has ended the other threads by now, and one of them may have held the mutex.
+  const Lock lock(state().mutex, std::try_to_lock);
+  if (!lock) return;
+#else
+  const Lock lock(state().mutex);
+#endif
+  for (const Finding& leak : list_leaks(state())) print(leak);
+}
+
+#ifndef __GNUC__
+const struct AtUnload {
+  ~AtUnload() { report_leaks(); }
+} at_unload;
+#endif
+
+}  // namespace
+
+void apply_environment(State& state) {
+  read(state, "CUDALOAD_SIM_REPORT", [&](std::string_view value) {
+    // Whoever misspells this variable has still asked for findings.
+    state.prints_findings = support::parse_switch(value).value_or(true);
+    demand(support::parse_switch(value).has_value(), {"Write 1 or 0."});
+  });
+  reports_at_exit = state.prints_findings;
+
+  cudaload_sim_device device{};
+  std::size_t count = 1;
+  read(state, "CUDALOAD_SIM_MEMORY",
+       [&](std::string_view value) { device.memory_bytes = parse_size(value); });
+  read(state, "CUDALOAD_SIM_DEVICES", [&](std::string_view value) {
+    const std::size_t wanted = parse_number(value).value_or(SIZE_MAX);
+    demand(wanted <= max_devices, {"Write a number of devices from 0 to ", max_devices, "."});
+    count = wanted;
+  });
+  replace_devices(state, std::vector<cudaload_sim_device>(count, device));
+
+  read(state, "CUDALOAD_SIM_FAIL", [&](std::string_view value) {
+    for (const auto fault : support::split(value, ",;")) state.faults.push_back(parse_fault(fault));
+  });
+}
+
+}  // namespace cudaload::sim::model

@@ -1,0 +1,116 @@
+#include "sim/model/findings.hpp"
+
+#include <charconv>
+#include <cstdio>
+#include <stdexcept>
+
+#include "catalog/results.hpp"
+#include "support/strings.hpp"
+
+namespace cudaload::sim::model {
+namespace {
+
+constexpr std::size_t max_findings = 10'000;
+
+std::string describe(const Object& object) {
+  constexpr std::array kinds{"device",  "pool",   "global",
+                             "managed", "pinned", "registered"};  // As in Memory.
+  std::string what = join({noun(object.type), " ", object.id});
+  if (object.type == Type::function) {
+    what = "kernel " + support::quoted(static_cast<const Function&>(object).name);
+  } else if (object.type == Type::memory) {
+    const auto& block = static_cast<const Block&>(object);
+    what = join({"the ", block.size, " bytes of ", kinds.at(static_cast<std::size_t>(block.kind)),
+                 " memory at ", Hex{block.address}});
+  }
+  return join({what, " (device ", object.device->ordinal, ", from ", object.made_by, ")"});
+}
+
+}  // namespace
+
+std::string Piece::text() const {
+  switch (form_) {
+    case Form::text: return std::string(text_);
+    case Form::integer: return std::to_string(static_cast<std::int64_t>(number_));
+    case Form::size: return std::to_string(number_);
+    case Form::object: return describe(*object_);
+    case Form::hex: break;
+  }
+  std::array<char, 16> digits{};
+  char* const first = digits.data();
+  return "0x" + std::string(first, std::to_chars(first, first + digits.size(), number_, 16).ptr);
+}
+
+std::string join(Message message) {
+  std::string text;
+  for (const Piece& piece : message) text += piece.text();
+  return text;
+}
+
+void demand(bool condition, Message otherwise) {
+  if (!condition) throw std::invalid_argument(join(otherwise));
+}
+
+const char* noun(Type type) {
+  constexpr std::array nouns{"context",     "stream", "event", "allocation",
+                             "memory pool", "module", "kernel"};
+  return nouns.at(static_cast<std::size_t>(type));
+}
+
+std::string result_name(int code) {
+  return results::name(code) != nullptr ? results::name(code) : std::to_string(code);
+}
+
+Finding make_finding(cudaload_sim_kind kind, const char* call, Message message) {
+  return {kind, call, support::printable(join({call, ": ", join(message)}))};
+}
+
+void print(const Finding& finding) {
+  std::fprintf(stderr, "cudaload sim: %s\n", finding.message.c_str());
+}
+
+void record(State& state, Finding finding) {
+  if (state.prints_findings) print(finding);
+  if (state.findings.size() < max_findings) state.findings.push_back(std::move(finding));
+}
+
+Finding stale_use(const char* call, const Object& object, bool releasing) {
+  if (object.ended_with_context) {
+    return make_finding(CUDALOAD_SIM_USE_AFTER_RESET, call,
+                        {object, " ended with its context, in ", object.ended_by, "."});
+  }
+  return make_finding(releasing ? CUDALOAD_SIM_DOUBLE_FREE : CUDALOAD_SIM_USE_AFTER_FREE, call,
+                      {"an earlier ", object.ended_by, " released ", object, "."});
+}
+
+Finding leak_of(const Object& object, Message when) {
+  return make_finding(CUDALOAD_SIM_LEAK, object.made_by,
+                      {"nothing released ", object, join(when), "."});
+}
+
+std::vector<std::size_t> primary_users(const State& state) {
+  std::vector<std::size_t> users;
+  users.reserve(state.devices.size());
+  for (const auto& device : state.devices) {
+    users.push_back(device->primary_users - std::min(device->excused_users, device->primary_users));
+  }
+  return users;
+}
+
+std::vector<Finding> list_leaks(const State& state, std::uint64_t after_id,
+                                const std::vector<std::size_t>& earlier_users) {
+  std::vector<Finding> leaks;
+  const std::vector<std::size_t> users = primary_users(state);
+  for (std::size_t device = 0; device < users.size(); ++device) {
+    const std::size_t before = device < earlier_users.size() ? earlier_users[device] : 0;
+    if (users[device] <= before) continue;
+    leaks.push_back(make_finding(CUDALOAD_SIM_LEAK, "cuDevicePrimaryCtxRetain",
+                                 {"the primary context of device ", device, " has ",
+                                  users[device] - before, " more retains than releases."}));
+  }
+  const auto leaked = [&](const Object& object) { return object.can_leak && object.id > after_id; };
+  for (const auto& object : select(state, leaked)) leaks.push_back(leak_of(*object, {}));
+  return leaks;
+}
+
+}  // namespace cudaload::sim::model

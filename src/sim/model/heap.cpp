@@ -1,0 +1,226 @@
+#include "sim/model/heap.hpp"
+
+#include <algorithm>
+#include <new>
+
+#include "support/contains.hpp"
+
+namespace cudaload::sim::model {
+namespace {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+constexpr std::size_t host_capacity = 65536 * mebibyte;
+constexpr std::align_val_t alignment{512};
+constexpr std::size_t max_quarantined_bytes = 256 * mebibyte;
+constexpr std::size_t max_quarantined_blocks = 1024;
+
+// A real driver does not clear memory, so a test must not find zeros by luck. Filling only the
+// start keeps a large allocation from touching its pages.
+constexpr std::size_t junk_bytes = 4096;
+constexpr int junk = 0xA5;
+
+[[noreturn]] void out_of_memory() { throw Failure{CUDA_ERROR_OUT_OF_MEMORY}; }
+
+std::size_t room_under_limit(const Heap& heap) {
+  return heap.total_limit - std::min(heap.total_used, heap.total_limit);
+}
+
+std::size_t& counter(Heap& heap, Device* device) {
+  return device != nullptr ? device->used : heap.host_used;
+}
+
+// A null device means the host.
+void make_room(State& state, const Device* device, std::size_t bytes) {
+  const auto fits = [&] {
+    return bytes <= (device != nullptr ? free_bytes(state, *device)
+                                       : std::min(host_capacity - state.heap.host_used,
+                                                  room_under_limit(state.heap)));
+  };
+  if (fits()) return;
+  for (const Ref<Pool>& pool : state.heap.pools) trim(state, *pool, 0);
+  if (!fits()) out_of_memory();
+}
+
+void charge(Heap& heap, Device* device, std::size_t bytes) {
+  counter(heap, device) += bytes;
+  heap.total_used += bytes;
+}
+
+void refund(Heap& heap, Device* device, std::size_t bytes) {
+  counter(heap, device) -= bytes;
+  heap.total_used -= bytes;
+}
+
+Device* payer(const Block& block) { return block.only_on_device() ? block.device.get() : nullptr; }
+
+void evict_oldest(Heap& heap) {
+  Block& block = *heap.quarantine.front();
+  heap.index.erase(block);
+  heap.quarantined_bytes -= block.size;
+  block.storage.reset();
+  heap.quarantine.pop_front();
+}
+
+void publish(State& state, const Ref<Block>& block) {
+  state.objects.emplace(block->handle, block);
+  state.heap.index.insert(*block);
+}
+
+void give_storage(State& state, const Ref<Block>& block, std::size_t bytes) {
+  while (state.heap.quarantined_bytes > max_quarantined_bytes) evict_oldest(state.heap);
+  void* memory = operator new(bytes, alignment, std::nothrow);
+  if (memory == nullptr) out_of_memory();
+  block->storage.reset(memory, [](void* own) { operator delete(own, alignment); });
+  std::memset(memory, junk, std::min(bytes, junk_bytes));
+  block->address = number_of(memory);
+  block->size = bytes;
+  publish(state, block);
+}
+
+[[noreturn]] void not_live(Call& call, Address address, const char* role) {
+  if (const Block* block = ended_block(call.state, address)) {
+    call.violation(CUDA_ERROR_INVALID_VALUE, stale_use(call.site.name, *block, call.site.releases));
+  }
+  call.invalid({role, " ", Hex{address}, " is not in any allocation."});
+}
+
+}  // namespace
+
+std::size_t capped_sum(std::size_t a, std::size_t b) { return a > SIZE_MAX - b ? SIZE_MAX : a + b; }
+
+std::size_t capped_product(std::size_t a, std::size_t b) {
+  return b != 0 && a > SIZE_MAX / b ? SIZE_MAX : a * b;
+}
+
+std::size_t free_bytes(const State& state, const Device& device) {
+  return std::min(device.capacity - device.used, room_under_limit(state.heap));
+}
+
+Ref<Block> allocate(Call& call, const Ref<Context>& context, Memory kind, std::size_t bytes) {
+  Ref<Block> block = make<Block>(call.state, call.site.name, context->device, context);
+  block->kind = kind;
+  make_room(call.state, payer(*block), bytes);
+  give_storage(call.state, block, bytes);
+  charge(call.state.heap, payer(*block), bytes);
+  return block;
+}
+
+Ref<Block> allocate(Call& call, const Ref<Pool>& pool, std::size_t bytes) {
+  const std::size_t needed = capped_sum(pool->used, bytes);
+  if (pool->max_size != 0 && needed > pool->max_size) out_of_memory();
+  if (needed > pool->reserved) {
+    trim(call.state, *pool, 0);
+    make_room(call.state, pool->device.get(), bytes);
+  }
+  Ref<Block> block = make<Block>(call.state, call.site.name, pool->device, nullptr);
+  block->kind = Memory::pooled;
+  block->pool = pool;
+  give_storage(call.state, block, bytes);
+  if (needed > pool->reserved) {
+    charge(call.state.heap, pool->device.get(), needed - pool->reserved);
+    pool->reserved = needed;
+  }
+  pool->used = needed;
+  pool->used_high = std::max(pool->used_high, pool->used);
+  pool->reserved_high = std::max(pool->reserved_high, pool->reserved);
+  return block;
+}
+
+Ref<Block> register_memory(Call& call, const Ref<Context>& context, Address address,
+                           std::size_t bytes) {
+  Heap& heap = call.state.heap;
+  make_room(call.state, nullptr, bytes);
+  const Address end = capped_sum(address, bytes);
+  const auto next = heap.registered.lower_bound(end);
+  if (next != heap.registered.begin() && std::prev(next)->second > address) {
+    throw Failure{CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED};
+  }
+  for (const Address edge : {address, end - 1}) {
+    if (const Block* own = heap.index.find(edge)) call.invalid({"the range overlaps ", *own, "."});
+  }
+  Ref<Block> block = make<Block>(call.state, call.site.name, context->device, context);
+  block->kind = Memory::registered;
+  block->address = address;
+  block->size = bytes;
+  heap.registered.emplace(address, end);
+  publish(call.state, block);
+  charge(heap, nullptr, bytes);
+  return block;
+}
+
+void reclaim(State& state, const Ref<Block>& block) {
+  Heap& heap = state.heap;
+  if (block->pool) {
+    block->pool->used -= block->size;
+    if (block->pool->ended_by != nullptr) trim(state, *block->pool, 0);
+  } else {
+    refund(heap, payer(*block), block->size);
+  }
+  if (block->kind == Memory::registered) {
+    heap.registered.erase(block->address);
+    heap.index.erase(*block);
+    return;
+  }
+  heap.quarantine.push_back(block);
+  heap.quarantined_bytes += block->size;
+  if (heap.quarantine.size() > max_quarantined_blocks) evict_oldest(heap);
+}
+
+void trim(State& state, Pool& pool, std::size_t keep) {
+  const std::size_t kept = std::clamp<std::size_t>(keep, pool.used, pool.reserved);
+  refund(state.heap, pool.device.get(), pool.reserved - kept);
+  pool.reserved = kept;
+}
+
+void trim_pools(State& state) {
+  for (const Ref<Pool>& pool : state.heap.pools) trim(state, *pool, pool->threshold);
+}
+
+void empty_quarantine(State& state) {
+  while (!state.heap.quarantine.empty()) evict_oldest(state.heap);
+}
+
+Block* live_block(const State& state, Address address) {
+  Block* block = state.heap.index.find(address);
+  return block != nullptr && block->ended_by == nullptr ? block : nullptr;
+}
+
+const Block* ended_block(const State& state, Address address) {
+  if (const Block* block = state.heap.index.find(address)) {
+    return block->ended_by != nullptr ? block : nullptr;
+  }
+  for (auto each = state.ended.rbegin(); each != state.ended.rend(); ++each) {
+    if ((*each)->type != Type::memory) continue;
+    const auto& block = static_cast<const Block&>(**each);
+    if (address - block.address < block.size) return &block;
+  }
+  return nullptr;
+}
+
+Ref<Block> block_to_release(Call& call, Address address, std::initializer_list<Memory> kinds) {
+  const Block* block = live_block(call.state, address);
+  if (block == nullptr) not_live(call, address, "the address");
+  if (block->address != address) call.invalid({Hex{address}, " is not the start of ", *block, "."});
+  if (!support::contains(kinds, block->kind)) {
+    call.invalid({"it cannot release ", *block, "."});
+  }
+  return call.get<Block>(pointer_to(block->handle));
+}
+
+Block* resolve(Call& call, Address address, std::size_t bytes, Side side, const char* role) {
+  Block* block = call.state.heap.index.find(address);
+  if (block == nullptr && side == Side::anywhere) {
+    if (address == 0) call.invalid({role, " is null."});
+    if (bytes > PTRDIFF_MAX) call.invalid({role, " cannot be ", bytes, " bytes long."});
+    return nullptr;
+  }
+  if (block == nullptr || block->ended_by != nullptr) not_live(call, address, role);
+  const std::size_t offset = address - block->address;
+  if (bytes > block->size - offset) {
+    call.violation(CUDA_ERROR_INVALID_VALUE, CUDALOAD_SIM_OUT_OF_BOUNDS,
+                   {role, " spans ", bytes, " bytes from offset ", offset, " of ", *block, "."});
+  }
+  return block;
+}
+
+}  // namespace cudaload::sim::model

@@ -1,0 +1,191 @@
+// What the simulated driver keeps. One mutex, State::mutex, guards all of it.
+#pragma once
+
+#include <cuda.h>
+#include <cudaload/sim.h>
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <list>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace cudaload::sim::model {
+
+template <typename T>
+using Ref = std::shared_ptr<T>;
+
+/// The value of a CUstream or the like. None is used twice, so a stale one is always noticed.
+using Handle = std::uint64_t;
+using Address = std::uint64_t;
+
+inline std::uint64_t number_of(const void* pointer) {
+  return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+template <typename Pointer = char*>
+Pointer pointer_to(std::uint64_t number) {
+  return reinterpret_cast<Pointer>(number);  // NOLINT(performance-no-int-to-ptr)
+}
+
+struct Context;
+struct Pool;
+struct Stream;
+
+struct Device {
+  int ordinal = 0;
+  std::string name;
+  std::array<unsigned char, 16> uuid{};
+  std::size_t capacity = 0;
+  std::size_t used = 0;
+  std::map<int, int> attributes;
+  std::set<int> unreachable_peers;
+  CUresult sticky = CUDA_SUCCESS;  ///< It spoils all the device's contexts, and outlasts them.
+
+  Handle primary_handle = 0;  ///< The same for each life of the primary context.
+  Ref<Context> primary;       ///< Null while it is not active.
+  std::size_t primary_users = 0;
+  std::size_t excused_users = 0;  ///< Those whose release was made to fail.
+  unsigned primary_flags = 0;
+
+  Ref<Pool> default_pool;
+  Ref<Pool> current_pool;
+
+  [[nodiscard]] int attribute(int key) const {
+    const auto found = attributes.find(key);
+    return found == attributes.end() ? 0 : found->second;
+  }
+  [[nodiscard]] bool can_reach(const Device& peer) const {
+    return &peer != this && unreachable_peers.count(peer.ordinal) == 0;
+  }
+};
+
+enum class Type { context, stream, event, memory, pool, module, function };
+
+struct Object {
+  Type type{};
+  Handle handle = 0;
+  std::uint64_t id = 0;  ///< Rises with each object.
+  Ref<Device> device;
+  Ref<Context> context;  ///< The one that it ends with, if any.
+  const char* made_by = "";
+  const char* ended_by = nullptr;  ///< Null while it is alive.
+  bool ended_with_context = false;
+  bool can_leak = true;  ///< False if the program need not or could not release it.
+};
+
+struct Context : Object {
+  static constexpr Type own_type = Type::context;
+  unsigned flags = 0;
+  std::map<int, std::size_t> limits;
+  int cache_config = CU_FUNC_CACHE_PREFER_NONE;
+  std::set<std::uint64_t> peers;  ///< The ids of the contexts whose memory it may use.
+  Ref<Stream> legacy_stream;
+  std::map<std::uint64_t, Ref<Stream>> thread_streams;
+};
+
+/// A point in a stream. Without a stream, it has been reached.
+struct Mark {
+  Ref<Stream> stream;
+  std::uint64_t ticket = 0;
+
+  [[nodiscard]] bool reached() const;
+};
+using Marks = std::vector<Mark>;
+
+/// Work for a stream. It is given the device's sticky error, if there is one by then.
+using Work = std::function<void(CUresult)>;
+
+struct Task {
+  Work work;
+  Marks after;
+};
+
+struct Stream : Object {
+  static constexpr Type own_type = Type::stream;
+  unsigned flags = 0;
+  int priority = 0;
+  bool is_legacy = false;
+  std::uint64_t submitted = 0;
+  std::uint64_t completed = 0;
+  std::list<Task> waiting;
+  bool has_thread = false;
+};
+
+inline bool Mark::reached() const { return !stream || stream->completed >= ticket; }
+
+struct Event : Object {
+  static constexpr Type own_type = Type::event;
+  unsigned flags = 0;
+  Mark mark;
+  Ref<std::chrono::steady_clock::time_point> time;  ///< Null until it is recorded.
+};
+
+struct Pool : Object {
+  static constexpr Type own_type = Type::pool;
+  std::uint64_t used = 0;
+  std::uint64_t reserved = 0;
+  std::uint64_t used_high = 0;
+  std::uint64_t reserved_high = 0;
+  std::uint64_t threshold = 0;
+  std::size_t max_size = 0;  ///< Zero for no limit.
+  std::array<int, 3> reuse_policies{1, 1, 1};
+  std::set<int> peers;  ///< The other devices that may use its memory.
+
+  [[nodiscard]] bool serves(const Device& user) const {
+    return &user == device.get() || peers.count(user.ordinal) != 0;
+  }
+};
+
+enum class Memory { device, pooled, global, managed, pinned, registered };
+
+/// An allocation. Its address is the same on the host and on every device.
+struct Block : Object {
+  static constexpr Type own_type = Type::memory;
+  Memory kind = Memory::device;
+  Address address = 0;
+  std::size_t size = 0;
+  Ref<void> storage;  ///< Queued work shares it, so that it never touches freed host memory.
+  unsigned flags = 0;
+  bool sync_memops = false;
+  Ref<Pool> pool;
+
+  [[nodiscard]] bool on_host() const {
+    return kind == Memory::pinned || kind == Memory::registered;
+  }
+  [[nodiscard]] bool only_on_device() const { return !on_host() && kind != Memory::managed; }
+};
+
+/// A host function that a test has defined for a kernel's name.
+struct Kernel {
+  std::vector<cudaload_sim_parameter> parameters;
+  int (*run)(const cudaload_sim_launch*, void*);
+  Ref<void> user;
+};
+
+struct Function;
+
+struct Module : Object {
+  static constexpr Type own_type = Type::module;
+  bool is_ptx = false;  ///< Other images are not read.
+  std::map<std::string, Ref<Function>, std::less<>> functions;
+  /// Fixed once it is loaded. A global whose initial value is not modelled is null.
+  std::map<std::string, Ref<Block>, std::less<>> globals;
+};
+
+struct Function : Object {
+  static constexpr Type own_type = Type::function;
+  std::string name;
+  Handle module = 0;
+  std::vector<cudaload_sim_parameter> parameters;  ///< As the PTX declares them.
+  int max_threads = 0;
+  int max_dynamic_shared = 0;
+  int carveout = -1;
+};
+
+}  // namespace cudaload::sim::model
