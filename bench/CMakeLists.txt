@@ -1,8 +1,9 @@
 cudaload_require(benchmark)
+cudaload_require(fmt)
 
 add_library(bench_support STATIC support/pairs.cpp support/ratios.cpp)
 target_include_directories(bench_support PUBLIC .)
-target_link_libraries(bench_support PUBLIC benchmark::benchmark)
+target_link_libraries(bench_support PUBLIC benchmark::benchmark PRIVATE fmt::fmt-header-only)
 
 # The script runs from any copy of the build tree, such as one on a machine with a GPU.
 configure_file(run.cmake ${PROJECT_BINARY_DIR}/bin/run_benchmarks.cmake COPYONLY)

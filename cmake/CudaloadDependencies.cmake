@@ -5,6 +5,10 @@
 set(cudaload_pin_CLI11 2.4 cli11=2.5.0
     https://github.com/CLIUtils/CLI11/archive/v2.5.0.tar.gz
     17e02b4cddc2fa348e5dbdbb582c59a3486fa2b2433e70a0c3bacb871334fd55)
+# Link fmt::fmt-header-only. conda-forge's compiled fmt suits neither GCC 12 nor a cross build.
+set(cudaload_pin_fmt 9 fmt=11.2.0
+    https://github.com/fmtlib/fmt/archive/11.2.0.tar.gz
+    bc23066d87ab3168f27cef3e97d545fa63314f5c79df5ea444d41d56f962c6af)
 set(cudaload_pin_nlohmann_json 3.9 nlohmann_json=3.12.0
     https://github.com/nlohmann/json/archive/v3.12.0.tar.gz
     4b92eb0c06d10683f7447ce9406cb97cd4b453be18d7279320f7b2f025c10187)
@@ -55,7 +59,8 @@ endfunction()
 # Makes one of the pinned packages' targets available to every folder.
 function(cudaload_require name)
   get_property(done GLOBAL PROPERTY cudaload_has_${name})
-  if(done)
+  # A project that includes this one may have built the package itself.
+  if(done OR TARGET ${name}::${name})
     return()
   endif()
   set_property(GLOBAL PROPERTY cudaload_has_${name} TRUE)

@@ -1,7 +1,8 @@
 #include "support/ratios.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <cstdio>
 #include <map>
 #include <vector>
 
@@ -21,18 +22,13 @@ std::vector<Ratio>& ratios() {
 }
 
 std::string duration_text(double seconds) {
-  const bool nano = seconds < 1e-6;
-  const bool micro = seconds < 1e-3;
-  std::string text(32, '\0');
-  const double value = seconds * (micro ? 1e6 : 1e3) * (nano ? 1e3 : 1);
-  const char* unit = micro ? "us" : "ms";
-  text.resize(static_cast<std::size_t>(
-      std::snprintf(text.data(), text.size(), "%.4g %s", value, nano ? "ns" : unit)));
-  return text;
+  if (seconds < 1e-6) return fmt::format("{:.4g} ns", seconds * 1e9);
+  if (seconds < 1e-3) return fmt::format("{:.4g} us", seconds * 1e6);
+  return fmt::format("{:.4g} ms", seconds * 1e3);
 }
 
 std::string described(const std::string& name, double seconds) {
-  return name.substr(0, name.find('#')) + " (" + duration_text(seconds) + ")";
+  return fmt::format("{} ({})", name.substr(0, name.find('#')), duration_text(seconds));
 }
 
 class Medians : public benchmark::BenchmarkReporter {
@@ -53,15 +49,11 @@ class Medians : public benchmark::BenchmarkReporter {
     if (subject == 0 || baseline == 0) return;
     const double value = ratio.is_speedup ? baseline / subject : subject / baseline;
     const bool met = ratio.is_speedup ? value >= ratio.target : value <= ratio.target;
-    std::printf("%8.3fx %-7s", value, ratio.is_speedup ? "faster" : "time");
-    if (ratio.target == 0) {
-      std::printf("%-23s", "");
-    } else {
-      std::printf("target %s %-6g%-7s", ratio.is_speedup ? ">=" : "<=", ratio.target,
-                  met ? "met" : "MISSED");
-    }
-    std::printf("%s against %s\n", described(ratio.subject, subject).c_str(),
-                described(ratio.baseline, baseline).c_str());
+    const std::string verdict = fmt::format(
+        "target {} {:<6g}{}", ratio.is_speedup ? ">=" : "<=", ratio.target, met ? "met" : "MISSED");
+    fmt::print("{:8.3f}x {:<7}{:<23}{} against {}\n", value, ratio.is_speedup ? "faster" : "time",
+               ratio.target == 0 ? "" : verdict, described(ratio.subject, subject),
+               described(ratio.baseline, baseline));
   }
 
  private:
@@ -99,7 +91,7 @@ void compare(const std::string& subject, const std::string& baseline) {
   at_most(0, subject, baseline);
 }
 
-void skip(const std::string& what_and_why) { std::printf("  skipped  %s\n", what_and_why.c_str()); }
+void skip(const std::string& what_and_why) { fmt::print("  skipped  {}\n", what_and_why); }
 
 }  // namespace bench
 

@@ -1,9 +1,11 @@
 cudaload_require(CLI11)
+cudaload_require(fmt)
 cudaload_require(nlohmann_json)
 
 add_executable(cudaload-info facts.cpp main.cpp needs.cpp print.cpp video.cpp)
 target_include_directories(cudaload-info PRIVATE ..)
 target_compile_definitions(cudaload-info PRIVATE CUDALOAD_VERSION="${PROJECT_VERSION}")
 # Static, so that the one file can be copied to a machine that has trouble.
-target_link_libraries(cudaload-info PRIVATE cudaload::static CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(cudaload-info PRIVATE
+  cudaload::static CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
 install(TARGETS cudaload-info)

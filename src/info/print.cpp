@@ -1,6 +1,10 @@
 #include "info/print.hpp"
 
-#include <iomanip>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <vector>
 
 #include "support/strings.hpp"
 #include "support/values.hpp"
@@ -15,82 +19,98 @@ std::string plain(const Json& value) {
   return value.is_string() ? support::printable(value.get<std::string>()) : value.dump();
 }
 
-std::ostream& line(std::ostream& out, const std::string& label) {
-  constexpr int label_width = 18;
-  return out << std::left << std::setw(label_width) << label;
+template <typename... Arguments>
+void line(std::ostream& out, std::string_view label, fmt::format_string<Arguments...> format,
+          Arguments&&... arguments) {
+  out << fmt::format("{:<18}{}\n", label,
+                     fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 
 // Prints the first few items, so that the whole report fits one screen.
 template <typename Print>
 void print_some(std::ostream& out, const Json& items, std::size_t limit, Print print) {
   for (std::size_t i = 0; i < std::min(items.size(), limit); ++i) print(items[i]);
-  if (items.size() > limit) {
-    line(out, "") << "and " << items.size() - limit << " more; --json lists them all\n";
-  }
+  if (items.size() > limit)
+    line(out, "", "and {} more; --json lists them all", items.size() - limit);
 }
 
 void print_device(std::ostream& out, const Json& device) {
   const Json& bytes = device["memory_bytes"];
-  line(out, "Device " + plain(device["index"]))
-      << plain(device["name"]) << ", compute " << plain(device["compute_major"]) << '.'
-      << plain(device["compute_minor"]) << ", "
-      << plain(bytes.is_null() ? bytes : Json(bytes.get<std::size_t>() >> 20U)) << " MiB, PCI "
-      << plain(device["pci_bus_id"]) << '\n';
+  line(out, fmt::format("Device {}", plain(device["index"])), "{}, compute {}.{}, {} MiB, PCI {}",
+       plain(device["name"]), plain(device["compute_major"]), plain(device["compute_minor"]),
+       plain(bytes.is_null() ? bytes : Json(bytes.get<std::size_t>() >> 20U)),
+       plain(device["pci_bus_id"]));
 }
 
 void print_verdict(std::ostream& out, const Json& report) {
   const bool simulated = !report["driver"].is_null() && report["driver"]["simulated"];
-  line(out, "CUDA") << (report["usable"] ? "usable" : "not usable: " + plain(report["reason"]))
-                    << (simulated ? " (SIMULATED: nothing runs on a GPU)" : "") << '\n';
-  if (!report["usable"]) line(out, "Why") << plain(report["message"]) << '\n';
+  const char* warning = simulated ? " (SIMULATED: nothing runs on a GPU)" : "";
+  if (report["usable"]) return line(out, "CUDA", "usable{}", warning);
+  line(out, "CUDA", "not usable: {}{}", plain(report["reason"]), warning);
+  line(out, "Why", "{}", plain(report["message"]));
 }
 
-void print_names(std::ostream& out, const Json& names) {
-  for (const Json& name : names) out << (&name == &names.front() ? "" : ", ") << plain(name);
-  out << '\n';
+void print_driver(std::ostream& out, const Json& driver, const Json& counts) {
+  const Json& release = driver["release"];
+  line(out, "Driver", "{}", plain(driver["path"]));
+  line(out, "Driver version", "CUDA {}{}", version_text(driver["version"]),
+       release.is_null() ? "" : fmt::format(", release {}", plain(release)));
+  line(out, "Entry points", "{} native, {} adapted, {} missing, of CUDA {}",
+       plain(counts["native"]), plain(counts["adapted"]), plain(counts["missing"]),
+       version_text(CUDALOAD_CATALOG_VERSION));
 }
 
-void print_floor(std::ostream& out, const std::string& label, const Json& floor) {
-  line(out, label) << "CUDA " << version_text(floor["version"]) << ", for ";
-  print_names(out, floor["set_by"]);
+std::string listed(const Json& names) {
+  std::vector<std::string> all(names.size());
+  std::transform(names.begin(), names.end(), all.begin(), plain);
+  return fmt::format("{}", fmt::join(all, ", "));
 }
 
-void print_video_status(std::ostream& out, const std::string& label, const Json& status) {
-  line(out, label) << (status["usable"] ? "usable: " + plain(status["driver"]["path"])
-                                        : "not usable: " + plain(status["message"]))
-                   << '\n';
+void print_floor(std::ostream& out, std::string_view label, const Json& floor) {
+  line(out, label, "CUDA {}, for {}", version_text(floor["version"]), listed(floor["set_by"]));
 }
 
-// One row for each codec, with the limits of its first format: "HEVC  4:2:0 8/10, 4:4:4 8".
+void print_video_status(std::ostream& out, std::string_view label, const Json& status) {
+  if (status["usable"]) return line(out, label, "usable: {}", plain(status["driver"]["path"]));
+  line(out, label, "not usable: {}", plain(status["message"]));
+}
+
+// Such as "4:2:0 8/10, 4:4:4 8".
+std::string chroma_and_bits(const Json::const_iterator& first, const Json::const_iterator& last) {
+  std::string text;
+  Json previous;
+  for (auto format = first; format != last; ++format) {
+    const Json& chroma = format->at("chroma");
+    text +=
+        chroma == previous ? "/" : fmt::format("{}{} ", text.empty() ? "" : ", ", plain(chroma));
+    text += plain(format->at("bit_depth"));
+    previous = chroma;
+  }
+  return text;
+}
+
+// One row for each codec, with the limits of its first format.
 void print_codecs(std::ostream& out, const Json& model) {
-  constexpr int sizes_width = 24;
   const Json& formats = model["formats"];
-  const std::string label = "Device " + plain(model["device"]) + " decodes";
+  const std::string label = fmt::format("Device {} decodes", plain(model["device"]));
   if (formats.empty()) {
-    line(out, label) << (model["error"].is_null() ? "nothing" : plain(model["error"])) << '\n';
-    return;
+    return line(out, label, "{}", model["error"].is_null() ? "nothing" : plain(model["error"]));
   }
-  line(out, label) << std::setw(sizes_width) << "Sizes"
-                   << "Engines  Chroma and bits";
-  Json previous = {{"codec", nullptr}};
-  for (const Json& format : formats) {
-    const bool new_row = format["codec"] != previous["codec"];
-    if (new_row) {
-      line(out << '\n', "  " + plain(format["codec"]))
-          << std::setw(sizes_width)
-          << plain(format["min_width"]) + 'x' + plain(format["min_height"]) + " to " +
-                 plain(format["max_width"]) + 'x' + plain(format["max_height"])
-          << std::setw(9) << plain(format["engines"]);
-    }
-    if (new_row || format["chroma"] != previous["chroma"]) {
-      out << (new_row ? "" : ", ") << plain(format["chroma"]) << ' ';
-    } else {
-      out << '/';
-    }
-    out << plain(format["bit_depth"]);
-    previous = format;
+  const auto row = [&](std::string_view head, std::string_view sizes, std::string_view engines,
+                       std::string_view rest) {
+    line(out, head, "{:<24}{:<9}{}", sizes, engines, rest);
+  };
+  row(label, "Sizes", "Engines", "Chroma and bits");
+  for (auto first = formats.begin(); first != formats.end();) {
+    const Json& format = *first;
+    const auto last = std::find_if(
+        first, formats.end(), [&](const Json& other) { return other["codec"] != format["codec"]; });
+    row(fmt::format("  {}", plain(format["codec"])),
+        fmt::format("{}x{} to {}x{}", plain(format["min_width"]), plain(format["min_height"]),
+                    plain(format["max_width"]), plain(format["max_height"])),
+        plain(format["engines"]), chroma_and_bits(first, last));
+    first = last;
   }
-  out << '\n';
 }
 
 }  // namespace
@@ -102,24 +122,14 @@ void print_summary(std::ostream& out, const Json& report) {
   const std::size_t most_files = has_table ? 1 : 5;
   const std::size_t most_devices = has_table ? 4 : 8;
   print_verdict(out, report);
-  if (const Json& driver = report["driver"]; !driver.is_null()) {
-    line(out, "Driver") << plain(driver["path"]) << '\n';
-    line(out, "Driver version") << "CUDA " << version_text(driver["version"])
-                                << (driver["release"].is_null()
-                                        ? ""
-                                        : ", release " + plain(driver["release"]))
-                                << '\n';
-    const Json& counts = report["entry_point_counts"];
-    line(out, "Entry points") << counts["native"] << " native, " << counts["adapted"]
-                              << " adapted, " << counts["missing"] << " missing, of CUDA "
-                              << version_text(CUDALOAD_CATALOG_VERSION) << '\n';
-  }
+  if (!report["driver"].is_null())
+    print_driver(out, report["driver"], report["entry_point_counts"]);
   Json passed_over = Json::array();
   for (const Json& file : report["tried"]) {
     if (file["reason"] != "ok" && file["message"] != report["message"]) passed_over.push_back(file);
   }
   print_some(out, passed_over, most_files,
-             [&](const Json& file) { line(out, "Passed over") << plain(file["message"]) << '\n'; });
+             [&](const Json& file) { line(out, "Passed over", "{}", plain(file["message"])); });
   print_some(out, report["devices"], most_devices,
              [&](const Json& device) { print_device(out, device); });
   if (!report["usable"]) return;
@@ -129,19 +139,16 @@ void print_summary(std::ostream& out, const Json& report) {
 }
 
 void print_entry_points(std::ostream& out, const Json& report) {
-  constexpr int symbol_width = 56;
-  constexpr int state_width = 9;
   print_verdict(out, report);
   if (report["entry_points"].empty()) out << "No entry point matches the filter.\n";
   for (const Json& entry : report["entry_points"]) {
-    out << std::left << std::setw(symbol_width) << plain(entry["symbol"]) << std::setw(state_width)
-        << plain(entry["state"]) << (entry["since"] == 0 ? "video" : version_text(entry["since"]))
-        << '\n';
+    out << fmt::format("{:<56}{:<9}{}\n", plain(entry["symbol"]), plain(entry["state"]),
+                       entry["since"] == 0 ? "video" : version_text(entry["since"]));
   }
 }
 
 void print_needs(std::ostream& out, const Json& needs) {
-  line(out, "Symbols") << needs["symbols"] << '\n';
+  line(out, "Symbols", "{}", plain(needs["symbols"]));
   if (needs["without_adapters"].is_null()) {
     out << "The input names no driver function. A program that links cudaload statically has none\n"
            "undefined: list its object files instead.\n";
@@ -149,8 +156,8 @@ void print_needs(std::ostream& out, const Json& needs) {
     print_floor(out, "Without adapters", needs["without_adapters"]);
     print_floor(out, "With adapters", needs["with_adapters"]);
   }
-  if (!needs["adapted"].empty()) print_names(line(out, "Adapted there"), needs["adapted"]);
-  if (!needs["unknown"].empty()) print_names(line(out, "Unknown"), needs["unknown"]);
+  if (!needs["adapted"].empty()) line(out, "Adapted there", "{}", listed(needs["adapted"]));
+  if (!needs["unknown"].empty()) line(out, "Unknown", "{}", listed(needs["unknown"]));
 }
 
 }  // namespace cudaload::info

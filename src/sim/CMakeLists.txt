@@ -3,6 +3,7 @@ if(NOT CUDALOAD_CUDA_INCLUDE_DIR)
   return()
 endif()
 
+cudaload_require(fmt)
 find_package(Threads REQUIRED)
 
 set(api api/context.cpp api/copy.cpp api/device.cpp api/event.cpp api/fill.cpp api/launch.cpp
@@ -17,11 +18,11 @@ cudaload_list_modelled(${CMAKE_CURRENT_BINARY_DIR}/modelled.inc ${api})
 # would take the place of cudaload's. This one has the model and the controls.
 add_library(cudaload_sim_model SHARED ${api} api/control.cpp api/sweep.cpp
   model/address_index.cpp model/call.cpp model/devices.cpp model/environment.cpp model/faults.cpp
-  model/findings.cpp model/heap.cpp model/lifetime.cpp model/names.cpp model/ptx.cpp
-  model/queue.cpp model/state.cpp
+  model/findings.cpp model/heap.cpp model/lifetime.cpp model/message.cpp model/names.cpp
+  model/ptx.cpp model/queue.cpp model/state.cpp
   ../catalog/entries.cpp ../catalog/results.cpp ../support/values.cpp
   ../platform/$<IF:$<PLATFORM_ID:Windows>,windows,posix>/process.cpp)
-target_link_libraries(cudaload_sim_model PRIVATE cudaload_headers Threads::Threads)
+target_link_libraries(cudaload_sim_model PRIVATE cudaload_headers fmt::fmt-header-only Threads::Threads)
 
 # This one has the entry points. cudaload opens it, and nothing links it.
 add_library(cudaload_sim SHARED api/exports.cpp)

@@ -10,6 +10,6 @@ run(${git} commit --no-gpg-sign --message "All the sources")
 build_project(project "-DCUDALOAD_GIT_URL=file://${work}/repository"
               "-DCUDALOAD_CUDA_INCLUDE_DIR=${CUDA_HEADERS}")
 expect_project_works()
-expect_no("Catch2|CLI11|nlohmann|benchmark_|CUDALOAD_CONDA" cat "${work}/build/CMakeCache.txt")
+expect_no("Catch2|CLI11|fmt_DIR|nlohmann|benchmark_|CUDALOAD_CONDA" cat "${work}/build/CMakeCache.txt")
 expect_no("cudaload-info|/deps" find "${work}/build")
 finish()

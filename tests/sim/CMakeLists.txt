@@ -5,6 +5,10 @@ cudaload_test(sim_conformance sim SOURCES conformance_memory_test.cpp conformanc
 cudaload_test(sim_tests sim SOURCES checks_test.cpp control_test.cpp user_test.cpp
               LIBRARIES cudaload::sim cudaload::cudaload)
 
+if(NOT WIN32)
+  target_sources(sim_tests PRIVATE exports_test.cpp)
+endif()
+
 add_executable(sim_plain_program plain_program.c)
 target_link_libraries(sim_plain_program PRIVATE cudaload::cudaload)
 add_executable(sim_outside_main outside_main.cpp)

@@ -62,7 +62,7 @@ std::size_t& limit_of(Call& call, Context& context, int limit) {
     throw Failure{CUDA_ERROR_UNSUPPORTED_LIMIT};
   }
   const auto found = context.limits.find(limit);
-  if (found == context.limits.end()) call.invalid({"there is no limit ", limit, "."});
+  if (found == context.limits.end()) call.invalid(compose("there is no limit {}.", limit));
   return found->second;
 }
 
@@ -80,7 +80,7 @@ CUDALOAD_MODEL(cuCtxCreate_v2, Call& call, CUcontext* out, unsigned flags, CUdev
 CUDALOAD_MODEL(cuCtxCreate_v3, Call& call, CUcontext* out, const void* /*affinities*/, int count,
                unsigned flags, CUdevice device) {
   call.require(count >= 0, "the number of affinities is negative.");
-  if (count != 0) call.not_modelled({"execution affinity"});
+  if (count != 0) call.not_modelled("execution affinity");
   model_cuCtxCreate_v2(call, out, flags, device);
 }
 
@@ -88,7 +88,7 @@ CUDALOAD_MODEL(cuCtxCreate_v4, Call& call, CUcontext* out, const dispatch::Conte
                unsigned flags, CUdevice device) {
   const dispatch::ContextParameters parameters =
       given != nullptr ? *given : dispatch::ContextParameters{};
-  if (parameters.cig != nullptr) call.not_modelled({"contexts in graphics mode"});
+  if (parameters.cig != nullptr) call.not_modelled("contexts in graphics mode");
   model_cuCtxCreate_v3(call, out, parameters.affinities, parameters.affinity_count, flags, device);
 }
 
@@ -121,7 +121,7 @@ CUDALOAD_MODEL(cuDevicePrimaryCtxRelease_v2, Call& call, CUdevice ordinal) {
   if (device->primary_users == 1) drain(call, Ref<Context>(device->primary));
   if (device->primary_users == 0) {
     call.violation(CUDA_ERROR_INVALID_CONTEXT, CUDALOAD_SIM_DOUBLE_FREE,
-                   {"the primary context of device ", ordinal, " is not retained."});
+                   compose("the primary context of device {} is not retained.", ordinal));
   }
   if (--device->primary_users != 0) return;
   device->excused_users = 0;

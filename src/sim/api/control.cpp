@@ -17,7 +17,7 @@ constexpr std::size_t max_parameter_bytes = 32764;
 
 Device& device_at(const State& state, int ordinal) {
   demand(static_cast<std::size_t>(ordinal) < state.devices.size(),
-         {"There is no device ", ordinal, ": the simulator has ", state.devices.size(), "."});
+         "There is no device {}: the simulator has {}.", ordinal, state.devices.size());
   return *state.devices[static_cast<std::size_t>(ordinal)];
 }
 
@@ -30,17 +30,17 @@ void clear_faults(State& state) {
 }
 
 void check_kernel(const cudaload_sim_kernel& kernel) {
-  demand(kernel.name != nullptr && *kernel.name != '\0', {"A kernel needs a name."});
-  demand(kernel.run != nullptr, {"The kernel ", kernel.name, " has no function to run."});
+  demand(kernel.name != nullptr && *kernel.name != '\0', "A kernel needs a name.");
+  demand(kernel.run != nullptr, "The kernel {} has no function to run.", kernel.name);
   demand(kernel.parameters != nullptr || kernel.parameter_count == 0,
-         {"The parameters of ", kernel.name, " are null."});
+         "The parameters of {} are null.", kernel.name);
   for (std::size_t i = 0; i < kernel.parameter_count; ++i) {
     const auto [size, alignment, is_pointer] = kernel.parameters[i];
     const bool is_type = size != 0 && size <= max_parameter_bytes && alignment != 0 &&
                          (alignment & (alignment - 1)) == 0 && size % alignment == 0;
     demand(is_type && (is_pointer == 0 || size == sizeof(Address)),
-           {"Parameter ", i, " of ", kernel.name, " cannot have size ", size, " and alignment ",
-            alignment, "."});
+           "Parameter {} of {} cannot have size {} and alignment {}.", i, kernel.name, size,
+           alignment);
   }
 }
 
@@ -71,7 +71,7 @@ void visit_all(Lock& lock, const std::vector<Finding>& findings, cudaload_sim_vi
 }
 
 void wait_until_idle(State& state, Lock& lock) {
-  demand(!this_thread().in_stream, {"A kernel or a host callback cannot wait for its own stream."});
+  demand(!this_thread().in_stream, "A kernel or a host callback cannot wait for its own stream.");
   state.progress.wait(lock, [&] { return state.busy_streams.empty(); });
 }
 
@@ -82,7 +82,7 @@ using namespace cudaload::sim::api;
 cudaload_sim_error cudaload_sim_reset() {
   Kernels retired;  // Disposed of without the mutex.
   return control([&](State& state, Lock& lock) {
-    demand(!state.sweeping, {"The simulator cannot be reset while it fails each call in turn."});
+    demand(!state.sweeping, "The simulator cannot be reset while it fails each call in turn.");
     wait_until_idle(state, lock);
     end_all(state, "cudaload_sim_reset");
     empty_quarantine(state);
@@ -100,27 +100,27 @@ cudaload_sim_error cudaload_sim_reset() {
 
 cudaload_sim_error cudaload_sim_set_driver_version(int version) {
   return control([&](State& state, Lock&) {
-    demand(cudaload::support::is_version(version),
-           {version, " is not a CUDA version. Write 12.2 as 12020."});
-    demand(
-        !state.version_is_fixed || version == state.version,
-        {"The driver is loaded already, as CUDA ", cudaload::support::version_text(state.version),
-         ". Set its version before the first use of CUDA in the process."});
+    demand(cudaload::support::is_version(version), "{} is not a CUDA version. Write 12.2 as 12020.",
+           version);
+    demand(!state.version_is_fixed || version == state.version,
+           "The driver is loaded already, as CUDA {}. Set its version before the first use of CUDA "
+           "in the process.",
+           cudaload::support::version_text(state.version));
     state.version = version;
   });
 }
 
 cudaload_sim_error cudaload_sim_set_devices(const cudaload_sim_device* devices, size_t count) {
   return control([&](State& state, Lock&) {
-    demand(devices != nullptr || count == 0, {"The list of devices is null."});
-    demand(count <= max_devices, {"There can be at most ", max_devices, " devices."});
+    demand(devices != nullptr || count == 0, "The list of devices is null.");
+    demand(count <= max_devices, "There can be at most {} devices.", max_devices);
     replace_devices(state, {devices, devices + count});
   });
 }
 
 cudaload_sim_error cudaload_sim_set_attribute(int device, int attribute, int value) {
   return control([&](State& state, Lock&) {
-    demand(attribute > 0, {attribute, " is not a device attribute."});
+    demand(attribute > 0, "{} is not a device attribute.", attribute);
     device_at(state, device).attributes[attribute] = value;
   });
 }
@@ -128,7 +128,7 @@ cudaload_sim_error cudaload_sim_set_attribute(int device, int attribute, int val
 cudaload_sim_error cudaload_sim_set_peer(int device, int peer, int possible) {
   return control([&](State& state, Lock&) {
     auto& unreachable = device_at(state, device).unreachable_peers;
-    demand(device_at(state, peer).ordinal != device, {"A device is not its own peer."});
+    demand(device_at(state, peer).ordinal != device, "A device is not its own peer.");
     if (possible != 0) {
       unreachable.erase(peer);
     } else {
@@ -141,7 +141,7 @@ cudaload_sim_error cudaload_sim_define_kernel(const cudaload_sim_kernel* kernel)
   Ref<void> user;  // These two are disposed of without the mutex.
   Ref<const Kernel> retired;
   return control([&](State& state, Lock&) {
-    demand(kernel != nullptr, {"The kernel is null."});
+    demand(kernel != nullptr, "The kernel is null.");
     user.reset(kernel->user, [dispose = kernel->dispose](void* own) {
       if (dispose != nullptr) dispose(own);
     });
@@ -155,7 +155,7 @@ cudaload_sim_error cudaload_sim_define_kernel(const cudaload_sim_kernel* kernel)
 
 cudaload_sim_error cudaload_sim_define_global(const char* name, size_t bytes) {
   return control([&](State& state, Lock&) {
-    demand(name != nullptr && *name != '\0' && bytes != 0, {"A global needs a name and a size."});
+    demand(name != nullptr && *name != '\0' && bytes != 0, "A global needs a name and a size.");
     state.globals[name] = bytes;
   });
 }
@@ -169,7 +169,7 @@ void* cudaload_sim_global(const cudaload_sim_launch* launch, const char* name) {
 
 cudaload_sim_error cudaload_sim_fail(const cudaload_sim_fault* fault) {
   return control([&](State& state, Lock&) {
-    demand(fault != nullptr, {"The fault is null."});
+    demand(fault != nullptr, "The fault is null.");
     state.faults.push_back(make_fault(*fault));
   });
 }
@@ -190,7 +190,7 @@ cudaload_sim_error cudaload_sim_clear_faults() {
 
 cudaload_sim_error cudaload_sim_count_calls(const char* name, size_t* count) {
   return control([&](State& state, Lock&) {
-    demand(count != nullptr, {"The pointer for the count is null."});
+    demand(count != nullptr, "The pointer for the count is null.");
     *count = name != nullptr ? state.calls_by_base[modelled_base(name)] : state.calls;
   });
 }

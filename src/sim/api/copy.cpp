@@ -102,20 +102,20 @@ End locate(Call& call, const Place& place, Extent extent, const char* role) {
     case CU_MEMORYTYPE_HOST: end = on_host(place.host); break;
     case CU_MEMORYTYPE_DEVICE: end = on_device(place.device); break;
     case CU_MEMORYTYPE_UNIFIED: break;
-    case CU_MEMORYTYPE_ARRAY: call.not_modelled({"arrays"});
-    default: call.invalid({role, " has no memory type."});
+    case CU_MEMORYTYPE_ARRAY: call.not_modelled("arrays");
+    default: call.invalid(compose("{} has no memory type.", role));
   }
   const bool has_slices = extent.depth > 1 || place.z != 0;
   const bool has_rows = has_slices || extent.height > 1 || place.y != 0;
   if ((has_rows || place.pitch != 0) && capped_sum(place.x, extent.width) > place.pitch) {
     call.violation(CUDA_ERROR_INVALID_VALUE, CUDALOAD_SIM_OUT_OF_BOUNDS,
-                   {extent.width, " bytes from column ", place.x, " do not fit the pitch of ", role,
-                    ", ", place.pitch, "."});
+                   compose("{} bytes from column {} do not fit the pitch of {}, {}.", extent.width,
+                           place.x, role, place.pitch));
   }
   if (has_slices && capped_sum(place.y, extent.height) > place.rows) {
     call.violation(CUDA_ERROR_INVALID_VALUE, CUDALOAD_SIM_OUT_OF_BOUNDS,
-                   {extent.height, " rows from row ", place.y, " do not fit the height of ", role,
-                    ", ", place.rows, "."});
+                   compose("{} rows from row {} do not fit the height of {}, {}.", extent.height,
+                           place.y, role, place.rows));
   }
   end.pitch = place.pitch;
   end.slice = capped_product(place.pitch, place.rows);

@@ -24,7 +24,7 @@ CUDALOAD_MODEL(cuInit, Call& call, unsigned flags) {
   State& state = call.state;
   call.require_flags(flags, 0);
   if (!state.bad_setting.empty()) {
-    call.violation(CUDA_ERROR_INVALID_VALUE, CUDALOAD_SIM_BAD_SETTING, {state.bad_setting});
+    call.violation(CUDA_ERROR_INVALID_VALUE, CUDALOAD_SIM_BAD_SETTING, state.bad_setting);
   }
   if (state.devices.empty()) throw Failure{CUDA_ERROR_NO_DEVICE};
   state.initialized = true;
@@ -82,11 +82,10 @@ CUDALOAD_MODEL(cuDeviceComputeCapability, Call& call, int* major, int* minor, CU
 
 CUDALOAD_MODEL(cuDeviceGetPCIBusId, Call& call, char* text, int capacity, CUdevice device) {
   const auto [domain, bus, slot] = pci_address(*call.device(device));
-  std::array<char, 32> id{};
-  std::snprintf(id.data(), id.size(), "%04X:%02X:%02X.0", static_cast<unsigned>(domain),
-                static_cast<unsigned>(bus), static_cast<unsigned>(slot));
-  call.require(capacity > static_cast<int>(std::strlen(id.data())), "the id does not fit.");
-  put_text(call, text, capacity, id.data());
+  const std::string id = compose("{:04X}:{:02X}:{:02X}.0", static_cast<unsigned>(domain),
+                                 static_cast<unsigned>(bus), static_cast<unsigned>(slot));
+  call.require(capacity > static_cast<int>(id.size()), "the id does not fit.");
+  put_text(call, text, capacity, id);
 }
 
 CUDALOAD_MODEL(cuDeviceGetByPCIBusId, Call& call, CUdevice* device, const char* text) {

@@ -55,8 +55,9 @@ CUDALOAD_MODEL(cuEventElapsedTime, Call& call, float* out, CUevent from, CUevent
   const Ref<Event> last = call.get<Event>(to);
   for (const Event* event : {first.get(), last.get()}) {
     if (!event->time || (event->flags & CU_EVENT_DISABLE_TIMING) != 0) {
-      call.invalid({*event, event->time ? " keeps no time." : " has not been recorded."},
-                   CUDA_ERROR_INVALID_HANDLE);
+      call.invalid(
+          compose("{}{}", *event, event->time ? " keeps no time." : " has not been recorded."),
+          CUDA_ERROR_INVALID_HANDLE);
     }
   }
   call.require_same_context(*first, *last);

@@ -15,7 +15,7 @@ void check_geometry(Call& call, const Function& function, const cudaload_sim_lau
   const auto check = [&](const char* what, std::size_t value, int least, int most) {
     if (value < static_cast<std::size_t>(least) || value > static_cast<std::size_t>(most)) {
       call.invalid(
-          {function, " takes from ", least, " to ", most, " ", what, ", not ", value, "."});
+          compose("{} takes from {} to {} {}, not {}.", function, least, most, what, value));
     }
   };
   const Device& device = *function.device;
@@ -32,16 +32,17 @@ void check_geometry(Call& call, const Function& function, const cudaload_sim_lau
 
 std::string sizes_of(const Parameters& parameters) {
   std::string text;
-  for (const auto& each : parameters) text += join({text.empty() ? "" : ", ", each.size});
-  return "(" + text + ")";
+  for (const auto& each : parameters) text += compose("{}{}", text.empty() ? "" : ", ", each.size);
+  return compose("({})", text);
 }
 
 Ref<const Kernel> kernel_for(Call& call, const Function& function, const Module& module) {
   const auto found = call.state.kernels.find(function.name);
   if (found == call.state.kernels.end()) {
     call.violation(CUDA_ERROR_NOT_SUPPORTED, CUDALOAD_SIM_NO_KERNEL,
-                   {"no host function stands for ", function,
-                    ". The simulator runs no device code: give it one with sim::define_kernel."});
+                   compose("no host function stands for {}. The simulator runs no device code: "
+                           "give it one with sim::define_kernel.",
+                           function));
   }
   const Parameters& own = found->second->parameters;
   const auto same_size = [](const auto& a, const auto& b) { return a.size == b.size; };
@@ -49,8 +50,8 @@ Ref<const Kernel> kernel_for(Call& call, const Function& function, const Module&
                                    function.parameters.end(), same_size)) {
     call.violation(
         CUDA_ERROR_NOT_SUPPORTED, CUDALOAD_SIM_NO_KERNEL,
-        {"the parameters of ", function, " have the sizes ", sizes_of(function.parameters),
-         ", but those of its host function ", sizes_of(own), "."});
+        compose("the parameters of {} have the sizes {}, but those of its host function {}.",
+                function, sizes_of(function.parameters), sizes_of(own)));
   }
   return found->second;
 }
@@ -99,7 +100,7 @@ class Arguments {
       }
     }
     call.require(buffer != nullptr, "the kernel has parameters, but no arguments are given.");
-    if (size < needed) call.invalid({"the arguments have ", size, " bytes, not ", needed, "."});
+    if (size < needed) call.invalid(compose("the arguments have {} bytes, not {}.", size, needed));
     return buffer;
   }
 
@@ -134,22 +135,22 @@ struct Launch {
         block = ended_block(call.state, address);
         if (block == nullptr) {
           return make_finding(CUDALOAD_SIM_INVALID_ARGUMENT, call.site.name,
-                              {"argument ", index, " of ", *function, " is ", Hex{address},
-                               ", which is not in any allocation."});
+                              compose("argument {} of {} is {:#x}, which is not in any allocation.",
+                                      index, *function, address));
         }
       }
     }
     if (block == nullptr) return std::nullopt;
     if (block->ended_by != nullptr) {
       Finding finding = stale_use(call.site.name, *block, false);
-      finding.message += join({" It is argument ", index, " of ", *function, "."});
+      finding.message += compose(" It is argument {} of {}.", index, *function);
       return finding;
     }
     storage.push_back(block->storage);
     if (can_use(context, *block)) return std::nullopt;
     return make_finding(CUDALOAD_SIM_NO_PEER_ACCESS, call.site.name,
-                        {"argument ", index, " of ", *function, " is in ", *block,
-                         ", and peer access is not enabled."});
+                        compose("argument {} of {} is in {}, and peer access is not enabled.",
+                                index, *function, *block));
   }
 
   void inspect_arguments(const Call& call) {
@@ -179,7 +180,7 @@ struct Launch {
     poison(*function->device, is_code ? static_cast<CUresult>(code) : CUDA_ERROR_LAUNCH_FAILED);
     if (faults) return;
     record(state(), make_finding(CUDALOAD_SIM_KERNEL_FAILED, call,
-                                 {*function, " ended with ", result_name(code), "."}));
+                                 compose("{} ended with {}.", *function, result_name(code))));
   }
 };
 
@@ -217,7 +218,7 @@ CUDALOAD_MODEL(cuLaunchKernelEx, Call& call, const CUlaunchConfig* given, CUfunc
     int id = 0;  // A newer header has values that an older one's type cannot hold.
     std::memcpy(&id, &(&call.at(config.attrs))[i].id, sizeof id);
     if (id != CU_LAUNCH_ATTRIBUTE_IGNORE && id != CU_LAUNCH_ATTRIBUTE_PRIORITY) {
-      call.not_modelled({"launch attribute ", id});
+      call.not_modelled(compose("launch attribute {}", id));
     }
   }
   model_cuLaunchKernel(call, function, config.gridDimX, config.gridDimY, config.gridDimZ,

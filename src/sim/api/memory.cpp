@@ -30,7 +30,8 @@ const Block& host_block(Call& call, const void* pointer) {
 void check_managed(Call& call, Address address, std::size_t bytes) {
   call.require(bytes != 0, "the range is empty.");
   const Block& block = *resolve(call, address, bytes, Side::device, "the range");
-  if (block.kind != Memory::managed) call.invalid({"the range is in ", block, ", not managed."});
+  if (block.kind != Memory::managed)
+    call.invalid(compose("the range is in {}, not managed.", block));
 }
 
 void check_destination(const Call& call, CUdevice device) {
@@ -109,7 +110,7 @@ CUDALOAD_MODEL(cuMemHostRegister_v2, Call& call, void* pointer, std::size_t byte
   call.require(pointer != nullptr && bytes != 0, "the range is null or empty.");
   call.require_flags(flags, CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP |
                                 CU_MEMHOSTREGISTER_IOMEMORY | CU_MEMHOSTREGISTER_READ_ONLY);
-  if ((flags & CU_MEMHOSTREGISTER_IOMEMORY) != 0) call.not_modelled({"I/O memory"});
+  if ((flags & CU_MEMHOSTREGISTER_IOMEMORY) != 0) call.not_modelled("I/O memory");
   if ((flags & CU_MEMHOSTREGISTER_READ_ONLY) != 0) {
     require_feature(*context, CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED);
   }
@@ -124,7 +125,7 @@ CUDALOAD_MODEL(cuMemHostUnregister, Call& call, void* pointer) {
     if (const Block* block = ended_block(call.state, address)) {
       call.violation(code, stale_use(call.site.name, *block, true));
     }
-    call.invalid({Hex{address}, " is not registered."}, code);
+    call.invalid(compose("{:#x} is not registered.", address), code);
   }
   release(call, address, {Memory::registered});
 }

@@ -67,11 +67,11 @@ Ptx declarations(Call& call, const Device& device, const char* image, const Logs
     const int own = device.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
                     device.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     demand(ptx.target <= static_cast<std::size_t>(own),
-           {"the target is sm_", ptx.target, ", but the device is sm_", own});
+           "the target is sm_{}, but the device is sm_{}", ptx.target, own);
     return ptx;
   } catch (const std::invalid_argument& error) {
     logs.write(error.what());
-    call.invalid({"the PTX is not valid: ", error.what(), "."}, CUDA_ERROR_INVALID_PTX);
+    call.invalid(compose("the PTX is not valid: {}.", error.what()), CUDA_ERROR_INVALID_PTX);
   }
 }
 
@@ -160,8 +160,9 @@ CUDALOAD_MODEL(cuModuleGetFunction, Call& call, CUfunction* out, CUmodule handle
     if (module->is_ptx) throw Failure{CUDA_ERROR_NOT_FOUND};
     if (call.state.kernels.count(wanted) == 0) {
       call.violation(CUDA_ERROR_NOT_FOUND, CUDALOAD_SIM_NO_KERNEL,
-                     {*module, " is binary, so it has only the kernels that sim::define_kernel ",
-                      "has defined, and ", support::quoted(wanted), " is not among them."});
+                     compose("{} is binary, so it has only the kernels that sim::define_kernel has "
+                             "defined, and {} is not among them.",
+                             *module, support::quoted(wanted)));
     }
   }
   put_handle(function, *add_function(call, *module, {name, {}}));
@@ -176,10 +177,11 @@ CUDALOAD_MODEL(cuModuleGetGlobal_v2, Call& call, CUdeviceptr* address, std::size
     call.require(module->functions.count(std::string_view(name)) == 0, "that name is a kernel's.");
     if (module->is_ptx) throw Failure{CUDA_ERROR_NOT_FOUND};
     call.violation(CUDA_ERROR_NOT_FOUND, CUDALOAD_SIM_NOT_MODELLED,
-                   {*module, " is binary, so it has only the globals that sim::define_global had ",
-                    "defined, and ", support::quoted(name), " is not among them."});
+                   compose("{} is binary, so it has only the globals that sim::define_global had "
+                           "defined, and {} is not among them.",
+                           *module, support::quoted(name)));
   }
-  if (!found->second) call.not_modelled({"the initial value of ", support::quoted(name)});
+  if (!found->second) call.not_modelled(compose("the initial value of {}", support::quoted(name)));
   put(address, found->second->address);
   put(bytes, found->second->size);
 }
@@ -201,7 +203,7 @@ CUDALOAD_MODEL(cuFuncGetAttribute, Call& call, int* out, int attribute, CUfuncti
       value = function->max_dynamic_shared;
       break;
     case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: value = function->carveout; break;
-    default: call.not_modelled({"function attribute ", attribute, ", which needs a compiler"});
+    default: call.not_modelled(compose("function attribute {}, which needs a compiler", attribute));
   }
 }
 
@@ -218,7 +220,7 @@ CUDALOAD_MODEL(cuFuncSetAttribute, Call& call, CUfunction handle, int attribute,
   } else {
     call.require(attribute > CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
                  "that attribute cannot be set.");
-    call.not_modelled({"function attribute ", attribute});
+    call.not_modelled(compose("function attribute {}", attribute));
   }
 }
 

@@ -36,7 +36,7 @@ void put_attribute(Call& call, void* out, int attribute, const Block* known, Add
   }
   constexpr int last_pointer_attribute = 31;
   call.require(attribute > 0 && attribute <= last_pointer_attribute, "there is no such attribute.");
-  call.not_modelled({"pointer attribute ", attribute});
+  call.not_modelled(compose("pointer attribute {}", attribute));
 }
 
 // Programs ask in order to learn what an address is, so an unknown one is no finding.

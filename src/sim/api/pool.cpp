@@ -61,7 +61,7 @@ std::uint64_t& amount(Call& call, Pool& pool, int attribute) {
     case CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH: return pool.reserved_high;
     case CU_MEMPOOL_ATTR_USED_MEM_CURRENT: return pool.used;
     case CU_MEMPOOL_ATTR_USED_MEM_HIGH: return pool.used_high;
-    default: call.invalid({"there is no pool attribute ", attribute, "."});
+    default: call.invalid(compose("there is no pool attribute {}.", attribute));
   }
 }
 
@@ -82,7 +82,8 @@ CUDALOAD_MODEL(cuDeviceGetMemPool, Call& call, CUmemoryPool* out, CUdevice devic
 
 CUDALOAD_MODEL(cuDeviceSetMemPool, Call& call, CUdevice device, CUmemoryPool handle) {
   const Ref<Pool> pool = pool_of(call, handle);
-  if (pool->device != call.device(device)) call.invalid({*pool, " is not of device ", device, "."});
+  if (pool->device != call.device(device))
+    call.invalid(compose("{} is not of device {}.", *pool, device));
   pool->device->current_pool = pool;
 }
 
@@ -94,7 +95,7 @@ CUDALOAD_MODEL(cuMemPoolCreate, Call& call, CUmemoryPool* out, const void* given
                "the pool has no allocation type or no location.");
   if (properties.allocation_type != CU_MEM_ALLOCATION_TYPE_PINNED || properties.handle_types != 0 ||
       properties.location_type != CU_MEM_LOCATION_TYPE_DEVICE) {
-    call.not_modelled({"pools of host or managed memory, or pools that can be exported"});
+    call.not_modelled("pools of host or managed memory, or pools that can be exported");
   }
   call.require(static_cast<std::size_t>(properties.device) < call.state.devices.size(),
                "the location is no device.");

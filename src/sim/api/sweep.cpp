@@ -87,8 +87,8 @@ cudaload_sim_error cudaload_sim_fail_each_call(void (*body)(void*), int code,
                                                cudaload_sim_visitor visit, void* user,
                                                size_t* failed_calls) {
   return control([&](State& state, Lock& lock) {
-    demand(body != nullptr, {"The code to run is null."});
-    demand(!state.sweeping, {"The simulator is failing each call of other code already."});
+    demand(body != nullptr, "The code to run is null.");
+    demand(!state.sweeping, "The simulator is failing each call of other code already.");
     std::vector<Finding> all;
     for (std::size_t nth = 1;; ++nth) {
       Run run(state, lock, make_fault({nullptr, nth, 1, code, 0}));
@@ -98,7 +98,7 @@ cudaload_sim_error cudaload_sim_fail_each_call(void (*body)(void*), int code,
       std::vector<Finding> findings = run.finish();
       const char* failed = state.swept_call;
       for (Finding& finding : findings) {
-        finding.message += failed != nullptr ? join({" Call ", nth, ", ", failed, ", had failed."})
+        finding.message += failed != nullptr ? compose(" Call {}, {}, had failed.", nth, failed)
                                              : " No call had failed.";
         all.push_back(std::move(finding));
       }

@@ -31,7 +31,7 @@ void admit(Call& call) {
     if (!call.state.initialized) throw Failure{CUDA_ERROR_NOT_INITIALIZED};
     if (this_thread().in_stream) {
       call.violation(CUDA_ERROR_NOT_PERMITTED, CUDALOAD_SIM_FORBIDDEN_CALL,
-                     {"a host callback or a kernel must not call the driver."});
+                     "a host callback or a kernel must not call the driver.");
     }
   }
   const CUresult injected = count_and_inject(call.state, call.site);
@@ -61,27 +61,27 @@ void Call::violation(CUresult code, Finding finding) {
   throw Failure{code};
 }
 
-void Call::violation(CUresult code, cudaload_sim_kind kind, Message message) {
+void Call::violation(CUresult code, cudaload_sim_kind kind, std::string_view message) {
   violation(code, make_finding(kind, site.name, message));
 }
 
-void Call::invalid(Message message, CUresult code) {
+void Call::invalid(std::string_view message, CUresult code) {
   violation(code, CUDALOAD_SIM_INVALID_ARGUMENT, message);
 }
 
-void Call::not_modelled(Message what) {
+void Call::not_modelled(std::string_view what) {
   violation(CUDA_ERROR_NOT_SUPPORTED, CUDALOAD_SIM_NOT_MODELLED,
-            {"the simulator does not model ", join(what), "."});
+            compose("the simulator does not model {}.", what));
 }
 
 void Call::require_flags(unsigned flags, unsigned known) {
-  if ((flags & ~known) != 0) invalid({"it does not take the flags ", Hex{flags & ~known}, "."});
+  if ((flags & ~known) != 0) invalid(compose("it does not take the flags {:#x}.", flags & ~known));
 }
 
 void Call::require_same_context(const Object& a, const Object& b) {
   if (a.context == b.context) return;
   violation(CUDA_ERROR_INVALID_HANDLE, CUDALOAD_SIM_WRONG_CONTEXT,
-            {a, " and ", b, " belong to different contexts."});
+            compose("{} and {} belong to different contexts.", a, b));
 }
 
 void Call::fail_excusing_leak(CUresult code) {
@@ -93,7 +93,7 @@ void Call::bad_handle(Type type, Handle handle, CUresult code) {
   if (const Object* object = find_ended(state, type, handle)) {
     violation(code, stale_use(site.name, *object, site.releases && handle == first_argument));
   }
-  invalid({Hex{handle}, " is not a live ", noun(type), "."}, code);
+  invalid(compose("{:#x} is not a live {}.", handle, noun(type)), code);
 }
 
 const Ref<Device>& Call::device(CUdevice ordinal) const {
@@ -106,7 +106,7 @@ Ref<Context> Call::any_context(CUcontext handle) {
   const Handle wanted = handle != nullptr ? number_of(handle) : this_thread().context;
   if (wanted == 0) {
     violation(CUDA_ERROR_INVALID_CONTEXT, CUDALOAD_SIM_NO_CONTEXT,
-              {"no context is current on this thread."});
+              "no context is current on this thread.");
   }
   if (Ref<Context> found = find<Context>(state, wanted)) return found;
   const bool was_context = handle == nullptr || find_ended(state, Type::context, wanted) != nullptr;

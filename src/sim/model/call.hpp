@@ -27,12 +27,12 @@ class Call {
 
   /// Records a finding and ends the call.
   [[noreturn]] void violation(CUresult code, Finding finding);
-  [[noreturn]] void violation(CUresult code, cudaload_sim_kind kind, Message message);
-  [[noreturn]] void invalid(Message message, CUresult code = CUDA_ERROR_INVALID_VALUE);
-  [[noreturn]] void not_modelled(Message what);
+  [[noreturn]] void violation(CUresult code, cudaload_sim_kind kind, std::string_view message);
+  [[noreturn]] void invalid(std::string_view message, CUresult code = CUDA_ERROR_INVALID_VALUE);
+  [[noreturn]] void not_modelled(std::string_view what);
 
   void require(bool condition, const char* otherwise, CUresult code = CUDA_ERROR_INVALID_VALUE) {
-    if (!condition) invalid({otherwise}, code);
+    if (!condition) invalid(otherwise, code);
   }
   void require_flags(unsigned flags, unsigned known);
   void require_same_context(const Object& a, const Object& b);
@@ -40,7 +40,7 @@ class Call {
   /// What a pointer that must not be null points at.
   template <typename T>
   T& at(T* pointer) {
-    if (pointer == nullptr) invalid({"a pointer that it needs is null."});
+    if (pointer == nullptr) invalid("a pointer that it needs is null.");
     return *pointer;
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/model/findings.hpp"
 #include "sim/model/lifetime.hpp"
 #include "sim/model/names.hpp"
 #include "support/strings.hpp"
@@ -67,7 +68,7 @@ std::array<unsigned char, 16> parse_uuid(std::string_view text) {
   std::array<unsigned char, 16> uuid{};
   demand(digits.size() == 2 * uuid.size() &&
              digits.find_first_not_of("0123456789abcdef") == std::string::npos,
-         {support::quoted(text), " is not a UUID, which has 32 hexadecimal digits."});
+         "{} is not a UUID, which has 32 hexadecimal digits.", support::quoted(text));
   for (std::size_t i = 0; i < uuid.size(); ++i) {
     uuid[i] = static_cast<unsigned char>(parse_number(digits.substr(2 * i, 2), 16).value_or(0));
   }
@@ -77,9 +78,9 @@ std::array<unsigned char, 16> parse_uuid(std::string_view text) {
 Ref<Device> make_device(State& state, int ordinal, const cudaload_sim_device& description) {
   demand(description.major >= 0 && description.minor >= 0 && description.minor <= 9 &&
              description.major <= 99 && (description.major != 0 || description.minor == 0),
-         {description.major, ".", description.minor, " is not a compute capability."});
+         "{}.{} is not a compute capability.", description.major, description.minor);
   for (const std::size_t word : description.reserved) {
-    demand(word == 0, {"A device's reserved members must be zero."});
+    demand(word == 0, "A device's reserved members must be zero.");
   }
   auto device = std::make_shared<Device>();
   device->ordinal = ordinal;
@@ -101,8 +102,8 @@ Ref<Device> make_device(State& state, int ordinal, const cudaload_sim_device& de
   PciAddress address{(ordinal + 1) / 256, (ordinal + 1) % 256, 0};
   if (is_given(description.pci_bus_id)) {
     const auto parsed = parse_pci_address(description.pci_bus_id);
-    demand(parsed.has_value(), {support::quoted(description.pci_bus_id),
-                                " is not a PCI id. Write it as 0000:3b:00.0."});
+    demand(parsed.has_value(), "{} is not a PCI id. Write it as 0000:3b:00.0.",
+           support::quoted(description.pci_bus_id));
     address = parsed.value_or(address);
   }
   for (std::size_t i = 0; i < address.size(); ++i)
@@ -115,14 +116,13 @@ Ref<Device> make_device(State& state, int ordinal, const cudaload_sim_device& de
 void replace_devices(State& state, const std::vector<cudaload_sim_device>& descriptions) {
   const auto in_use = select(
       state, [](const Object& object) { return object.type != Type::pool || object.can_leak; });
-  if (!in_use.empty())
-    demand(false, {"The devices cannot change while ", *in_use[0], " is alive."});
+  if (!in_use.empty()) demand(false, "The devices cannot change while {} is alive.", *in_use[0]);
   std::vector<Ref<Device>> devices;
   std::set<PciAddress> addresses;
   for (const cudaload_sim_device& description : descriptions) {
     devices.push_back(make_device(state, static_cast<int>(devices.size()), description));
     demand(addresses.insert(pci_address(*devices.back())).second,
-           {"Device ", devices.back()->ordinal, " has the PCI id of an earlier one."});
+           "Device {} has the PCI id of an earlier one.", devices.back()->ordinal);
   }
   end_all(state, "cudaload_sim_set_devices");
   state.devices = std::move(devices);

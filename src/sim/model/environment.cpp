@@ -49,7 +49,7 @@ void read(State& state, const char* variable, Apply apply) {
   try {
     if (!value.empty()) apply(value);
   } catch (const std::invalid_argument& error) {
-    state.bad_setting = join({variable, " is ", support::quoted(value), ". ", error.what()});
+    state.bad_setting = compose("{} is {}. {}", variable, support::quoted(value), error.what());
   }
 }
 
@@ -82,7 +82,7 @@ void apply_environment(State& state) {
   read(state, "CUDALOAD_SIM_REPORT", [&](std::string_view value) {
     // Whoever misspells this variable has still asked for findings.
     state.prints_findings = support::parse_switch(value).value_or(true);
-    demand(support::parse_switch(value).has_value(), {"Write 1 or 0."});
+    demand(support::parse_switch(value).has_value(), "Write 1 or 0.");
   });
   reports_at_exit = state.prints_findings;
 
@@ -92,7 +92,7 @@ void apply_environment(State& state) {
        [&](std::string_view value) { device.memory_bytes = parse_size(value); });
   read(state, "CUDALOAD_SIM_DEVICES", [&](std::string_view value) {
     const std::size_t wanted = parse_number(value).value_or(SIZE_MAX);
-    demand(wanted <= max_devices, {"Write a number of devices from 0 to ", max_devices, "."});
+    demand(wanted <= max_devices, "Write a number of devices from 0 to {}.", max_devices);
     count = wanted;
   });
   replace_devices(state, std::vector<cudaload_sim_device>(count, device));

@@ -5,12 +5,12 @@
 namespace cudaload::sim::model {
 
 CUresult error_code(int code) {
-  demand(code > 0 && code <= CUDA_ERROR_UNKNOWN, {code, " is not the code of an error."});
+  demand(code > 0 && code <= CUDA_ERROR_UNKNOWN, "{} is not the code of an error.", code);
   return static_cast<CUresult>(code);
 }
 
 Fault make_fault(const cudaload_sim_fault& fault) {
-  demand(fault.nth != 0, {"Calls are counted from 1, so there is no call 0 to fail."});
+  demand(fault.nth != 0, "Calls are counted from 1, so there is no call 0 to fail.");
   Fault made{std::nullopt, fault.nth - 1, fault.times, error_code(fault.code), fault.sticky != 0};
   if (fault.name != nullptr) made.base = modelled_base(fault.name);
   return made;

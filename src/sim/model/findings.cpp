@@ -1,8 +1,6 @@
 #include "sim/model/findings.hpp"
 
-#include <charconv>
 #include <cstdio>
-#include <stdexcept>
 
 #include "catalog/results.hpp"
 #include "support/strings.hpp"
@@ -12,43 +10,20 @@ namespace {
 
 constexpr std::size_t max_findings = 10'000;
 
+}  // namespace
+
 std::string describe(const Object& object) {
   constexpr std::array kinds{"device",  "pool",   "global",
                              "managed", "pinned", "registered"};  // As in Memory.
-  std::string what = join({noun(object.type), " ", object.id});
+  std::string what = compose("{} {}", noun(object.type), object.id);
   if (object.type == Type::function) {
-    what = "kernel " + support::quoted(static_cast<const Function&>(object).name);
+    what = compose("kernel {}", support::quoted(static_cast<const Function&>(object).name));
   } else if (object.type == Type::memory) {
     const auto& block = static_cast<const Block&>(object);
-    what = join({"the ", block.size, " bytes of ", kinds.at(static_cast<std::size_t>(block.kind)),
-                 " memory at ", Hex{block.address}});
+    what = compose("the {} bytes of {} memory at {:#x}", block.size,
+                   kinds.at(static_cast<std::size_t>(block.kind)), block.address);
   }
-  return join({what, " (device ", object.device->ordinal, ", from ", object.made_by, ")"});
-}
-
-}  // namespace
-
-std::string Piece::text() const {
-  switch (form_) {
-    case Form::text: return std::string(text_);
-    case Form::integer: return std::to_string(static_cast<std::int64_t>(number_));
-    case Form::size: return std::to_string(number_);
-    case Form::object: return describe(*object_);
-    case Form::hex: break;
-  }
-  std::array<char, 16> digits{};
-  char* const first = digits.data();
-  return "0x" + std::string(first, std::to_chars(first, first + digits.size(), number_, 16).ptr);
-}
-
-std::string join(Message message) {
-  std::string text;
-  for (const Piece& piece : message) text += piece.text();
-  return text;
-}
-
-void demand(bool condition, Message otherwise) {
-  if (!condition) throw std::invalid_argument(join(otherwise));
+  return compose("{} (device {}, from {})", what, object.device->ordinal, object.made_by);
 }
 
 const char* noun(Type type) {
@@ -61,8 +36,8 @@ std::string result_name(int code) {
   return results::name(code) != nullptr ? results::name(code) : std::to_string(code);
 }
 
-Finding make_finding(cudaload_sim_kind kind, const char* call, Message message) {
-  return {kind, call, support::printable(join({call, ": ", join(message)}))};
+Finding make_finding(cudaload_sim_kind kind, const char* call, std::string_view message) {
+  return {kind, call, support::printable(compose("{}: {}", call, message))};
 }
 
 void print(const Finding& finding) {
@@ -77,15 +52,15 @@ void record(State& state, Finding finding) {
 Finding stale_use(const char* call, const Object& object, bool releasing) {
   if (object.ended_with_context) {
     return make_finding(CUDALOAD_SIM_USE_AFTER_RESET, call,
-                        {object, " ended with its context, in ", object.ended_by, "."});
+                        compose("{} ended with its context, in {}.", object, object.ended_by));
   }
   return make_finding(releasing ? CUDALOAD_SIM_DOUBLE_FREE : CUDALOAD_SIM_USE_AFTER_FREE, call,
-                      {"an earlier ", object.ended_by, " released ", object, "."});
+                      compose("an earlier {} released {}.", object.ended_by, object));
 }
 
-Finding leak_of(const Object& object, Message when) {
+Finding leak_of(const Object& object, std::string_view when) {
   return make_finding(CUDALOAD_SIM_LEAK, object.made_by,
-                      {"nothing released ", object, join(when), "."});
+                      compose("nothing released {}{}.", object, when));
 }
 
 std::vector<std::size_t> primary_users(const State& state) {
@@ -104,12 +79,13 @@ std::vector<Finding> list_leaks(const State& state, std::uint64_t after_id,
   for (std::size_t device = 0; device < users.size(); ++device) {
     const std::size_t before = device < earlier_users.size() ? earlier_users[device] : 0;
     if (users[device] <= before) continue;
-    leaks.push_back(make_finding(CUDALOAD_SIM_LEAK, "cuDevicePrimaryCtxRetain",
-                                 {"the primary context of device ", device, " has ",
-                                  users[device] - before, " more retains than releases."}));
+    leaks.push_back(
+        make_finding(CUDALOAD_SIM_LEAK, "cuDevicePrimaryCtxRetain",
+                     compose("the primary context of device {} has {} more retains than releases.",
+                             device, users[device] - before)));
   }
   const auto leaked = [&](const Object& object) { return object.can_leak && object.id > after_id; };
-  for (const auto& object : select(state, leaked)) leaks.push_back(leak_of(*object, {}));
+  for (const auto& object : select(state, leaked)) leaks.push_back(leak_of(*object, ""));
   return leaks;
 }
 

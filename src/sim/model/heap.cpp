@@ -81,7 +81,7 @@ void give_storage(State& state, const Ref<Block>& block, std::size_t bytes) {
   if (const Block* block = ended_block(call.state, address)) {
     call.violation(CUDA_ERROR_INVALID_VALUE, stale_use(call.site.name, *block, call.site.releases));
   }
-  call.invalid({role, " ", Hex{address}, " is not in any allocation."});
+  call.invalid(compose("{} {:#x} is not in any allocation.", role, address));
 }
 
 }  // namespace
@@ -136,7 +136,8 @@ Ref<Block> register_memory(Call& call, const Ref<Context>& context, Address addr
     throw Failure{CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED};
   }
   for (const Address edge : {address, end - 1}) {
-    if (const Block* own = heap.index.find(edge)) call.invalid({"the range overlaps ", *own, "."});
+    if (const Block* own = heap.index.find(edge))
+      call.invalid(compose("the range overlaps {}.", *own));
   }
   Ref<Block> block = make<Block>(call.state, call.site.name, context->device, context);
   block->kind = Memory::registered;
@@ -200,9 +201,10 @@ const Block* ended_block(const State& state, Address address) {
 Ref<Block> block_to_release(Call& call, Address address, std::initializer_list<Memory> kinds) {
   const Block* block = live_block(call.state, address);
   if (block == nullptr) not_live(call, address, "the address");
-  if (block->address != address) call.invalid({Hex{address}, " is not the start of ", *block, "."});
+  if (block->address != address)
+    call.invalid(compose("{:#x} is not the start of {}.", address, *block));
   if (!support::contains(kinds, block->kind)) {
-    call.invalid({"it cannot release ", *block, "."});
+    call.invalid(compose("it cannot release {}.", *block));
   }
   return call.get<Block>(pointer_to(block->handle));
 }
@@ -210,15 +212,15 @@ Ref<Block> block_to_release(Call& call, Address address, std::initializer_list<M
 Block* resolve(Call& call, Address address, std::size_t bytes, Side side, const char* role) {
   Block* block = call.state.heap.index.find(address);
   if (block == nullptr && side == Side::anywhere) {
-    if (address == 0) call.invalid({role, " is null."});
-    if (bytes > PTRDIFF_MAX) call.invalid({role, " cannot be ", bytes, " bytes long."});
+    if (address == 0) call.invalid(compose("{} is null.", role));
+    if (bytes > PTRDIFF_MAX) call.invalid(compose("{} cannot be {} bytes long.", role, bytes));
     return nullptr;
   }
   if (block == nullptr || block->ended_by != nullptr) not_live(call, address, role);
   const std::size_t offset = address - block->address;
   if (bytes > block->size - offset) {
     call.violation(CUDA_ERROR_INVALID_VALUE, CUDALOAD_SIM_OUT_OF_BOUNDS,
-                   {role, " spans ", bytes, " bytes from offset ", offset, " of ", *block, "."});
+                   compose("{} spans {} bytes from offset {} of {}.", role, bytes, offset, *block));
   }
   return block;
 }

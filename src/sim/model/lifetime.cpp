@@ -57,7 +57,8 @@ void end(State& state, const Ref<Object>& object, const char* call) {
 
 void report_leftovers(State& state, const Context& context, const char* call) {
   for (const auto& object : owned_by(state, context)) {
-    if (object->can_leak) record(state, leak_of(*object, {" before ", call, " ended its context"}));
+    if (object->can_leak)
+      record(state, leak_of(*object, compose(" before {} ended its context", call)));
   }
 }
 

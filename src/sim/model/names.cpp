@@ -19,10 +19,10 @@ std::size_t modelled_base(std::string_view name) {
 #undef CUDALOAD_MODELLED
   };
   const auto found = entries::find_name(support::trim(name));
-  demand(found.slot != entries::Slot::end, {support::quoted(name), " is not an entry point."});
+  demand(found.slot != entries::Slot::end, "{} is not an entry point.", support::quoted(name));
   const entries::Slot base = entries::row(found.slot).base;
-  demand(support::contains(modelled, base),
-         {entries::symbol(base), " is not simulated, so its calls never arrive."});
+  demand(support::contains(modelled, base), "{} is not simulated, so its calls never arrive.",
+         entries::symbol(base));
   return index(base);
 }
 

@@ -47,7 +47,7 @@ class Tokens {
 
   [[noreturn]] void fail(const std::string& what) const {
     const auto line = 1 + std::count(all_.begin(), all_.end() - rest_.size(), '\n');
-    throw std::invalid_argument(join({"line ", line, ": ", what}));
+    throw std::invalid_argument(compose("line {}: {}", line, what));
   }
 
  private:
@@ -242,7 +242,7 @@ Ptx read_ptx(std::string_view text) {
       tokens.fail(support::quoted(word) + " closes nothing");
     }
   }
-  demand(ptx.target != 0, {"line 1: there is no .target"});
+  demand(ptx.target != 0, "line 1: there is no .target");
   return ptx;
 }
 
