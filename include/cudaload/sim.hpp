@@ -239,6 +239,17 @@ enum class Kind {
 #undef CUDALOAD_ENUMERATOR
 };
 
+/** The kind's word, such as "double_free". */
+[[nodiscard]] constexpr const char* name(Kind kind) noexcept {
+  switch (kind) {
+#define CUDALOAD_CASE(constant, word) \
+  case Kind::word: return #word;
+    CUDALOAD_SIM_KINDS(CUDALOAD_CASE)
+#undef CUDALOAD_CASE
+  }
+  return "unknown";
+}
+
 /** A broken rule. */
 struct Finding {
   Kind kind;

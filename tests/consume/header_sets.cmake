@@ -44,9 +44,9 @@ if(HAS_TOOLKIT)
   run(${NVCC} -std=c++17 -x cu -Werror all-warnings "-I${SOURCE}/include" -c loader.cpp all.cpp)
 endif()
 
-# Each public header stands alone.
+# Each public header stands alone. Those that need another package have tests of their own.
 file(GLOB public "${SOURCE}/include/cudaload/*.hpp")
-list(FILTER public EXCLUDE REGEX video)
+list(FILTER public EXCLUDE REGEX "/(video|fmt)\\.hpp$")
 foreach(header IN LISTS public)
   file(WRITE "${work}/alone.cpp" "#include \"${header}\"\n")
   run(${CXX} -std=c++17 ${strict} -isystem "${HEADER_SETS}/${newest}" -fsyntax-only alone.cpp)
