@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdio>
+#include <exception>
 #include <map>
 #include <vector>
 
@@ -95,7 +97,7 @@ void skip(const std::string& what_and_why) { fmt::print("  skipped  {}\n", what_
 
 }  // namespace bench
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   // Many short repetitions shrug off a busy machine better than a few long ones. The command line
   // comes after these, and overrides them.
   std::vector<std::string> words = {argv[0], "--benchmark_enable_random_interleaving=true",
@@ -113,4 +115,7 @@ int main(int argc, char** argv) {
   if (!bench::ratios().empty()) benchmark::RunSpecifiedBenchmarks(&medians);
   for (const bench::Ratio& ratio : bench::ratios()) medians.print(ratio);
   benchmark::Shutdown();
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }
