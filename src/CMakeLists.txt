@@ -9,7 +9,17 @@ if(CUDALOAD_CUDA_INCLUDE_DIR)
     $<BUILD_INTERFACE:${CUDALOAD_CUDA_INCLUDE_DIR}>)
 endif()
 
+# A stack protector, and no table of addresses that stays writable. Windows has both by default with
+# MSVC, and MinGW's protector would need another DLL.
+function(cudaload_harden target)
+  if(NOT WIN32)
+    target_compile_options(${target} PRIVATE -fstack-protector-strong)
+    target_link_options(${target} PRIVATE LINKER:-z,relro LINKER:-z,now)
+  endif()
+endfunction()
+
 function(cudaload_library_settings target)
+  cudaload_harden(${target})
   target_include_directories(${target} PRIVATE
     ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   # The entry points are defined with stand-ins for the driver's types. Link-time optimization and
@@ -21,8 +31,6 @@ function(cudaload_library_settings target)
     target_compile_options(${target} PRIVATE /EHsc /Zc:preprocessor /constexpr:steps10000000)
   else()
     target_compile_options(${target} PRIVATE -fexceptions -ffunction-sections -fdata-sections
-      # Binding the C library's functions one by one, on first use, would slow the load.
-      $<$<PLATFORM_ID:Linux>:-fno-plt>
       $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>
       # A unique symbol would keep a plugin that holds the static library from being unloaded.
       $<$<AND:$<CXX_COMPILER_ID:GNU>,$<PLATFORM_ID:Linux>>:-fno-gnu-unique>)
@@ -30,36 +38,48 @@ function(cudaload_library_settings target)
 endfunction()
 
 if(WIN32)
-  set(platform host.cpp library.cpp process.cpp)
-  list(TRANSFORM platform PREPEND platform/windows/)
+  set(system platform/windows)
+  set(platform host.cpp library.cpp symbols.cpp)
 else()
-  set(platform devices.cpp formats.cpp host.cpp library.cpp loaded.cpp process.cpp)
-  list(TRANSFORM platform PREPEND platform/posix/)
+  set(system platform/posix)
+  set(platform confinement.cpp devices.cpp file.cpp formats.cpp host.cpp library.cpp module.cpp
+               search_path.cpp subfolders.cpp symbols.cpp)
 endif()
-
-add_library(cudaload_core OBJECT
-  support/values.cpp catalog/entries.cpp catalog/results.cpp
-  ${platform}
-  locate/candidates.cpp locate/probe.cpp locate/release.cpp locate/search.cpp locate/vet.cpp
-  report/init_report.cpp report/log.cpp report/search_report.cpp
-  dispatch/adapters/adapters.cpp dispatch/adapters/context.cpp dispatch/adapters/graph.cpp
-  dispatch/adapters/memory.cpp dispatch/adapters/stream.cpp
-  dispatch/binding.cpp dispatch/initialize.cpp dispatch/keep.cpp dispatch/load.cpp
-  dispatch/open.cpp dispatch/proc_address.cpp dispatch/settings.cpp dispatch/slots.cpp
-  dispatch/unavailable.cpp)
-cudaload_library_settings(cudaload_core)
-# This code runs once, so fetching it costs more than executing it.
-set_source_files_properties(
-  platform/posix/devices.cpp platform/posix/host.cpp platform/posix/library.cpp
-  locate/candidates.cpp locate/search.cpp report/init_report.cpp report/search_report.cpp
-  dispatch/initialize.cpp dispatch/open.cpp dispatch/settings.cpp api/probe.cpp api/status.cpp
-  PROPERTIES COMPILE_OPTIONS $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-Os>)
+list(TRANSFORM platform PREPEND ${system}/)
 
 # Only the files that define public symbols are compiled once for each kind of library.
-set(exporting api/diagnostics.cpp api/probe.cpp api/queries.cpp api/status.cpp
-              dispatch/forwarders.cpp)
-add_library(cudaload SHARED ${exporting} $<TARGET_OBJECTS:cudaload_core>)
-add_library(cudaload_static STATIC ${exporting} $<TARGET_OBJECTS:cudaload_core>)
+set(exporting api/diagnostics.cpp api/probe.cpp api/queries.cpp api/status.cpp api/table.cpp)
+set(libraries "")
+set(catalogs catalogs/catalog.cpp catalogs/results.cpp)
+foreach(library cuda nvcuvid nvenc)
+  list(APPEND catalogs catalogs/generated/${library}.cpp)
+  list(APPEND libraries libraries/${library}.cpp libraries/generated/${library}_thunks.cpp)
+  list(APPEND exporting libraries/generated/${library}_forwarders.cpp)
+endforeach()
+
+# The simulator reads names and settings as the loader does.
+add_library(cudaload_common OBJECT support/values.cpp ${catalogs} ${system}/process.cpp)
+cudaload_library_settings(cudaload_common)
+
+add_library(cudaload_core OBJECT
+  support/lasting.cpp
+  ${platform}
+  locate/attempt.cpp locate/candidates.cpp locate/probe.cpp locate/release.cpp locate/search.cpp
+  report/device_report.cpp report/image.cpp report/init_report.cpp report/log.cpp
+  report/messages.cpp report/search_report.cpp
+  dispatch/slots.cpp dispatch/table.cpp
+  layers/adapters/adapters.cpp layers/adapters/context.cpp layers/adapters/graph.cpp
+  layers/adapters/memory.cpp layers/adapters/stream.cpp
+  layers/encode_version.cpp layers/hooks.cpp layers/init_failure.cpp layers/limits.cpp
+  layers/module_failure.cpp layers/notes.cpp layers/proc_address.cpp
+  loader/call.cpp loader/chain.cpp loader/load.cpp loader/open.cpp loader/publish.cpp
+  loader/settings.cpp
+  ${libraries})
+cudaload_library_settings(cudaload_core)
+
+set(objects $<TARGET_OBJECTS:cudaload_common> $<TARGET_OBJECTS:cudaload_core>)
+add_library(cudaload SHARED ${exporting} ${objects})
+add_library(cudaload_static STATIC ${exporting} ${objects})
 add_library(cudaload::cudaload ALIAS cudaload)
 add_library(cudaload::static ALIAS cudaload_static)
 foreach(target cudaload cudaload_static)
@@ -88,9 +108,7 @@ elseif(WIN32)
 else()
   target_link_options(cudaload PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-    LINKER:-z,nodelete LINKER:--gc-sections LINKER:--as-needed
-    # Two mappings fewer at the start of every program, as is the default on Arm.
-    LINKER:-z,noseparate-code)
+    LINKER:-z,nodelete LINKER:--gc-sections LINKER:--as-needed)
   if(NOT CUDALOAD_SANITIZE)
     target_link_options(cudaload PRIVATE -static-libstdc++ -static-libgcc LINKER:--no-undefined)
   endif()

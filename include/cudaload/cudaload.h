@@ -64,8 +64,11 @@ typedef struct cudaload_options {
   int per_thread_stream;
   /** The library to report on. The CUDA driver is always loaded first. */
   cudaload_library library;
-  /** Room for later options; must be zero. */
-  size_t reserved[6];
+  /** The oldest version of that library's own interface to accept, such as 12020 for the encoder
+   *  of NVENC API 12.2. The decoder's library has no version. */
+  size_t minimum_library_version;
+  /** Room for later options. Anything but zero is refused. */
+  size_t reserved[5];
 } cudaload_options;
 
 /** A file that the search came across. */
@@ -85,11 +88,13 @@ typedef struct cudaload_status {
   int per_thread_stream;      /**< As in the options. */
   cudaload_library library;   /**< As in the options. */
   const char* driver_path;    /**< The loaded library's file, or "". */
-  const char* driver_release; /**< Such as "580.95.05", or "" if the file's name has none. */
+  const char* driver_release; /**< Such as "580.95.05", or "" if that is not known. */
   int driver_version;         /**< The newest CUDA that the driver serves, or 0. */
   int simulated;              /**< Nonzero for cudaload's simulated driver. */
   const cudaload_attempt* attempts;
   size_t attempt_count;
+  int library_version; /**< The newest version of its own interface that the library serves, or 0.
+                        */
 } cudaload_status;
 
 /** One exported symbol. */
@@ -107,6 +112,8 @@ typedef struct cudaload_entry_point {
  *  @param version The `CUDA_VERSION` that the caller is written for, or 0 for the newest. An older
  *                 driver is no error unless the options make it one.
  *  @param options May be NULL.
+ *
+ *  If no driver is loaded, each call searches again.
  */
 CUDALOAD_API const cudaload_status* cudaload_init(int version, const cudaload_options* options);
 
@@ -145,8 +152,18 @@ CUDALOAD_API int cudaload_entry_point_at(const cudaload_status* status, size_t i
 /** Loads the driver and returns the dispatch table, which <cudaload/table.h> defines. */
 CUDALOAD_API const struct cudaload_table* cudaload_get_table(void);
 
-/** The loader's diagnosis of a `CUresult` that a call on this thread has just returned: a missing
- *  driver, a missing entry point or a failed `cuInit`. NULL if it has nothing to add.
+/** The same for a caller whose table has `size` bytes; <cudaload/table.h> passes that. Members that
+ *  are newer than this library return `CUDA_ERROR_NOT_SUPPORTED`, and cudaload_explain() and the
+ * log say why. NULL for more than 8,192 members.
+ */
+CUDALOAD_API const struct cudaload_table* cudaload_get_table_of_size(size_t size);
+
+/** The size in bytes of the table that this library knows. */
+CUDALOAD_API size_t cudaload_table_size(void);
+
+/** The loader's diagnosis of the code that this thread's last call returned: a missing driver or
+ *  entry point, a failed `cuInit`, a module that does not suit the GPU or the driver, a GPU that is
+ *  taken, or an NVENC header that is too new. NULL if it has nothing to add.
  */
 CUDALOAD_API const char* cudaload_explain(int result);
 

@@ -168,10 +168,14 @@ class Status {
   [[nodiscard]] int api_version() const noexcept { return status_->api_version; }
   /** The loaded library's file, or "". */
   [[nodiscard]] const char* driver_path() const noexcept { return status_->driver_path; }
-  /** Such as "580.95.05", or "" if the file's name has none. */
+  /** Such as "580.95.05", or "" if that is not known. */
   [[nodiscard]] const char* driver_release() const noexcept { return status_->driver_release; }
   /** The newest CUDA that the driver serves, such as 13020, or 0 with no driver. */
   [[nodiscard]] int driver_version() const noexcept { return status_->driver_version; }
+  /** The newest version of its own interface that the library serves, such as 12020 for NVENC API
+   *  12.2, or 0 if it has none.
+   */
+  [[nodiscard]] int library_version() const noexcept { return status_->library_version; }
   /** Whether this is cudaload's simulated driver. */
   [[nodiscard]] bool simulated() const noexcept { return status_->simulated != 0; }
 
@@ -226,6 +230,7 @@ inline cudaload_options convert(const Options& options, bool per_thread_stream) 
           options.minimum_driver_version,
           per_thread_stream ? 1 : 0,
           static_cast<cudaload_library>(options.library),
+          0,
           {}};
 }
 

@@ -28,7 +28,8 @@
   X(MPS_UNAVAILABLE, mps_unavailable)         \
   X(FORKED, forked)                           \
   X(INIT_FAILED, init_failed)                 \
-  X(OUT_OF_MEMORY, out_of_memory)
+  X(OUT_OF_MEMORY, out_of_memory)             \
+  X(OUT_OF_DESCRIPTORS, out_of_descriptors)
 
 /** Why CUDA is not usable, or `CUDALOAD_REASON_OK`. */
 typedef enum cudaload_reason {

@@ -13,3 +13,6 @@
 
 /** The table that cudaload_get_table() returns. */
 typedef struct cudaload_table cudaload_table;
+
+/** Tells the library how large this program takes the table to be. */
+#define cudaload_get_table() cudaload_get_table_of_size(sizeof(cudaload_table))

@@ -1,27 +1,43 @@
 // The C API's explanations and log.
 #include <cudaload/cudaload.h>
 
-#include "catalog/results.hpp"
-#include "dispatch/initialize.hpp"
-#include "dispatch/keep.hpp"
-#include "dispatch/load.hpp"
-#include "dispatch/unavailable.hpp"
+#include "catalogs/results.hpp"
+#include "layers/init_failure.hpp"
+#include "layers/module_failure.hpp"
+#include "layers/notes.hpp"
+#include "libraries/generated/cuda.hpp"
+#include "loader/binding.hpp"
 #include "report/log.hpp"
-#include "support/strings.hpp"
+#include "report/messages.hpp"
 
 using namespace cudaload;
 
+namespace {
+
+bool follows_from(int failure, int result) {
+  return failure != catalogs::CUDA_SUCCESS &&
+         (result == failure || result == catalogs::CUDA_ERROR_NOT_INITIALIZED);
+}
+
+const char* lasting(const std::string& message) {
+  return message.empty() ? nullptr : report::lasting_message(message, report::Purpose::explanation);
+}
+
+}  // namespace
+
 const char* cudaload_explain(int result) {
-  const dispatch::Binding* driver = dispatch::published(entries::Library::cuda);
-  if (driver == nullptr || result == results::CUDA_SUCCESS) return nullptr;
+  if (result == catalogs::CUDA_SUCCESS) return nullptr;
+  const platform::ErrorNumberRestored restored;
   try {
-    if (const char* refusal = dispatch::take_last_refusal(result)) return refusal;
-    const int failure = driver->loaded() ? dispatch::init_failure() : results::CUDA_ERROR_NO_DEVICE;
-    const bool follows = result == failure || result == results::CUDA_ERROR_NOT_INITIALIZED;
-    if (failure == results::CUDA_SUCCESS || !follows) return nullptr;
-    if (!driver->loaded()) return driver->message;
-    return dispatch::keep_text(
-        support::printable(dispatch::diagnose_init(*driver, failure).message));
+    if (const auto note = layers::take_note(result)) return lasting(note->describe(*note));
+    const loader::Binding* driver = libraries::cuda::library.binding;
+    if (driver == nullptr) return nullptr;
+    if (!driver->loaded()) {
+      return follows_from(catalogs::CUDA_ERROR_NO_DEVICE, result) ? driver->message : nullptr;
+    }
+    const int failure = layers::first_init_failure();
+    return lasting(follows_from(failure, result) ? layers::diagnose_init(failure).message
+                                                 : layers::diagnose_device(result));
   } catch (const std::bad_alloc&) {
     return nullptr;
   }

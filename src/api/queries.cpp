@@ -1,47 +1,66 @@
 // The C API's questions about entry points.
 #include <cudaload/cudaload.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "api/status.hpp"
-#include "dispatch/adapters/adapters.hpp"
-#include "dispatch/load.hpp"
+#include "libraries/generated/all.hpp"
+#include "loader/load.hpp"
 #include "support/strings.hpp"
 #include "support/values.hpp"
 
 namespace cudaload::api {
 namespace {
 
-using entries::Slot;
+using catalogs::Slot;
+using loader::Library;
 
-cudaload_state state_of(const cudaload_status* status, Slot slot) {
-  const auto* binding = status != nullptr ? static_cast<const Status*>(status)->binding : nullptr;
-  if (binding == nullptr) return CUDALOAD_STATE_MISSING;
-  const entries::Library library = entries::row(slot).library;
-  if (library == binding->library) return binding->state(slot);
-  const bool has_driver = binding->loaded() || binding->library != entries::Library::cuda;
-  return has_driver ? dispatch::acquire(library).state(slot) : CUDALOAD_STATE_MISSING;
+struct Function {
+  Library* library = nullptr;  ///< Null for none.
+  Slot slot = catalogs::no_slot;
+};
+
+const Status* behind(const cudaload_status* status) { return static_cast<const Status*>(status); }
+
+cudaload_state state_of(const cudaload_status* status, Function function) {
+  const loader::Binding* binding = status != nullptr ? behind(status)->binding : nullptr;
+  if (binding == nullptr || function.library == nullptr) return CUDALOAD_STATE_MISSING;
+  // A status that failed stays as it was, whatever has been loaded since.
+  const bool speaks_for_it =
+      binding->owner == function.library ||
+      (!binding->loaded() &&
+       (binding->owner == nullptr || binding->owner == function.library->description.needs));
+  return (speaks_for_it ? *binding : loader::acquire(*function.library)).table.state(function.slot);
 }
 
-cudaload_entry_point describe(const cudaload_status* status, Slot slot) {
-  const entries::Row& row = entries::row(slot);
-  return {entries::symbol(row.base),
-          entries::symbol(slot),
-          row.since,
-          dispatch::adapted_since(slot),
-          state_of(status, slot),
-          static_cast<cudaload_library>(row.library)};
+cudaload_entry_point describe(const cudaload_status* status, Function function) {
+  const loader::Description& description = function.library->description;
+  const catalogs::Catalog& catalog = description.catalog();
+  const catalogs::Row& row = catalog.rows[function.slot];
+  const auto& all = libraries::all;
+  return {
+      catalog.symbol(row.base),
+      catalog.symbol(function.slot),
+      row.since,
+      description.adapted_since != nullptr ? description.adapted_since(function.slot) : row.since,
+      state_of(status, function),
+      static_cast<cudaload_library>(std::find(all.begin(), all.end(), function.library) -
+                                    all.begin())};
 }
 
-Slot find(const cudaload_status* status, const char* name, std::size_t length) {
-  if (status == nullptr || name == nullptr) return Slot::end;
-  const entries::Name found = entries::find_name(support::trim({name, length}));
-  return found.slot != Slot::end ? meaning(*status, found) : Slot::end;
+Function find(const cudaload_status* status, const char* name, std::size_t length) {
+  if (status == nullptr || name == nullptr) return {};
+  Library& subject = *behind(status)->subject;
+  const auto found =
+      catalogs::find_name(support::trim({name, length}), subject.description.catalog());
+  if (found.catalog == nullptr) return {};
+  return {&library_of(*found.catalog, subject), meaning(*status, found)};
 }
 
-entries::Listing listing(const cudaload_status* status) {
-  if (status == nullptr) return entries::exported();
-  return entries::exported(static_cast<entries::Library>(status->library));
+support::Span<Library*> listed(const cudaload_status* status) {
+  if (status == nullptr) return libraries::all;
+  return {&behind(status)->subject, 1};
 }
 
 }  // namespace
@@ -55,33 +74,37 @@ int cudaload_has(const cudaload_status* status, const char* name) {
 }
 
 cudaload_state cudaload_state_of(const cudaload_status* status, const char* name, size_t length) {
-  const entries::Slot slot = api::find(status, name, length);
-  return slot != entries::Slot::end ? api::state_of(status, slot) : CUDALOAD_STATE_MISSING;
+  return api::state_of(status, api::find(status, name, length));
 }
 
 int cudaload_find(const cudaload_status* status, const char* name, size_t length,
                   cudaload_entry_point* entry) {
-  const entries::Slot slot = api::find(status, name, length);
-  if (slot == entries::Slot::end || entry == nullptr) return 0;
-  *entry = api::describe(status, slot);
+  const api::Function function = api::find(status, name, length);
+  if (function.library == nullptr || entry == nullptr) return 0;
+  *entry = api::describe(status, function);
   return 1;
 }
 
 size_t cudaload_entry_point_count(const cudaload_status* status) {
-  const entries::Listing slots = api::listing(status);
-  return static_cast<size_t>(slots.end() - slots.begin());
+  size_t count = 0;
+  for (const loader::Library* library : api::listed(status)) {
+    count += library->description.catalog().exported.size();
+  }
+  return count;
 }
 
 int cudaload_entry_point_at(const cudaload_status* status, size_t index,
                             cudaload_entry_point* entry) {
-  if (entry == nullptr || index >= cudaload_entry_point_count(status)) return 0;
-  *entry = api::describe(status, api::listing(status).begin()[index]);
-  return 1;
-}
-
-const cudaload_table* cudaload_get_table() {
-  const dispatch::Table& table = dispatch::acquire(entries::Library::cuda).table;
-  return reinterpret_cast<const cudaload_table*>(table.data());
+  if (entry == nullptr) return 0;
+  for (loader::Library* library : api::listed(status)) {
+    const auto slots = library->description.catalog().exported;
+    if (index < slots.size()) {
+      *entry = api::describe(status, {library, slots[index]});
+      return 1;
+    }
+    index -= slots.size();
+  }
+  return 0;
 }
 
 int cudaload_parse_version(const char* text) {

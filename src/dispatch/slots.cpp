@@ -1,55 +1,76 @@
 #include "dispatch/slots.hpp"
 
-#include "catalog/results.hpp"
-#include "dispatch/load.hpp"
-#include "dispatch/unavailable.hpp"
+#include <climits>
+
+#include "platform/lock.hpp"
 
 namespace cudaload::dispatch {
 namespace {
 
-template <typename... Parameters>
-[[gnu::noinline]] int resolve_and_call(Parameters... arguments, Slot slot) {
-  const Target target = resolve(slot);
-  if (target.function == nullptr) return target.result;
-  return reinterpret_cast<int (*)(Parameters...)>(target.function)(arguments...);
-}
+platform::Mutex changing;
+Slots* first_published = nullptr;
+unsigned last_diversion = 0;
 
-// Programs that run without a GPU may make many calls that fail, so those return at once.
-template <Slot slot, Library library, typename... Parameters>
-int unbound(Parameters... arguments) {
-  if constexpr (fails_plainly(slot, library)) {
-    const Binding* driver = published(Library::cuda);
-    if (driver != nullptr && !driver->loaded()) return results::CUDA_ERROR_NOT_INITIALIZED;
-  }
-  return resolve_and_call<Parameters...>(arguments..., slot);
-}
-
-// The members have their own types only so that they can be initialized as constants.
-std::atomic<Function>* slot_array() {
-  static_assert(sizeof(Slots) == sizeof(Table));
-  return reinterpret_cast<std::atomic<Function>*>(&slots);
+// Programs read a public table with plain loads, as they read the dynamic linker's own table while
+// it binds a symbol. Either function does the same for them.
+CUDALOAD_UNSEEN_BY_TSAN void change(volatile Function& member, Function function) {
+  member = function;
 }
 
 }  // namespace
 
-Slots slots = {
-#define CUDALOAD_ENTRY(symbol, base, since, adopted, stream, library, where, header, parameters, \
-                       arguments)                                                                \
-  {{static_cast<int(*) parameters>(unbound<Slot::symbol, Library::library>)}},
-#include "catalog/generated/entries.inc"
-#undef CUDALOAD_ENTRY
-};
+std::atomic<unsigned> Slots::current_diversion{0};
 
-void copy_slots(Table& table) {
-  for (std::size_t i = 0; i < table.size(); ++i) {
-    table[i] = slot_array()[i].load(std::memory_order_acquire);
+void Slots::refresh(bool diverted) const {
+  auto* cells = static_cast<std::atomic<Function>*>(cells_);
+  const bool direct = table_.size() != 0 && !diverted;
+  for (Slot slot = 0; slot < catalog_.rows.size(); ++slot) {
+    const bool hooked = !symbols_.empty() && symbols_[slot].hook != nullptr;
+    const auto target = [&](Route route) {
+      return direct && !hooked ? table_.function(slot) : thunk(route, slot);
+    };
+    cells[slot].store(target(route_), std::memory_order_release);
+    if (members_ != nullptr)
+      change(members_[catalog_.rows[slot].member], target(Route::from_program));
   }
 }
 
-void publish_slots(const Binding& binding) {
-  for (const Slot slot : entries::exported(binding.library)) {
-    slot_array()[index(slot)].store(binding.table[index(slot)], std::memory_order_release);
+void Slots::publish(Table table, support::Span<platform::Symbol> symbols) {
+  const platform::Lock lock(changing);
+  table_ = table;
+  symbols_ = symbols;
+  next_published_ = first_published;
+  first_published = this;
+  refresh(diversion() != 0);
+}
+
+void Slots::mirror_in(Function* members) {
+  const platform::Lock lock(changing);
+  members_ = members;
+  refresh(diversion() != 0);
+}
+
+void Slots::refresh_all(bool diverted) {
+  for (const Slots* each = first_published; each != nullptr; each = each->next_published_) {
+    each->refresh(diverted);
   }
+}
+
+// A diversion has its number only while all the slots are diverted.
+unsigned Slots::begin_diversion() {
+  if (const unsigned number = diversion()) return number;
+  const platform::Lock lock(changing);
+  if (diversion() == 0) {
+    refresh_all(true);
+    last_diversion = last_diversion % UINT_MAX + 1;
+    current_diversion = last_diversion;
+  }
+  return diversion();
+}
+
+void Slots::end_diversion() {
+  const platform::Lock lock(changing);
+  if (current_diversion.exchange(0) != 0) refresh_all(false);
 }
 
 }  // namespace cudaload::dispatch

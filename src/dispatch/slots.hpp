@@ -1,44 +1,59 @@
-// The slots that the exported functions jump through.
+// Where calls enter: the slots that a library's forwarders jump through, and its public table.
 #pragma once
 
 #include <atomic>
 
-#include "catalog/abi.hpp"
-#include "dispatch/binding.hpp"
+#include "dispatch/table.hpp"
 #include "platform/target.hpp"
 
 namespace cudaload::dispatch {
 
-using namespace abi;  // NOLINT(google-build-using-namespace): the catalog is written in these.
-
-template <typename Signature>
-struct Cell;
-
-template <typename... Parameters>
-struct Cell<int(Parameters...)> {
-  std::atomic<int (*)(Parameters...)> target;
-
-  int operator()(Parameters... arguments) const {
-    return target.load(std::memory_order_acquire)(arguments...);
-  }
+/// Where a call that reaches a thunk has come from.
+enum class Route : std::uint8_t {
+  from_program,
+  past_hook,  ///< As from_program, but a hook that exports the name is not to be called.
+  to_hook,    ///< From the bottom of the layers, for an entry point that has a hook.
 };
 
-/// From before any constructor runs, each holds a function that loads its library if nothing has,
-/// and then makes the call or returns the right error. A load replaces it with the driver's.
-/// Every entry point returns an enumeration of the size of an int.
-struct Slots {
-#define CUDALOAD_ENTRY(symbol, base, since, adopted, stream, library, where, header, parameters, \
-                       arguments)                                                                \
-  Cell<int parameters> symbol;
-#include "catalog/generated/entries.inc"
-#undef CUDALOAD_ENTRY
+/// From before any constructor runs, each slot holds a thunk. All of this is thread-safe.
+class Slots {
+ public:
+  using Thunk = Function (*)(Route route, Slot slot);
+
+  /// `cells` is one atomic function pointer for each row.
+  constexpr Slots(const catalogs::Catalog& catalog, void* cells, Thunk thunks, Route route) noexcept
+      : catalog_(catalog), cells_(cells), thunk_(thunks), route_(route) {}
+
+  [[nodiscard]] const catalogs::Catalog& catalog() const { return catalog_; }
+  [[nodiscard]] Function thunk(Route route, Slot slot) const { return thunk_(route, slot); }
+
+  /// Sends calls straight to a table's functions, except for those that have a hook. `symbols` is
+  /// empty if none has. Call it once.
+  void publish(Table table, support::Span<platform::Symbol> symbols);
+
+  /// Fills the library's members of a public table, and keeps them up to date.
+  void mirror_in(Function* members);
+
+  /// Sends every call of every library through its thunk, and returns the diversion's number.
+  static unsigned begin_diversion();
+  static void end_diversion();
+  /// The number of the diversion that is under way, or 0.
+  static unsigned diversion() { return current_diversion.load(std::memory_order_acquire); }
+
+ private:
+  void refresh(bool diverted) const;
+  static void refresh_all(bool diverted);
+
+  static CUDALOAD_INTERNAL std::atomic<unsigned> current_diversion;
+
+  const catalogs::Catalog& catalog_;
+  void* cells_;
+  Thunk thunk_;
+  Route route_;
+  Table table_;
+  support::Span<platform::Symbol> symbols_;
+  Function* members_ = nullptr;
+  Slots* next_published_ = nullptr;
 };
-
-extern CUDALOAD_INTERNAL Slots slots;
-
-void copy_slots(Table& table);
-
-/// Points the slots at what a binding serves.
-void publish_slots(const Binding& binding);
 
 }  // namespace cudaload::dispatch

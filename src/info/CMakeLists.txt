@@ -8,4 +8,5 @@ target_compile_definitions(cudaload-info PRIVATE CUDALOAD_VERSION="${PROJECT_VER
 # Static, so that the one file can be copied to a machine that has trouble.
 target_link_libraries(cudaload-info PRIVATE
   cudaload::static CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
+cudaload_harden(cudaload-info)
 install(TARGETS cudaload-info)

@@ -1,6 +1,7 @@
 // The files that could be a library, in the order that they are tried.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,10 +11,13 @@
 
 namespace cudaload::locate {
 
+using FileIdentity = decltype(platform::LibraryFile::identity);
+
 struct Candidate {
   std::string path;
-  std::string release;  ///< From the real file's name; may be empty.
+  std::string release;  ///< May be empty.
   platform::Fault fault;
+  FileIdentity identity{};
   bool on_common_path = false;  ///< Whether a library beside it is found by its bare name.
 };
 
@@ -23,34 +27,48 @@ std::optional<Candidate> candidate_at(const std::string& path);
 /// Whether two paths lead to one file.
 bool same_file(const std::string& a, const std::string& b);
 
+/// What to look for, and where besides the dynamic linker's places.
+struct Places {
+  std::string name;
+  /// Known homes of the library, which are searched last. May be null.
+  platform::Folders (*homes)(const platform::Host& host) = nullptr;
+  platform::Folders first{};  ///< Before everything else.
+  platform::Folders last{};   ///< Before the homes.
+};
+
 /// Yields each file of a name once, and reads no further than it is asked to.
 class Candidates {
  public:
-  Candidates(const platform::Host& host, std::string name);
+  Candidates(const platform::Host& host, Places places);
 
   std::optional<Candidate> next();
 
+  /// Whether next() will give another.
+  bool has_more();
+
  private:
+  enum class Kind { folder, linker_folder, file, cache, homes };
   struct Place {
+    Kind kind;
     std::string path;
     bool on_common_path;
   };
 
-  void add(const std::vector<std::string>& folders);
-  void add_the_rest();
+  [[nodiscard]] std::vector<Place> in(const platform::Folders& folders, Kind kind) const;
+  void add_subfolders(const Place& folder, std::size_t from, std::vector<Place>& files) const;
+  [[nodiscard]] std::vector<Place> expand(const Place& place) const;
 
   const platform::Host& host_;
-  std::string name_;
-  std::vector<Place> places_;
-  std::size_t position_ = 0;
-  bool complete_ = false;
-  std::vector<decltype(platform::LibraryFile::identity)> seen_;
+  Places places_;
+  std::deque<Place> ahead_;
+  std::optional<Candidate> peeked_;
+  std::vector<FileIdentity> seen_;
 };
 
 /// Whether the file's release rules it out on this host.
 bool is_outdated(const Candidate& candidate, const platform::Host& host);
 
-/// A sound file of that name whose release equals the kernel module's, or "".
-std::string file_matching_kernel(const platform::Host& host, const std::string& name);
+/// A sound file whose release equals the kernel module's, or "".
+std::string file_matching_kernel(const platform::Host& host, Places places);
 
 }  // namespace cudaload::locate

@@ -2,26 +2,33 @@
 
 #include <algorithm>
 
+#include "support/contains.hpp"
+#include "support/strings.hpp"
+
 namespace cudaload::locate {
 
 using platform::Access;
 
-Drivers classify(const std::optional<Candidate>& candidate) {
-  if (!candidate || candidate->fault) return Drivers::none;
+Drivers classify(const std::optional<Candidate>& candidate, support::Span<FileIdentity> useless) {
+  if (!candidate || candidate->fault || support::contains(useless, candidate->identity))
+    return Drivers::none;
   return candidate->release.empty() ? Drivers::other : Drivers::nvidia;
 }
 
-Drivers survey_drivers(const platform::Host& host, const std::string& name) {
+Drivers survey_drivers(const platform::Host& host, const Places& places,
+                       support::Span<FileIdentity> useless) {
   Drivers found = Drivers::none;
-  Candidates candidates(host, name);
-  while (const auto candidate = candidates.next()) found = std::max(found, classify(candidate));
+  Candidates candidates(host, places);
+  while (const auto candidate = candidates.next()) {
+    found = std::max(found, classify(candidate, useless));
+  }
   return found;
 }
 
 // The driver stops reading the list at the first entry that is not a device.
 bool hides_every_device(const std::optional<std::string>& visible_devices) {
   if (!visible_devices) return false;
-  return visible_devices->empty() || visible_devices->rfind("-1", 0) == 0;
+  return visible_devices->empty() || support::starts_with(*visible_devices, "-1");
 }
 
 Presence judge_presence(Drivers drivers, const platform::Devices& devices) {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "locate/candidates.hpp"
+#include "support/span.hpp"
 
 namespace cudaload::locate {
 
@@ -21,8 +22,11 @@ enum class Drivers {
   other,   ///< Perhaps a replacement, a hook or a remote GPU, for which anything is possible.
 };
 
-Drivers classify(const std::optional<Candidate>& candidate);
-Drivers survey_drivers(const platform::Host& host, const std::string& name);
+/// Both leave out the files that have been opened and found useless.
+Drivers classify(const std::optional<Candidate>& candidate,
+                 support::Span<FileIdentity> useless = {});
+Drivers survey_drivers(const platform::Host& host, const Places& places,
+                       support::Span<FileIdentity> useless = {});
 
 /// Whether that value of CUDA_VISIBLE_DEVICES leaves no device, whatever the machine has.
 bool hides_every_device(const std::optional<std::string>& visible_devices);

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <optional>
 
+#include "platform/library.hpp"
+
 namespace cudaload::locate {
 namespace {
 
@@ -32,6 +34,11 @@ std::string release_in_name(std::string_view path) {
   if (at == std::string_view::npos) return {};
   const std::string_view release = path.substr(at + marker.size());
   return parse(release) ? std::string(release) : std::string();
+}
+
+std::string release_in_file(const std::string& path, const char* marker) {
+  const std::string release = marker != nullptr ? platform::number_after(path, marker) : "";
+  return parse(release) ? release : std::string();
 }
 
 int compare_releases(std::string_view a, std::string_view b) {

@@ -2,68 +2,127 @@
 
 #include <algorithm>
 
+#include "locate/release.hpp"
 #include "support/contains.hpp"
 
 namespace cudaload::locate {
 namespace {
 
-// Records the attempt, and keeps the library open only if it is usable.
-bool try_file(Attempt attempt, Vet vet, Found& found) {
-  platform::Fault& fault = attempt.file.fault;
-  // A release of NVIDIA's is trusted to find its imports, as it is when a program links it.
-  const auto imports =
-      attempt.file.release.empty() ? platform::Imports::now : platform::Imports::on_use;
-  platform::Library library =
-      fault ? nullptr : platform::open_library(attempt.file.path, fault, imports);
-  if (library && platform::find_function(library.get(), "cudaload_init") != nullptr) {
-    fault = {CUDALOAD_REASON_NOT_A_DRIVER, "it is cudaload itself"};
-  } else if (library) {
-    found.verdict = vet(library.get());
-    fault = found.verdict.fault;
+bool try_loaded(bool possible_hooks, const Wanted& wanted, Found& found) {
+  for (const auto& [path, may_be_hook] : platform::loaded_libraries(wanted.places.name)) {
+    if (may_be_hook != possible_hooks) continue;
+    // It is mapped already, so it works even if an upgrade has since replaced or removed its file.
+    Candidate file = candidate_at(path).value_or(Candidate{path, {}, {}});
+    file.fault = {};
+    if (try_file({std::move(file), true}, wanted, {}, found)) return true;
   }
-  if (!fault) found.library = std::move(library);
-  found.attempts.push_back(std::move(attempt));
-  return found.library != nullptr;
+  return false;
+}
+
+bool was_tried(const Candidate& candidate, const Found& found) {
+  return std::any_of(found.attempts.begin(), found.attempts.end(),
+                     [&](const Attempt& attempt) { return attempt.file.path == candidate.path; });
+}
+
+// The files that the dynamic linker could come to for a bare name, whichever module asks: the sound
+// ones up to the first that every module finds. Nothing if it could come to one that crashes it.
+std::optional<std::vector<FileIdentity>> linkers_own_choices(const Wanted& wanted,
+                                                             const platform::Host& host) {
+  std::vector<FileIdentity> choices;
+  Candidates candidates(host, {wanted.places.name});
+  while (const auto candidate = candidates.next()) {
+    if (candidate->fault.reason == CUDALOAD_REASON_DAMAGED_DRIVER) return std::nullopt;
+    if (candidate->fault) continue;
+    choices.push_back(candidate->identity);
+    if (candidate->on_common_path) break;
+  }
+  return choices;
+}
+
+// Only asking for the bare name shows whether a hook or an auditor redirects it. A file that comes
+// back in the ordinary way is left in `unredirected`, so that trying it does not load it again.
+bool try_redirection(const Wanted& wanted, const platform::Host& host, Found& found,
+                     platform::Library& unredirected) {
+  if (!wanted.places.first.empty() || !platform::may_be_redirected()) return false;
+  const auto ordinary = linkers_own_choices(wanted, host);
+  platform::Library library =
+      ordinary ? platform::open_by_name(wanted.places.name.c_str()) : nullptr;
+  if (!library) return false;
+  const Candidate file = candidate_at(platform::path_of(library.get()))
+                             .value_or(Candidate{wanted.places.name, {}, {}});
+  if (support::contains(*ordinary, file.identity) || was_tried(file, found)) {
+    unredirected = std::move(library);
+    return false;
+  }
+  return try_library(std::move(library), {file}, wanted, found);
+}
+
+// Tries each sound file of a fitting release, and returns those that were passed over for theirs.
+std::vector<Candidate> try_candidates(const Wanted& wanted, const platform::Host& host,
+                                      Found& found) {
+  const bool release_matters =
+      wanted.traits.follows_kernel && (!host.kernel_release.empty() || !host.wsl_folder.empty());
+  std::vector<Candidate> outdated;
+  Candidates candidates(host, wanted.places);
+  while (auto candidate = candidates.next()) {
+    if (was_tried(*candidate, found)) continue;
+    const bool judged = !candidate->fault && release_matters;
+    // Reading through the file takes a while, and the last one is tried whatever its release.
+    if (judged && candidate->release.empty() && candidates.has_more()) {
+      candidate->release = release_in_file(candidate->path, wanted.traits.release_marker);
+    }
+    if (judged && is_outdated(*candidate, host)) {
+      outdated.push_back(*candidate);
+      candidate->fault.reason = CUDALOAD_REASON_VERSION_MISMATCH;
+      found.attempts.push_back({std::move(*candidate)});
+    } else if (try_file({*candidate}, wanted, host, found)) {
+      // The outdated driver's compilers would be found before this one's.
+      found.needs_companions = !candidate->on_common_path || !outdated.empty();
+      break;
+    }
+  }
+  return outdated;
+}
+
+void forget_attempt(const std::string& path, Found& found) {
+  auto& attempts = found.attempts;
+  attempts.erase(std::find_if(attempts.begin(), attempts.end(),
+                              [&](const Attempt& attempt) { return attempt.file.path == path; }));
+}
+
+void try_last_resorts(const std::vector<Candidate>& outdated, const Wanted& wanted,
+                      const platform::Host& host, Found& found) {
+  for (const Candidate& candidate : outdated) {
+    forget_attempt(candidate.path, found);
+    if (try_file({candidate}, wanted, host, found)) {
+      found.needs_companions = !candidate.on_common_path;
+      return;
+    }
+  }
+  const auto stub = std::find_if(
+      found.attempts.begin(), found.attempts.end(),
+      [](const auto& each) { return each.file.fault.reason == CUDALOAD_REASON_STUB_DRIVER; });
+  if (stub == found.attempts.end()) {
+    try_loaded(true, wanted, found);
+  } else if (const std::string path = stub->file.path; try_stub_under_hooks(*stub, wanted, found)) {
+    forget_attempt(path, found);
+  }
 }
 
 }  // namespace
 
 Found search_loaded(const Wanted& wanted) {
   Found found;
-  for (const std::string& path : wanted.loaded) {
-    // It is mapped already, so it works even if an upgrade has since replaced or removed its file.
-    Candidate file = candidate_at(path).value_or(Candidate{path, {}, {}});
-    file.fault = {};
-    if (try_file({std::move(file), true}, wanted.vet, found)) break;
-  }
+  try_loaded(false, wanted, found);
   return found;
 }
 
 Found search(const Wanted& wanted, const platform::Host& host) {
   Found found = search_loaded(wanted);
-  if (found.library) return found;
-
-  std::vector<Candidate> outdated;
-  Candidates candidates(host, wanted.name);
-  while (auto candidate = candidates.next()) {
-    if (support::contains(wanted.loaded, candidate->path)) continue;
-    if (!candidate->fault && is_outdated(*candidate, host)) {
-      outdated.push_back(*candidate);
-      candidate->fault.reason = CUDALOAD_REASON_VERSION_MISMATCH;
-      found.attempts.push_back({std::move(*candidate)});
-    } else if (try_file({*candidate}, wanted.vet, found)) {
-      // The outdated driver's compilers would be found before this one's.
-      found.needs_companions = !candidate->on_common_path || !outdated.empty();
-      return found;
-    }
-  }
-  for (const Candidate& candidate : outdated) {
-    auto& attempts = found.attempts;
-    attempts.erase(std::find_if(attempts.begin(), attempts.end(), [&](const Attempt& attempt) {
-      return attempt.file.path == candidate.path;
-    }));
-    if (try_file({candidate}, wanted.vet, found)) break;
-  }
+  platform::Library unredirected;
+  if (found.library || try_redirection(wanted, host, found, unredirected)) return found;
+  const std::vector<Candidate> outdated = try_candidates(wanted, host, found);
+  if (!found.library) try_last_resorts(outdated, wanted, host, found);
   return found;
 }
 
@@ -73,7 +132,7 @@ std::string exact_path(const std::string& path, const std::string& name) {
 }
 
 Found open_exactly(const std::string& path, const Wanted& wanted, const platform::Host& host) {
-  const std::string file = exact_path(path, wanted.name);
+  const std::string file = exact_path(path, wanted.places.name);
   Found found = search_loaded(wanted);
   if (found.library) {
     Candidate& present = found.attempts.back().file;
@@ -84,7 +143,7 @@ Found open_exactly(const std::string& path, const Wanted& wanted, const platform
     return found;
   }
   const Candidate absent{file, {}, {CUDALOAD_REASON_NO_DRIVER, {}}};
-  if (try_file({candidate_at(file).value_or(absent)}, wanted.vet, found)) {
+  if (try_file({candidate_at(file).value_or(absent)}, wanted, host, found)) {
     found.needs_companions = !support::contains(host.common_folders, platform::folder_of(file));
   }
   return found;

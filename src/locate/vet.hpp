@@ -1,21 +1,37 @@
-// Whether an opened library is what its name says. Nothing here initializes CUDA, so a library
-// that fails can still be closed.
+// Whether an opened library is what its name says. Vetting initializes nothing, so a library that
+// fails can still be closed.
 #pragma once
 
+#include <functional>
+#include <string>
+
+#include "catalogs/catalog.hpp"
 #include "platform/library.hpp"
+#include "platform/symbols.hpp"
 
 namespace cudaload::locate {
 
 struct Verdict {
   platform::Fault fault;
-  int version = 0;  ///< The CUDA version that a driver serves.
+  int version = 0;  ///< Of the interface that it serves, written as CUDA_VERSION is; 0 if unknown.
   bool simulated = false;
 };
 
-using Vet = Verdict (*)(void* library);
+/// The functions of the library that is being vetted.
+struct Exports {
+  const catalogs::Catalog& catalog;
+  std::function<platform::Function(const char* symbol)> find;
 
-Verdict vet_driver(void* library);
-Verdict vet_video_decode(void* library);
-Verdict vet_video_encode(void* library);
+  /// Null if it has none.
+  template <typename Signature>
+  Signature* operator[](catalogs::Entry<Signature> entry) const {
+    return reinterpret_cast<Signature*>(find(catalog.symbol(entry)));
+  }
+};
+
+/// It is called only for a library that has all the functions which its description calls vital.
+using Vet = Verdict (*)(const Exports& library);
+
+inline Verdict stub_verdict() { return {{CUDALOAD_REASON_STUB_DRIVER, {}}}; }
 
 }  // namespace cudaload::locate

@@ -1,6 +1,7 @@
 // Facts about the machine, gathered here so that decisions elsewhere are functions of data.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,21 +9,37 @@
 
 namespace cudaload::platform {
 
+using Folders = std::vector<std::string>;
+
+/// The subfolders that the dynamic linker tries before each folder, on this processor.
+struct Subfolders {
+  Folders levels;  ///< Under glibc-hwcaps, the best first.
+  Folders legacy;  ///< Before glibc 2.37: any of these, nested in this order.
+};
+
 /// What the search for a library needs to know.
 struct Host {
   std::string root;            ///< Put before every absolute path; empty outside tests.
   std::string kernel_release;  ///< Of NVIDIA's kernel module; empty if it is not loaded.
   std::string wsl_folder;      ///< Where Windows puts its driver; empty except under WSL2.
-  std::vector<std::string> program_folders;  ///< RPATH, LD_LIBRARY_PATH and RUNPATH, in order.
-  std::vector<std::string> system_folders;   ///< Searched after the dynamic linker's cache.
-  std::vector<std::string> vendor_folders;   ///< Known homes of drivers that nothing searches.
-  std::vector<std::string> common_folders;   ///< Those above that every library searches.
+  /// RPATH, LD_LIBRARY_PATH and RUNPATH, in order, for the module that links cudaload.
+  Folders program_folders;
+  Folders system_folders;  ///< Searched after the dynamic linker's cache.
+  Folders common_folders;  ///< Those above that every library searches.
+  Folders other_folders;   ///< The run paths of the program and of cudaload's other users.
+  Subfolders subfolders;
 };
 
 Host read_host(const std::string& root = {});
 
-/// The paths that the dynamic linker's cache has for a file name, in its order.
+/// The paths that the dynamic linker's cache has for a file name, the one that it would take first.
 std::vector<std::string> cached_libraries(const Host& host, std::string_view name);
+
+/// Known homes of NVIDIA's driver that the dynamic linker may not search.
+Folders driver_folders(const Host& host);
+
+/// Whether this is a confidential virtual machine, whose traffic with the GPU is encrypted.
+bool is_confidential(const Host& host);
 
 enum class Access { absent, forbidden, granted };
 
@@ -50,6 +67,17 @@ struct Devices {
 };
 
 Devices read_devices(const Host& host);
+
+/// What about this process, and not the machine, can keep a driver from starting.
+struct Confinement {
+  bool shadow_gap_protected = false;  ///< AddressSanitizer forbids addresses that the driver maps.
+  bool system_call_filter = false;
+  bool linked_statically = false;
+  bool has_no_proc = false;
+  std::optional<std::uint64_t> address_space_limit;
+};
+
+Confinement read_confinement(const Host& host);
 
 /// Whether the process runs in a container.
 bool in_container(const Host& host);

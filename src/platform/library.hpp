@@ -4,7 +4,6 @@
 #include <cudaload/reasons.h>
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -32,6 +31,12 @@ struct LibraryFile {
 /// Reads a file's headers without running any of it. Nothing if there is no such file.
 std::optional<LibraryFile> inspect(const std::string& path);
 
+/// Digits and dots that follow `marker` in a library's file; "" if there are none.
+std::string number_after(const std::string& path, std::string_view marker);
+
+/// Up to `limit` bytes from the start of a file; empty if it cannot be read.
+std::string read_start(const std::string& path, std::size_t limit);
+
 bool is_folder(const std::string& path);
 std::string absolute(const std::string& path);
 std::string folder_of(const std::string& path);
@@ -41,30 +46,34 @@ struct CloseLibrary {
   void operator()(void* handle) const;
 };
 using Library = std::unique_ptr<void, CloseLibrary>;
-using Function = void (*)();
 
-/// When a library's own imports are bound. Binding them on use is faster, but then one that is
-/// missing ends the process instead of failing the load.
-enum class Imports { now, on_use };
+/// Opens the file at an absolute path, and binds its imports, so that a missing one is a fault and
+/// not the end of the process. On failure returns null and sets `fault`. A dependency that the
+/// system does not find is looked for beside the file, and then in `folders`.
+Library open_library(const std::string& path, Fault& fault,
+                     const std::vector<std::string>& folders = {});
 
-/// Opens the file at an absolute path. On failure returns null and sets `fault`.
-Library open_library(const std::string& path, Fault& fault, Imports imports = Imports::now);
+/// Whether a hook or an auditor could answer a file name with a file that no search would find.
+bool may_be_redirected();
 
-/// The exported function of that name, or null.
-Function find_function(void* library, const char* name);
+/// What the system opens for a bare file name, or null. It does not vet the file.
+Library open_by_name(const char* name);
 
-/// Visits exported functions several times faster than find_function() finds them. It leaves out
-/// any for which it cannot be sure of giving the same answer, and is false if that is all of them.
-using FunctionVisitor = std::function<void(const char* name, Function function)>;
-bool list_functions(void* library, const FunctionVisitor& visit);
+/// The file of an open library; "" if that cannot be told.
+std::string path_of(void* library);
 
-/// The paths of the libraries in this process that answer to a file name such as "libcuda.so.1".
-std::vector<std::string> loaded_libraries(std::string_view name);
+struct LoadedLibrary {
+  std::string path;
+  bool may_be_hook;  ///< Preloaded, and with nothing but its file's name to say what it is.
+};
+
+/// The libraries in this process that answer to a file name such as "libcuda.so.1".
+std::vector<LoadedLibrary> loaded_libraries(std::string_view name);
+
+/// Leaves `dlerror()` with nothing to say of the calls that this thread has made.
+void clear_library_error();
 
 /// The file that holds cudaload's code: the shared library, a plugin or the program.
 std::string own_module();
-
-/// Loads the compilers that a driver opens by bare name, from the driver's own folder.
-void load_companions(const std::string& folder, const std::string& release);
 
 }  // namespace cudaload::platform

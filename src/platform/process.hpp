@@ -27,4 +27,17 @@ class Uninterrupted {
   Uninterrupted& operator=(const Uninterrupted&) = delete;
 };
 
+/// Puts back the thread's last system error, so that a call shows nothing of the work behind it.
+class ErrorNumberRestored {
+ public:
+  ErrorNumberRestored();
+  ~ErrorNumberRestored();
+  ErrorNumberRestored(const ErrorNumberRestored&) = delete;
+  ErrorNumberRestored& operator=(const ErrorNumberRestored&) = delete;
+
+ private:
+  int number_;
+  [[maybe_unused]] unsigned long windows_error_ = 0;
+};
+
 }  // namespace cudaload::platform

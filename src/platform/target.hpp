@@ -3,31 +3,35 @@
 
 // CUDALOAD_ON_<platform>(...) keeps its argument where the catalog's rows of that platform exist.
 // CUDALOAD_INTERNAL marks a variable as this module's, so that reading it takes one instruction.
+// CUDALOAD_STATIC_EXPORT marks a function that the static library defines in a library's place.
+// CUDALOAD_UNSEEN_BY_TSAN keeps ThreadSanitizer from looking at a function.
 #define CUDALOAD_ON_any(...) __VA_ARGS__
 #ifdef _WIN32
 #define CUDALOAD_ON_elf(...)
 #define CUDALOAD_ON_windows(...) __VA_ARGS__
 #define CUDALOAD_INTERNAL
+#define CUDALOAD_STATIC_EXPORT
+#define CUDALOAD_UNSEEN_BY_TSAN
 #else
 #define CUDALOAD_ON_elf(...) __VA_ARGS__
 #define CUDALOAD_ON_windows(...)
 #define CUDALOAD_INTERNAL __attribute__((visibility("hidden")))
+// Hidden, so that a plugin exports none; weak, so that a program's own shim for one still links.
+#define CUDALOAD_STATIC_EXPORT __attribute__((visibility("hidden"), weak))
+#define CUDALOAD_UNSEEN_BY_TSAN __attribute__((no_sanitize("thread"), noinline))
 #endif
 
 namespace cudaload::platform {
 
 #ifdef _WIN32
 constexpr bool is_windows = true;
-constexpr const char* driver_file = "nvcuda.dll";
-constexpr const char* video_decode_file = "nvcuvid.dll";
-constexpr const char* video_encode_file = "nvEncodeAPI64.dll";
-constexpr const char* simulator_file = "cudaload_sim.dll";
 #else
 constexpr bool is_windows = false;
-constexpr const char* driver_file = "libcuda.so.1";
-constexpr const char* video_decode_file = "libnvcuvid.so.1";
-constexpr const char* video_encode_file = "libnvidia-encode.so.1";
-constexpr const char* simulator_file = "libcudaload_sim.so.1";
 #endif
+
+/// The name that a library's file has here.
+constexpr const char* file_name(const char* on_linux, const char* on_windows) {
+  return is_windows ? on_windows : on_linux;
+}
 
 }  // namespace cudaload::platform

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "catalog/results.hpp"
+#include "catalogs/results.hpp"
 #include "locate/probe.hpp"
 #include "locate/release.hpp"
 #include "support/strings.hpp"
@@ -128,6 +128,39 @@ Diagnosis mps(const InitFacts& facts) {
               ". Restart nvidia-cuda-mps-control, or stop it and remove its pipe folder."};
 }
 
+Diagnosis address_space(const InitFacts& facts) {
+  const platform::Confinement& process = facts.confinement;
+  if (process.shadow_gap_protected) {
+    return {CUDALOAD_REASON_INIT_FAILED,
+            "This program runs under AddressSanitizer, which forbids addresses that the driver "
+            "has to map. Set ASAN_OPTIONS=protect_shadow_gap=0."};
+  }
+  if (!process.address_space_limit) return {};
+  return {CUDALOAD_REASON_INIT_FAILED,
+          "This process's address space is limited to " +
+              std::to_string(*process.address_space_limit >> 20U) +
+              " MiB, and the driver reserves far more than it uses. Lift the limit: ulimit -v "
+              "unlimited."};
+}
+
+Diagnosis confined(const InitFacts& facts) {
+  const platform::Confinement& process = facts.confinement;
+  if (process.linked_statically) {
+    return {CUDALOAD_REASON_INIT_FAILED,
+            "This program is linked with -static, and the driver needs the shared C library for "
+            "its threads. Link the C library dynamically; cudaload itself can stay static."};
+  }
+  if (process.has_no_proc) {
+    return {CUDALOAD_REASON_INIT_FAILED,
+            "/proc is not mounted, and the driver reads it. Mount it."};
+  }
+  if (!process.system_call_filter) return {};
+  return {CUDALOAD_REASON_INIT_FAILED,
+          "This process runs under a seccomp filter, which has probably refused one of the "
+          "driver's system calls. Call cuInit before the filter is installed, or find the call "
+          "with strace and allow it."};
+}
+
 Diagnosis first_of(std::initializer_list<Rule> rules, const InitFacts& facts) {
   for (const Rule rule : rules) {
     if (Diagnosis diagnosis = rule(facts)) return diagnosis;
@@ -136,14 +169,15 @@ Diagnosis first_of(std::initializer_list<Rule> rules, const InitFacts& facts) {
 }
 
 Diagnosis find_cause(int result, const InitFacts& facts) {
-  using namespace results;
+  using namespace catalogs;
   switch (result) {
     case CUDA_ERROR_NOT_INITIALIZED: return forked(facts);
     case CUDA_ERROR_NO_DEVICE:
       return first_of({all_hidden, device_forbidden, releases_differ, others_hidden, no_device},
                       facts);
     case CUDA_ERROR_INVALID_DEVICE: return visible_devices(facts);
-    case CUDA_ERROR_OPERATING_SYSTEM:
+    case CUDA_ERROR_OUT_OF_MEMORY: return address_space(facts);
+    case CUDA_ERROR_OPERATING_SYSTEM: return first_of({device_forbidden, uvm, confined}, facts);
     case CUDA_ERROR_NOT_PERMITTED:
     case CUDA_ERROR_UNKNOWN: return first_of({device_forbidden, uvm}, facts);
     case CUDA_ERROR_SYSTEM_NOT_READY: return not_ready(facts);
@@ -160,14 +194,14 @@ Diagnosis find_cause(int result, const InitFacts& facts) {
 }  // namespace
 
 Diagnosis explain_init(int result, const InitFacts& facts) {
-  const char* name = results::name(result);
+  const char* name = catalogs::result_name(result);
   const std::string code = "cuInit gave " + std::to_string(result) +
                            (name != nullptr ? std::string(", ") + name : std::string());
   if (Diagnosis cause = find_cause(result, facts)) {
     cause.message += " (" + code + ")";
     return cause;
   }
-  const char* text = results::text(result);
+  const char* text = catalogs::result_text(result);
   const std::string advice =
       facts.simulated
           ? "The driver is simulated: CUDALOAD_SIM_REPORT=1 names any setting that it refused."

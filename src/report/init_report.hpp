@@ -15,6 +15,7 @@ struct InitFacts {
   std::string matching_file;  ///< A driver of the kernel module's release, if there is one.
   platform::Devices devices;
   bool simulated = false;
+  platform::Confinement confinement{};
 };
 
 /// The cause of a failure as far as there is evidence, and always the code itself.

@@ -1,9 +1,8 @@
 #include "report/log.hpp"
 
 #include <atomic>
-#include <mutex>
 
-#include "platform/process.hpp"
+#include "platform/lock.hpp"
 #include "support/strings.hpp"
 
 namespace cudaload::report {
@@ -19,14 +18,13 @@ struct Sink {
   int running = 0;
   unsigned generation = 0;
 };
-std::mutex sink_mutex;
+platform::Mutex sink_mutex;
 Sink shared_sink;
 thread_local int running_here = 0;
 
 template <typename Change>
 Sink update_sink(Change change) {
-  const platform::Uninterrupted uninterrupted;
-  const std::lock_guard lock(sink_mutex);
+  const platform::Lock lock(sink_mutex);
   // The threads that were in a callback at a fork do not exist in the child.
   if (shared_sink.generation != platform::fork_generation()) {
     shared_sink.generation = platform::fork_generation();

@@ -6,6 +6,8 @@
 #include <new>
 #include <string_view>
 
+#include "platform/process.hpp"
+
 namespace cudaload::report {
 
 void log_to_stderr(bool enabled);
@@ -17,6 +19,8 @@ void log(std::string_view line);
 /// Logs the line that `make` returns. A call must not fail for want of memory to describe it.
 template <typename Make>
 void log_made(Make make) noexcept {
+  if (!is_logging()) return;
+  const platform::ErrorNumberRestored restored;
   try {
     log(make());
   } catch (const std::bad_alloc&) {

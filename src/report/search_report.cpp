@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "platform/target.hpp"
+#include "support/values.hpp"
 
 namespace cudaload::report {
 namespace {
@@ -44,9 +45,12 @@ std::string describe_fault(const locate::Attempt& attempt, const platform::Host&
   }
 }
 
+}  // namespace
+
 // The first failure in search order. Systems keep files for other architectures on purpose, so
 // those are blamed last.
-Diagnosis first_failure(const std::vector<locate::Attempt>& attempts, const platform::Host& host) {
+Diagnosis explain_attempts(const std::vector<locate::Attempt>& attempts,
+                           const platform::Host& host) {
   const auto native = std::find_if(attempts.begin(), attempts.end(), [](const auto& attempt) {
     return attempt.file.fault.reason != CUDALOAD_REASON_WRONG_ARCHITECTURE;
   });
@@ -59,16 +63,24 @@ std::string not_found(const std::string& name) {
                                         "where drivers are known to be. ");
 }
 
-}  // namespace
-
 Diagnosis describe_attempt(const locate::Attempt& attempt, const platform::Host& host) {
   return {attempt.file.fault.reason, attempt.file.path + " " + describe_fault(attempt, host)};
 }
 
-Diagnosis explain_no_driver(const std::vector<locate::Attempt>& attempts,
-                            const platform::Host& host) {
-  if (!attempts.empty()) return first_failure(attempts, host);
-  std::string message = "No NVIDIA driver was found: " + not_found(platform::driver_file);
+std::string too_old(const std::string& interface_name, int wanted, const std::string& path,
+                    int served) {
+  return "This program needs a driver for " + interface_name + " " + support::version_text(wanted) +
+         ", but " + path + " serves " + support::version_text(served);
+}
+
+std::string explain_no_video(const std::string& name, const platform::Host& /*host*/) {
+  return not_found(name) +
+         "Install the driver's video libraries; in a container, add \"video\" to "
+         "NVIDIA_DRIVER_CAPABILITIES.";
+}
+
+std::string explain_no_driver(const std::string& name, const platform::Host& host) {
+  std::string message = "No NVIDIA driver was found: " + not_found(name);
   if (!host.wsl_folder.empty()) {
     message += "This is WSL2: install NVIDIA's driver in Windows, not in Linux.";
   } else if (platform::in_container(host)) {
@@ -79,16 +91,7 @@ Diagnosis explain_no_driver(const std::vector<locate::Attempt>& attempts,
   } else {
     message += "If this machine has an NVIDIA GPU, install its driver.";
   }
-  return {CUDALOAD_REASON_NO_DRIVER, message};
-}
-
-Diagnosis explain_no_video(const std::string& name, const std::vector<locate::Attempt>& attempts,
-                           const platform::Host& host) {
-  if (!attempts.empty()) return first_failure(attempts, host);
-  return {CUDALOAD_REASON_NO_VIDEO_LIBRARY,
-          not_found(name) +
-              "Install the driver's video libraries; in a container, add \"video\" "
-              "to NVIDIA_DRIVER_CAPABILITIES."};
+  return message;
 }
 
 }  // namespace cudaload::report

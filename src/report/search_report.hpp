@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "locate/search.hpp"
+#include "locate/attempt.hpp"
 #include "report/diagnosis.hpp"
 
 namespace cudaload::report {
@@ -12,12 +12,19 @@ namespace cudaload::report {
 /// Why a file was passed over and what to do about it, or that it is in use.
 Diagnosis describe_attempt(const locate::Attempt& attempt, const platform::Host& host);
 
-/// Why a search for the CUDA driver found nothing.
-Diagnosis explain_no_driver(const std::vector<locate::Attempt>& attempts,
-                            const platform::Host& host);
-
-/// Why a search for a video library found nothing.
-Diagnosis explain_no_video(const std::string& name, const std::vector<locate::Attempt>& attempts,
+/// Why a search that came across those files, at least one, found nothing usable.
+Diagnosis explain_attempts(const std::vector<locate::Attempt>& attempts,
                            const platform::Host& host);
+
+/// A sentence that says that there is no such file anywhere, followed by a space.
+std::string not_found(const std::string& name);
+
+/// That a file serves an older version of an interface than the program needs, with no full stop.
+std::string too_old(const std::string& interface_name, int wanted, const std::string& path,
+                    int served);
+
+/// Why there is no file of the driver's or a video library's name, and what to do about it.
+std::string explain_no_video(const std::string& name, const platform::Host& host);
+std::string explain_no_driver(const std::string& name, const platform::Host& host);
 
 }  // namespace cudaload::report

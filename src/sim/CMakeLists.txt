@@ -20,8 +20,7 @@ add_library(cudaload_sim_model SHARED ${api} api/control.cpp api/sweep.cpp
   model/address_index.cpp model/call.cpp model/devices.cpp model/environment.cpp model/faults.cpp
   model/findings.cpp model/heap.cpp model/lifetime.cpp model/message.cpp model/names.cpp
   model/ptx.cpp model/queue.cpp model/state.cpp
-  ../catalog/entries.cpp ../catalog/results.cpp ../support/values.cpp
-  ../platform/$<IF:$<PLATFORM_ID:Windows>,windows,posix>/process.cpp)
+  $<TARGET_OBJECTS:cudaload_common>)
 target_link_libraries(cudaload_sim_model PRIVATE cudaload_headers fmt::fmt-header-only Threads::Threads)
 
 # This one has the entry points. cudaload opens it, and nothing links it.

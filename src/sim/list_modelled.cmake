@@ -1,7 +1,7 @@
 # Writes the catalog's rows for the symbols that the sources define with CUDALOAD_MODEL, and for
 # their per-thread twins. Each row gains the name of its model in front.
 function(cudaload_list_modelled output)
-  set(catalog ${PROJECT_SOURCE_DIR}/src/catalog/generated/entries.inc)
+  set(catalog ${PROJECT_SOURCE_DIR}/src/catalogs/generated/cuda.inc)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${catalog} ${ARGN})
   file(READ ${catalog} all_rows)
   set(content "")

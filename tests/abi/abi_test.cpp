@@ -11,6 +11,7 @@
 #include "support/output.hpp"
 
 static_assert(sizeof(cudaload_options) == 80 && offsetof(cudaload_options, library) == 24);
+static_assert(offsetof(cudaload_options, minimum_library_version) == 32);
 static_assert(sizeof(cudaload_attempt) == 24 && sizeof(cudaload_entry_point) == 32);
 static_assert(offsetof(cudaload_status, driver_path) == 32);
 static_assert(offsetof(cudaload_status, attempt_count) == 64);
@@ -45,9 +46,10 @@ bool exists_here(const std::string& name) {
 TEST_CASE("The table's members are the released ones, in the released order") {
   const auto released = test::lines(source("tests/abi/table.txt"));
   CHECK(names_between(source("include/cudaload/generated/table.h"), " (*", ')') == released);
-  CHECK(names_between(source("src/catalog/generated/entries.inc"), "CUDALOAD_ENTRY(", ',') ==
-        released);
   CHECK(sizeof(cudaload::Table) == released.size() * sizeof(void*));
+  void* library = test::open_library(test::shared_library());
+  CHECK(test::find_function<std::size_t()>(library, "cudaload_table_size")() ==
+        sizeof(cudaload::Table));
 }
 
 TEST_CASE("Every released symbol, and every classic entry point, is exported where it exists") {

@@ -1,7 +1,7 @@
 // Compiling this file is the test: each row's ABI types must be passed as its PFN_ typedef's are,
 // with the real headers for OpenGL, EGL, VDPAU or Direct3D; and so must the adapters' structs.
-#include "catalog/abi.hpp"
-#include "dispatch/adapters/types.hpp"
+#include "catalogs/abi.hpp"
+#include "layers/adapters/types.hpp"
 #include "platform/target.hpp"
 #include "support/same_abi.hpp"
 
@@ -22,8 +22,8 @@
 
 #include <cstddef>
 
-using namespace cudaload::abi;
-using namespace cudaload::dispatch;
+using namespace cudaload::catalogs;
+using namespace cudaload::layers::adapters;
 
 namespace {
 
@@ -33,15 +33,11 @@ static_assert(!same_abi<int (*)(Ptr, U32), PFN_cuMemAlloc_v3020>);
 #define TYPEDEF_plain(base, since) PFN_##base##_v##since
 #define TYPEDEF_ptds(base, since) PFN_##base##_v##since##_ptds
 #define TYPEDEF_ptsz(base, since) PFN_##base##_v##since##_ptsz
-#define IN_cuda(...) __VA_ARGS__
-#define IN_video_decode(...)
-#define IN_video_encode(...)
 // cuda.h has undefined its macros by now, under __CUDA_API_VERSION_INTERNAL.
-#define CUDALOAD_ENTRY(symbol, base, since, adopted, stream, library, where, header, parameters, \
-                       arguments)                                                                \
-  IN_##library(CUDALOAD_ON_##where(                                                              \
-      static_assert(same_abi<int(*) parameters, TYPEDEF_##stream(base, since)>, #symbol);))
-#include "catalog/generated/entries.inc"
+#define CUDALOAD_ENTRY(symbol, base, since, stream, where, result, parameters, ...) \
+  CUDALOAD_ON_##where(                                                              \
+      static_assert(same_abi<result(*) parameters, TYPEDEF_##stream(base, since)>, #symbol);)
+#include "catalogs/generated/cuda.inc"
 
 #define SAME_FIELD(Ours, ours, Theirs, theirs)                      \
   static_assert(sizeof(Ours) == sizeof(Theirs) &&                   \

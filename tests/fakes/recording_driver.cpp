@@ -4,10 +4,10 @@
 
 #include <initializer_list>
 
-#include "catalog/abi.hpp"
+#include "catalogs/abi.hpp"
 #include "fakes/recording.hpp"
 
-using namespace cudaload::abi;
+using namespace cudaload::catalogs;
 
 namespace {
 
@@ -46,8 +46,7 @@ extern "C" {
 
 void fake_set_hook(fake::Hook replacement) { hook = replacement; }
 
-#define CUDALOAD_ENTRY(symbol, base, since, adopted, stream, library, where, header, parameters, \
-                       arguments)                                                                \
-  int symbol parameters { return Record{#symbol} arguments; }
-#include "catalog/generated/entries.inc"
+#define CUDALOAD_ENTRY(symbol, base, since, stream, where, result, parameters, arguments, ...) \
+  result symbol parameters { return Record{#symbol} arguments; }
+#include "support/every_row.inc"
 }

@@ -32,9 +32,15 @@ add_executable(drop_in_per_thread ${PROJECT_SOURCE_DIR}/examples/drop_in.c)
 target_compile_definitions(drop_in_per_thread PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
 target_link_libraries(drop_in_per_thread PRIVATE cudaload::static)
 
+set(released ${PROJECT_SOURCE_DIR}/tests/abi/table.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${released})
+file(STRINGS ${released} members)
+list(JOIN members "\",\n\"" members)
+file(CONFIGURE OUTPUT table_members.inc CONTENT "\"${members}\"\n")
+
 # These use only the public interface, and run on both kinds of library.
 add_library(public_tests OBJECT api_test.cpp c_api.c forwarders_test.cpp per_thread.cpp threads_test.cpp)
-target_include_directories(public_tests PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(public_tests PUBLIC ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(public_tests PUBLIC test_support cudaload_headers Threads::Threads)
 set_source_files_properties(c_api.c PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 target_precompile_headers(public_tests REUSE_FROM test_support)

@@ -4,21 +4,17 @@
 
 #include "../../examples/square_ptx.h"
 #include "loader/fake_driver.hpp"
+#include "loader/table_members.hpp"
 #include "support/gpu.hpp"
 
 namespace {
 
 using cudaload::Table;
 
-const std::vector<std::string> symbols = {
-#define CUDALOAD_ENTRY(symbol, ...) #symbol,
-#include "catalog/generated/entries.inc"
-#undef CUDALOAD_ENTRY
-};
-
 // A table in which each member is found by `find`, in the per-thread flavour if there is one.
 template <typename Find>
 Table make_table(bool per_thread, Find find) {
+  const auto& symbols = test::table_members();
   std::vector<void*> functions;
   for (const std::string& symbol : symbols) {
     const auto flavoured = std::find(symbols.begin(), symbols.end(), symbol + "_ptsz");
@@ -346,7 +342,8 @@ TEST_CASE("Each adapter gives the same results as the driver's own function", "[
     if (!test::isolated({{"CUDALOAD_MAX_VERSION", cap}})) continue;
     const auto cuda = test::require_gpu();
     void* driver = test::open_library(cuda.driver_path());
-    if (test::find_symbol(driver, "cuMemcpyBatchAsync_v2") == nullptr) SKIP("It needs CUDA 13");
+    if (test::find_symbol(driver, "cuMemcpyBatchAsync_v2") == nullptr)
+      test::cannot_run("It needs CUDA 13");
     CUcontext context = nullptr;
     REQUIRE(cuDevicePrimaryCtxRetain(&context, 0) == CUDA_SUCCESS);
     REQUIRE(cuCtxSetCurrent(context) == CUDA_SUCCESS);
@@ -354,10 +351,7 @@ TEST_CASE("Each adapter gives the same results as the driver's own function", "[
     for (const bool per_thread : {false, true}) {
       const Table native =
           make_table(per_thread, [&](const auto& name) { return test::find_symbol(driver, name); });
-      const Table adapted = make_table(per_thread, [](const auto& name) {
-        const auto slot = std::find(symbols.begin(), symbols.end(), name) - symbols.begin();
-        return reinterpret_cast<void* const*>(&cudaload::table())[slot];
-      });
+      const Table adapted = make_table(per_thread, test::from_table);
       for (const Scenario& scenario : scenarios) {
         if (scenario.oldest > cuda.driver_version()) continue;
         Steps expected{native, native, {}};

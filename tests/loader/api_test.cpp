@@ -138,7 +138,7 @@ TEST_CASE("A driver with gaps lacks only those, and the 32-bit variant never sta
   void* function = nullptr;
   CHECK(cuda.entry_point("cuGetProcAddress").state == State::adapted);
   CHECK(cuGetProcAddress("cuDeviceGetCount", &function, 12000, 0, nullptr) == CUDA_SUCCESS);
-  CHECK(function == reinterpret_cast<void*>(cudaload::table().cuDeviceGetCount));
+  CHECK(function == test::find_symbol(test::open_library(cuda.driver_path()), "cuDeviceGetCount"));
 }
 
 TEST_CASE("An older driver is an error only for a caller that demands more") {

@@ -1,5 +1,5 @@
 // Checks the catalog against NVIDIA's real drivers, stub and headers, without the generator.
-#include "catalog/entries.hpp"
+#include "catalogs/generated/cuda.hpp"
 // The catalog's names have to come before cuda.h's macros.
 #include <catch2/generators/catch_generators.hpp>
 #include <cudaload/cudaload.hpp>
@@ -9,9 +9,9 @@
 #include "loader/fake_driver.hpp"
 #include "support/build_facts.hpp"
 
-namespace entries = cudaload::entries;
 namespace fs = std::filesystem;
 using cudaload::State;
+using cudaload::catalogs::cuda::catalog;
 using test::says;
 
 namespace {
@@ -31,12 +31,20 @@ Answer ask(GetProcAddress* get, const char* name, int version, bool per_thread =
 }
 
 GetProcAddress* ours() {
-  const auto slot = index(entries::find_symbol("cuGetProcAddress_v2"));
+  const auto slot = catalog.rows[catalog.find_symbol("cuGetProcAddress_v2")].member;
   return reinterpret_cast<GetProcAddress* const*>(cudaload_get_table())[slot];
 }
 
 bool is_intercepted(std::string_view base) {
-  return base == "cuInit" || base == "cuGetProcAddress";
+  const std::set<std::string_view> watched = {"cuInit",
+                                              "cuGetProcAddress",
+                                              "cuModuleLoad",
+                                              "cuModuleLoadData",
+                                              "cuModuleLoadDataEx",
+                                              "cuModuleLoadFatBinary",
+                                              "cuLibraryLoadData",
+                                              "cuLibraryLoadFromFile"};
+  return watched.count(base) == 1;
 }
 
 std::set<std::string> exports_of(const std::string& library) {
@@ -59,12 +67,12 @@ TEST_CASE("The catalog agrees, symbol by symbol, with cuGetProcAddress of NVIDIA
   auto* theirs = test::find_function<GetProcAddress>(driver, "cuGetProcAddress_v2");
 
   int agreed = 0;
-  for (const entries::Slot slot : entries::exported(entries::Library::cuda)) {
-    const entries::Row& row = entries::row(slot);
-    const char* base = entries::symbol(row.base);
-    const bool per_thread = row.stream != entries::Stream::plain;
-    void* exported = test::find_symbol(driver, entries::symbol(slot));
-    CAPTURE(entries::symbol(slot), row.since);
+  for (const cudaload::catalogs::Slot slot : catalog.exported) {
+    const cudaload::catalogs::Row& row = catalog.rows[slot];
+    const char* base = catalog.symbol(row.base);
+    const bool per_thread = row.stream != cudaload::catalogs::Stream::plain;
+    void* exported = test::find_symbol(driver, catalog.symbol(slot));
+    CAPTURE(catalog.symbol(slot), row.since);
     if (row.since > version) {
       CHECK(exported == nullptr);
       continue;

@@ -1,18 +1,17 @@
 // Calls every export. This file has no cuda.h, which declares only some of them.
 #include <random>
 
-#include "catalog/abi.hpp"
-#include "catalog/results.hpp"
+#include "catalogs/abi.hpp"
+#include "catalogs/results.hpp"
 #include "loader/fake_driver.hpp"
+#include "loader/table_members.hpp"
 #include "platform/target.hpp"
 
-using namespace cudaload::abi;
-using namespace cudaload::results;
+using namespace cudaload::catalogs;
 
-#define CUDALOAD_ENTRY(symbol, base, since, adopted, stream, library, where, header, parameters, \
-                       arguments)                                                                \
-  extern "C" int symbol parameters;
-#include "catalog/generated/entries.inc"
+#define CUDALOAD_ENTRY(symbol, base, since, stream, where, result, parameters, arguments, ...) \
+  extern "C" result symbol parameters;
+#include "support/every_row.inc"
 #undef CUDALOAD_ENTRY
 
 namespace {
@@ -59,22 +58,15 @@ constexpr auto caller_for(int (*)(Parameters...)) {
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): its length depends on the platform.
 const Export exports[] = {
-#define CUDALOAD_ENTRY(symbol, base, since, adopted, stream, library, where, ...) \
-  CUDALOAD_ON_##where(                                                            \
-      {#symbol, #library, reinterpret_cast<Function>(&symbol), caller_for(&symbol)}, )
-#include "catalog/generated/entries.inc"
-#undef CUDALOAD_ENTRY
-};
-
-const std::vector<std::string> table_order = {
-#define CUDALOAD_ENTRY(symbol, ...) #symbol,
-#include "catalog/generated/entries.inc"
+#define CUDALOAD_ENTRY(symbol, base, since, stream, where, ...) \
+  CUDALOAD_ON_##where(                                          \
+      {#symbol, CUDALOAD_LIBRARY, reinterpret_cast<Function>(&symbol), caller_for(&symbol)}, )
+#include "support/every_row.inc"
 #undef CUDALOAD_ENTRY
 };
 
 Function from_table(const std::string& symbol) {
-  const auto slot = std::find(table_order.begin(), table_order.end(), symbol) - table_order.begin();
-  return reinterpret_cast<const Function*>(cudaload_get_table())[slot];
+  return reinterpret_cast<Function>(test::from_table(symbol));
 }
 
 int result_without_driver(const Export& entry) {
@@ -84,7 +76,7 @@ int result_without_driver(const Export& entry) {
                                               {"cuGetErrorString", CUDA_ERROR_INVALID_VALUE},
                                               {"cuvidGetVideoSourceState", -1}};
   if (const auto found = special.find(entry.symbol); found != special.end()) return found->second;
-  return entry.library == std::string("video_encode") ? 1 : CUDA_ERROR_NOT_INITIALIZED;
+  return entry.library == std::string("nvenc") ? 1 : CUDA_ERROR_NOT_INITIALIZED;
 }
 
 }  // namespace
@@ -114,7 +106,9 @@ TEST_CASE("Every forwarder and table member reaches its own symbol with its argu
 TEST_CASE("Every video forwarder loads its library and reaches its own symbol") {
   using namespace cudaload::platform;
   const test::TemporaryFolder folder;
-  for (const char* name : {driver_file, video_decode_file, video_encode_file}) {
+  for (const char* name :
+       {file_name("libcuda.so.1", "nvcuda.dll"), file_name("libnvcuvid.so.1", "nvcuvid.dll"),
+        file_name("libnvidia-encode.so.1", "nvEncodeAPI64.dll")}) {
     std::filesystem::copy_file(test::fake("recording_driver"), folder / name);
   }
   if (!test::isolated({{"CUDALOAD_DRIVER", folder.path()}})) return;
@@ -123,8 +117,8 @@ TEST_CASE("Every video forwarder loads its library and reaches its own symbol") 
     if (entry.library == std::string("cuda")) continue;
     CAPTURE(entry.symbol);
     cudaload_options options{};
-    options.library = entry.library == std::string("video_decode") ? CUDALOAD_LIBRARY_VIDEO_DECODE
-                                                                   : CUDALOAD_LIBRARY_VIDEO_ENCODE;
+    options.library = entry.library == std::string("nvcuvid") ? CUDALOAD_LIBRARY_VIDEO_DECODE
+                                                              : CUDALOAD_LIBRARY_VIDEO_ENCODE;
     const cudaload_status* status = cudaload_load(0, &options);
     REQUIRE(status->usable != 0);
     static fake::Call last;
@@ -160,7 +154,7 @@ TEST_CASE("With no driver, every error code has a name and a text, and the versi
   if (!test::isolated({{"CUDALOAD_DRIVER", "none"}})) return;
   const std::map<U32, std::string> codes = {
 #define CUDALOAD_RESULT(name, code) {code, #name},
-#include "catalog/generated/results.inc"
+#include "catalogs/generated/results.inc"
 #undef CUDALOAD_RESULT
   };
   for (U32 code = 0; code < 1100; ++code) {

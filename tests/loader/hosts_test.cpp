@@ -1,4 +1,5 @@
 // Machines that a test cannot be run on, as trees of files: the search and the probe on each.
+#include "libraries/generated/cuda.hpp"
 #include "loader/fake_driver.hpp"
 #include "locate/probe.hpp"
 #include "locate/search.hpp"
@@ -9,6 +10,8 @@ using platform::Access;
 using test::says;
 
 namespace {
+
+locate::Wanted driver_wanted() { return libraries::cuda::library.description.wanted(); }
 
 class Machine {
  public:
@@ -39,9 +42,7 @@ class Machine {
     return host;
   }
 
-  [[nodiscard]] locate::Found search() const {
-    return locate::search({"libcuda.so.1", locate::vet_driver, {}}, host());
-  }
+  [[nodiscard]] locate::Found search() const { return locate::search(driver_wanted(), host()); }
 
   [[nodiscard]] std::string chosen() const {
     const locate::Found found = search();
@@ -58,7 +59,7 @@ class Machine {
   [[nodiscard]] cudaload_presence probe(const std::optional<std::string>& visible = {}) const {
     platform::Devices facts = devices();
     facts.visible_devices = visible;
-    return judge_presence(locate::survey_drivers(host(), "libcuda.so.1"), facts).answer;
+    return judge_presence(locate::survey_drivers(host(), driver_wanted().places), facts).answer;
   }
 
   [[nodiscard]] std::string at(const std::string& path) const { return root_.path() + path; }
@@ -100,7 +101,7 @@ TEST_CASE("Under WSL2 the copy from Windows is used, whatever Linux driver is in
   for (const char* folder : {"/usr/lib", "/A"}) {
     const Machine machine;
     machine.file("/dev/dxg");
-    CHECK_THAT(report::explain_no_driver({}, machine.host()).message, says("in Windows"));
+    CHECK_THAT(report::explain_no_driver("libcuda.so.1", machine.host()), says("in Windows"));
     machine.driver(folder, "535.104.05");
     const std::string windows = machine.driver("/usr/lib/wsl/lib", "1");
     CHECK(machine.chosen() == windows);
@@ -134,13 +135,13 @@ TEST_CASE("A newer library is used for forward compatibility, and the matching o
   const Machine machine;
   machine.kernel_module("535.104.05");
   const std::string newer = machine.driver("/A", "580.95.05");
-  CHECK(locate::file_matching_kernel(machine.host(), "libcuda.so.1").empty());
+  CHECK(locate::file_matching_kernel(machine.host(), driver_wanted().places).empty());
   const std::string matching = machine.driver("/usr/lib", "535.104.05");
   CHECK(machine.chosen() == newer);
-  CHECK(locate::file_matching_kernel(machine.host(), "libcuda.so.1") == matching);
+  CHECK(locate::file_matching_kernel(machine.host(), driver_wanted().places) == matching);
 
   std::filesystem::remove(matching);
-  CHECK(locate::file_matching_kernel(machine.host(), "libcuda.so.1") ==
+  CHECK(locate::file_matching_kernel(machine.host(), driver_wanted().places) ==
         machine.at("/usr/lib/libcuda.so.535.104.05"));
 }
 
@@ -156,10 +157,10 @@ TEST_CASE("With no driver, the advice fits the machine") {
   const Machine machine;
   machine.kernel_module("580.95.05");
   machine.file("/.dockerenv");
-  CHECK_THAT(report::explain_no_driver({}, machine.host()).message, says("--gpus"));
+  CHECK_THAT(report::explain_no_driver("libcuda.so.1", machine.host()), says("--gpus"));
   if (std::getenv("KUBERNETES_SERVICE_HOST") != nullptr) return;
   std::filesystem::remove(machine.at("/.dockerenv"));
-  CHECK_THAT(report::explain_no_driver({}, machine.host()).message, says("580.95.05"));
+  CHECK_THAT(report::explain_no_driver("libcuda.so.1", machine.host()), says("580.95.05"));
 }
 
 TEST_CASE("Device nodes and modules are read from the machine") {

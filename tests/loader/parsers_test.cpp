@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "catalogs/generated/all.hpp"
 #include "loader/fake_driver.hpp"
 #include "support/values.hpp"
 
@@ -63,16 +64,21 @@ TEST_CASE("Every ordinary spelling of a list of names gives the same entry point
   std::mt19937 random(2);
   const std::vector<std::string> separators = {",", ", ", " ", ",,", ";", "\r\n"};
   for (int round = 0; round < 300; ++round) {
-    std::vector<entries::Slot> slots(random() % 20);
+    const catalogs::Catalog& first = *catalogs::all[random() % catalogs::all.size()];
+    std::vector<std::string> symbols(random() % 20);
     std::string text;
-    for (entries::Slot& slot : slots) {
-      slot = static_cast<entries::Slot>(random() % entries::slot_count);
-      text += respelled(entries::symbol(slot), random) + separators[random() % separators.size()];
+    for (std::string& symbol : symbols) {
+      const catalogs::Catalog& catalog = random() % 4 == 0
+                                             ? *catalogs::all[random() % catalogs::all.size()]
+                                             : catalogs::cuda::catalog;
+      symbol = catalog.symbol(static_cast<catalogs::Slot>(random() % catalog.rows.size()));
+      text += respelled(symbol, random) + separators[random() % separators.size()];
     }
-    std::vector<entries::Slot> parsed;
-    for (const auto name : dispatch::parse_names(text).names) parsed.push_back(name.slot);
-    CHECK(parsed == slots);
-    CHECK_THAT(dispatch::parse_names(text + "cuNothing").error, says("\"cuNothing\""));
+    std::vector<std::string> parsed;
+    for (const auto name : loader::parse_names(text, first).names)
+      parsed.emplace_back(name.catalog->symbol(name.slot));
+    CHECK(parsed == symbols);
+    CHECK_THAT(loader::parse_names(text + "cuNothing", first).error, says("\"cuNothing\""));
   }
 }
 
@@ -108,12 +114,12 @@ TEST_CASE("The linker's cache gives every path for a name, in order") {
   const std::vector<std::string> paths = {"/compat/libcuda.so.1", "/lib/libcuda.so",
                                           "/lib/libcuda.so.1"};
   for (const std::uint32_t old_entries : {0U, 2U, 3U}) {
-    CHECK(platform::find_in_linker_cache(linker_cache(paths, old_entries), "libcuda.so.1") ==
+    CHECK(platform::find_in_linker_cache(linker_cache(paths, old_entries), "libcuda.so.1", {}) ==
           std::vector{paths[0], paths[2]});
   }
   if (std::filesystem::exists("/etc/ld.so.cache")) {
-    CHECK_FALSE(
-        platform::find_in_linker_cache(test::read_file("/etc/ld.so.cache"), "libc.so.6").empty());
+    CHECK_FALSE(platform::find_in_linker_cache(test::read_file("/etc/ld.so.cache"), "libc.so.6", {})
+                    .empty());
   }
 }
 

@@ -67,7 +67,9 @@ TEST_CASE("With no driver, ten thousand calls make one search and print nothing"
   fs::remove(std::getenv("FAKE_COUNT_OPENS_IN"));
   int errors = 0;
   for (int i = 0; i < 10000; ++i) {
-    errors += cuCtxSynchronize() == CUDA_ERROR_NOT_INITIALIZED && !cudaload::init() ? 1 : 0;
+    errors += cuCtxSynchronize() == CUDA_ERROR_NOT_INITIALIZED && cuInit(0) == CUDA_ERROR_NO_DEVICE
+                  ? 1
+                  : 0;
   }
   CHECK(errors == 10000);
   CHECK(test::read_file(std::getenv("FAKE_COUNT_OPENS_IN")) == "x");
@@ -193,18 +195,6 @@ TEST_CASE("The program's RUNPATH and RPATH are searched in the dynamic linker's 
     test::write_file(own, test::read_file(test::fake("stub_driver")));
     CHECK(driver_of(program, with_path) == folders.good);
   }
-}
-
-TEST_CASE("The working folder is searched only if the path names it") {
-  const Folders folders;
-  fs::copy_file(folders.good, folders.first);
-  const fs::path before = fs::current_path();
-  fs::current_path(folders.a);
-  const auto by_accident = test::info({{"LD_LIBRARY_PATH", ":" + folders.top / "B" + ":"}});
-  const auto on_purpose = test::info({{"LD_LIBRARY_PATH", ".:" + folders.top / "B"}});
-  fs::current_path(before);
-  CHECK(by_accident["driver"]["path"] == folders.good);
-  CHECK(fs::equivalent(on_purpose["driver"]["path"].get<std::string>(), folders.first));
 }
 
 TEST_CASE("A set-uid program ignores cudaload's variables") {

@@ -17,8 +17,8 @@ constexpr bool passed_alike() {
 
 template <typename Ours, typename Theirs>
 inline constexpr bool same_abi = false;
-template <typename... Ours, typename Result, typename... Theirs>
-inline constexpr bool same_abi<int (*)(Ours...), Result (*)(Theirs...)> =
-    passed_alike<int, Result>() && (passed_alike<Ours, Theirs>() && ...);
+template <typename OurResult, typename... Ours, typename Result, typename... Theirs>
+inline constexpr bool same_abi<OurResult (*)(Ours...), Result (*)(Theirs...)> =
+    passed_alike<OurResult, Result>() && (passed_alike<Ours, Theirs>() && ...);
 
 }  // namespace test

@@ -6,26 +6,16 @@
 
 #include <cudaload/video/capabilities.hpp>
 
-#include "catalog/abi.hpp"
+#include "catalogs/abi.hpp"
 #include "support/same_abi.hpp"
 
-using namespace cudaload::abi;
+using namespace cudaload::catalogs;
 using namespace cudaload::video;
 
 namespace {
 
 using test::same_abi;
 static_assert(!same_abi<int (*)(Ptr, U32), tcuvidUnmapVideoFrame64*>);
-
-#define IN_cuda(...)
-#define IN_video_decode(symbol, parameters)                        \
-  static_assert(same_abi<int(*) parameters, t##symbol*>, #symbol); \
-  static_assert(std::is_same_v<decltype(symbol), t##symbol>, #symbol);
-#define IN_video_encode(symbol, parameters) \
-  static_assert(same_abi<int(*) parameters, decltype(&symbol)>, #symbol);
-#define CUDALOAD_ENTRY(symbol, base, since, adopted, stream, library, where, header, parameters, \
-                       arguments)                                                                \
-  IN_##library(symbol, parameters)
 
 // Our header gives the plain names to the functions with 64-bit addresses, as the SDK's does.
 static_assert(std::is_same_v<decltype(cuvidMapVideoFrame), tcuvidMapVideoFrame64>);
@@ -34,7 +24,15 @@ static_assert(std::is_same_v<decltype(cuvidUnmapVideoFrame), tcuvidUnmapVideoFra
 #undef cuvidUnmapVideoFrame
 extern "C" tcuvidMapVideoFrame cuvidMapVideoFrame;
 extern "C" tcuvidUnmapVideoFrame cuvidUnmapVideoFrame;
-#include "catalog/generated/entries.inc"
+
+#define CUDALOAD_ENTRY(symbol, base, since, stream, where, result, parameters, ...) \
+  static_assert(same_abi<result(*) parameters, t##symbol*>, #symbol);               \
+  static_assert(std::is_same_v<decltype(symbol), t##symbol>, #symbol);
+#include "catalogs/generated/nvcuvid.inc"
+#undef CUDALOAD_ENTRY
+#define CUDALOAD_ENTRY(symbol, base, since, stream, where, result, parameters, ...) \
+  static_assert(same_abi<result(*) parameters, decltype(&symbol)>, #symbol);
+#include "catalogs/generated/nvenc.inc"
 
 using Caps = detail::RawCapabilities;
 static_assert(sizeof(Caps) == sizeof(CUVIDDECODECAPS));

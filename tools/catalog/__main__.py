@@ -1,13 +1,14 @@
-"""Regenerates the catalog, or checks that the checked-in one is current."""
+"""Regenerates the catalogs, or checks that the checked-in ones are current."""
 
 import argparse
 import subprocess
 import sys
 from pathlib import Path
 
-from . import emit
-from .collect import collect
-from .model import CatalogError
+from . import emit_library, emit_shared
+from .collect import Toolkits, collect
+from .libraries import LIBRARIES
+from .model import CatalogError, table_order
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -24,21 +25,26 @@ def main() -> int:
     arguments = parser.parse_args()
 
     try:
-        released = emit.released_symbols((ROOT / emit.ENTRIES_FILE).read_text())
-        catalog = collect(arguments.cache, arguments.ffnvcodec, released)
+        toolkits = Toolkits.fetch(arguments.cache)
+        catalogs = [collect(library, toolkits, [arguments.ffnvcodec]) for library in LIBRARIES]
+        released = emit_shared.released_members((ROOT / emit_shared.TABLE_FILE).read_text())
+        members = table_order(catalogs, released)
     except (CatalogError, OSError, subprocess.CalledProcessError) as error:
         print(f"catalog: {error}", file=sys.stderr)
         return 2
 
+    files = emit_shared.files(catalogs, members, toolkits)
+    for catalog in catalogs:
+        files |= {f"src/{n}": lines for n, lines in emit_library.files(catalog, members).items()}
     stale = False
-    for name, text in emit.files(catalog).items():
-        path = ROOT / name
+    for name, lines in files.items():
+        path, text = ROOT / name, emit_library.text(lines)
         if not arguments.check:
             path.write_text(text)
-        elif path.read_text() != text:
+        elif not path.exists() or path.read_text() != text:
             print(f"catalog: {name} is out of date", file=sys.stderr)
             stale = True
-    print(f"{len(catalog.entries)} symbols, up to CUDA {catalog.version}")
+    print(f"{len(members)} symbols, up to CUDA {toolkits.version}")
     return int(stale)
 
 

@@ -1,109 +1,115 @@
-"""Assembles the catalog from every pinned header set."""
+"""Assembles each library's catalog from the headers."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from clang.cindex import CursorKind
 
 from . import headers, packages
-from .model import Alias, Entry, adopt, keep_order, pair_with_typedefs
+from .libraries import Library
+from .model import Alias, Catalog, CatalogError, Entry, adopt, pair_with_typedefs
 
-COMMON_HEADERS = ("cuda", "cudaProfiler", "cudaGL")
-LINUX_HEADERS = (*COMMON_HEADERS, "cudaEGL", "cudaVDPAU")
-WINDOWS_HEADERS = (*COMMON_HEADERS, "cudaD3D9", "cudaD3D10", "cudaD3D11")
 WINDOWS_DEFINES = ("_WIN32", "_WIN64", "__stdcall=")
 
 
 @dataclass(frozen=True)
-class Catalog:
-    version: int
-    entries: list[Entry]
-    aliases: list[Alias]
-    results: dict[str, int]
-    macros: list[str]
-    typed_from: dict[str, int]  # The oldest cuda.h with a symbol's types, unless all have them.
+class Toolkits:
+    """The pinned header sets, by version."""
+
+    folders: Mapping[int, Path]
+    windows: Path  # The newest set, as it is on Windows.
+    types: Mapping[int, set[str]]  # What each set's cuda.h declares.
+
+    @staticmethod
+    def fetch(cache: Path) -> "Toolkits":
+        sets = packages.header_sets()
+        folders = {each.version: packages.fetch(each, cache) for each in sets}
+        types = {version: headers.type_names(folder) for version, folder in folders.items()}
+        return Toolkits(folders, packages.fetch(sets[-1], cache, windows=True), types)
+
+    @property
+    def version(self) -> int:
+        return max(self.folders)
+
+    @property
+    def newest(self) -> Path:
+        return self.folders[self.version]
+
+    def macros(self) -> set[str]:
+        return set().union(*map(headers.macro_names, [self.windows, *self.folders.values()]))
+
+    def oldest_with_types(self, entry: Entry) -> int:
+        """The oldest cuda.h that has an entry's types, or 0 if all do."""
+        spelled = " ".join(parameter.type.portable for parameter in entry.function.parameters)
+        needed = set(re.findall(r"\w+", spelled)) & self.types[self.version]
+        lacking = [version for version, names in self.types.items() if not needed <= names]
+        return min(version for version in self.types if version > max(lacking)) if lacking else 0
 
 
-def typedef_headers(names: Sequence[str]) -> list[str]:
-    return [f"{name}Typedefs.h" for name in names]
-
-
-def driver_entries(
-    folder: Path, names: Sequence[str], defines: Sequence[str], known: Collection[str]
-) -> list[Entry]:
-    source = headers.including(typedef_headers(names))
-    cursors = headers.parse(source, [folder], [*defines, "__CUDA_API_VERSION_INTERNAL"])
-    return pair_with_typedefs(
-        headers.functions(cursors, CursorKind.FUNCTION_DECL, r"(cu\w+)", known),
-        headers.functions(cursors, CursorKind.TYPEDEF_DECL, r"PFN_(cu\w+)", known),
+def make_catalog(library: Library, entries: list[Entry], aliases: list[Alias]) -> Catalog:
+    if not entries:
+        raise CatalogError(f"{library.name}'s headers declare no {library.prefix} function")
+    aliases = aliases + [Alias(base, 0, symbol) for base, symbol in library.aliases.items()]
+    return Catalog(
+        library,
+        sorted(entries, key=lambda entry: entry.symbol),
+        sorted(aliases, key=lambda alias: (alias.base, alias.adopted)),
     )
 
 
-def video_entries(folders: Sequence[Path], known: Collection[str]) -> list[Entry]:
-    source = headers.including(["cuda.h", "dynlink_nvcuvid.h", "nvEncodeAPI.h"])
-    cursors = headers.parse(source, folders, ["__CUVID_INTERNAL"])
-    decode = headers.functions(cursors, CursorKind.TYPEDEF_DECL, r"t(cuvid\w+)", known)
-    encode = headers.functions(cursors, CursorKind.FUNCTION_DECL, r"(NvEncodeAPI\w+)", known)
-    return [
-        Entry(f.name, f.name, 0, "plain", replace(f, header=header), library=library)
-        for library, header, found in (
-            ("video_decode", "nvcuvid", decode),
-            ("video_encode", "nvEncodeAPI", encode),
+def read(library: Library, folders: Sequence[Path], known: Collection[str] = ()) -> Catalog:
+    """The catalog of a library whose headers say nothing of versions."""
+    cursors = headers.parse(headers.including(library.headers), folders, library.defines)
+    kind = CursorKind.TYPEDEF_DECL if library.typedef_prefix else CursorKind.FUNCTION_DECL
+    pattern = rf"{library.typedef_prefix}({library.prefix}\w+)"
+    found = headers.functions(cursors, kind, pattern, known)
+    return make_catalog(library, [Entry(f.name, f.name, 0, "plain", f) for f in found], [])
+
+
+def with_typedefs(names: Sequence[str]) -> list[str]:
+    return [name.replace(".h", "Typedefs.h") for name in names]
+
+
+def read_dated(library: Library, toolkits: Toolkits) -> Catalog:
+    known = toolkits.types[toolkits.version]
+
+    def entries_of(folder: Path, names: Sequence[str], defines: Sequence[str]) -> dict[str, Entry]:
+        source = headers.including(with_typedefs(names))
+        cursors = headers.parse(source, [folder], [*defines, *library.defines])
+        pattern = rf"({library.prefix}\w+)"
+        paired = pair_with_typedefs(
+            headers.functions(cursors, CursorKind.FUNCTION_DECL, pattern, known),
+            headers.functions(cursors, CursorKind.TYPEDEF_DECL, f"PFN_{pattern}", known),
         )
-        for f in found
-    ]
+        return {entry.symbol: entry for entry in paired}
 
-
-def oldest_with_types(entry: Entry, types: dict[int, set[str]]) -> int:
-    spelled = " ".join(parameter.spelling for parameter in entry.function.parameters)
-    needed = set(re.findall(r"\w+", spelled)) & types[max(types)]
-    lacking = [version for version, names in types.items() if not needed <= names]
-    return min(version for version in types if version > max(lacking)) if lacking else 0
-
-
-def collect(cache: Path, video_headers: Path, released: Sequence[str]) -> Catalog:
-    sets = packages.header_sets()
-    folders = {each.version: packages.fetch(each, cache) for each in sets}
-    newest = folders[sets[-1].version]
-    windows = packages.fetch(sets[-1], cache, windows=True)
-    types = {version: headers.type_names(folder) for version, folder in folders.items()}
-    known = types[sets[-1].version]
-
-    on_linux = {e.symbol: e for e in driver_entries(newest, LINUX_HEADERS, (), known)}
-    on_windows = {
-        e.symbol: e for e in driver_entries(windows, WINDOWS_HEADERS, WINDOWS_DEFINES, known)
-    }
+    linux_headers = library.headers + library.linux_headers
+    windows_headers = library.headers + library.windows_headers
+    on_linux = entries_of(toolkits.newest, linux_headers, ())
+    on_windows = entries_of(toolkits.windows, windows_headers, WINDOWS_DEFINES)
     entries = [e if s in on_windows else replace(e, platform="elf") for s, e in on_linux.items()]
     entries += [replace(e, platform="windows") for s, e in on_windows.items() if s not in on_linux]
 
     # Direct3D's names have not changed since the oldest set, so the newest stands for all.
-    direct3d = headers.meanings(
+    windows_only = headers.meanings(
         {e.base for e in entries if e.platform == "windows"},
-        typedef_headers(WINDOWS_HEADERS),
-        [windows],
+        with_typedefs(windows_headers),
+        [toolkits.windows],
         WINDOWS_DEFINES,
     )
     bases = {entry.base for entry in on_linux.values()}
-    renaming = ["cuda.h", "cudaGL.h", "cudaEGL.h", "cudaVDPAU.h"]
     meanings = {
-        v: direct3d | headers.meanings(bases, renaming, [f], ()) for v, f in folders.items()
+        version: windows_only
+        | headers.meanings(bases, [h for h in linux_headers if (folder / h).exists()], [folder], ())
+        for version, folder in toolkits.folders.items()
     }
-    entries, aliases = adopt(entries, meanings)
+    return make_catalog(library, *adopt(entries, meanings))
 
-    video = video_entries([newest, video_headers], known)
-    aliases += [Alias(e.base.removesuffix("64"), 0, e.base) for e in video if e.base.endswith("64")]
-    entries = keep_order(entries + video, released)
 
-    macros = {alias.base for alias in aliases}.union(
-        *map(headers.macro_names, [windows, *folders.values()])
-    )
-    return Catalog(
-        version=sets[-1].version,
-        entries=entries,
-        aliases=sorted(aliases, key=lambda alias: (alias.base, alias.adopted)),
-        results=headers.result_codes(newest),
-        macros=sorted(macros & {entry.symbol for entry in entries}),
-        typed_from={entry.symbol: oldest_with_types(entry, types) for entry in entries},
-    )
+def collect(library: Library, toolkits: Toolkits, folders: Sequence[Path]) -> Catalog:
+    """`folders` hold the headers that are no part of the toolkit."""
+    if library.dated:
+        return read_dated(library, toolkits)
+    return read(library, [toolkits.newest, *folders], toolkits.types[toolkits.version])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from clang.cindex import Cursor, CursorKind, Diagnostic, Index, Type, TypeKind
 
+from . import model
 from .model import CatalogError, Function, Parameter
 
 # The few foreign types that NVIDIA's headers mention. With these the result is the same on every
@@ -95,31 +96,41 @@ def abi_type(type_: Type) -> str:
     type_ = type_.get_canonical()
     if type_.kind in (TypeKind.POINTER, TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY):
         return "Ptr"
-    if type_.kind == TypeKind.FLOAT:
-        return "F32"
+    if type_.kind in (TypeKind.FLOAT, TypeKind.DOUBLE):
+        return f"F{type_.get_size() * 8}"
     if type_.kind in SIGNED:
         return f"I{type_.get_size() * 8}"
     if type_.kind in UNSIGNED or type_.kind == TypeKind.ENUM:
         return f"U{type_.get_size() * 8}"
     # A struct with a float in it travels in other registers than one of integers.
-    if type_.kind == TypeKind.RECORD and "F32" not in map(abi_type, scalars(type_)):
+    if type_.kind == TypeKind.RECORD and {"F32", "F64"}.isdisjoint(map(abi_type, scalars(type_))):
         return f"Struct{type_.get_align() * 8}<{type_.get_size() // type_.get_align()}>"
     raise CatalogError(f"no ABI type stands for {type_.spelling}")
 
 
-def spelling(type_: Type, known: Collection[str]) -> str:
+def portable(type_: Type, known: Collection[str]) -> str:
     """The type as written if cuda.h has its names, or else one that its values convert to."""
     if all(word in known for word in re.findall(r"\b(?!const\b)[A-Za-z_]\w*", type_.spelling)):
         return str(type_.spelling)
     type_ = type_.get_canonical()
     const = "const " if type_.is_const_qualified() else ""
     if type_.kind == TypeKind.POINTER:
-        return spelling(type_.get_pointee(), known) + " *"
+        return portable(type_.get_pointee(), known) + " *"
     if type_.kind == TypeKind.ENUM:
         return "int"
     if type_.kind == TypeKind.RECORD and "struct " not in type_.spelling:
         return const + "void"
     return str(type_.spelling)
+
+
+def describe(type_: Type, known: Collection[str]) -> model.Type:
+    return model.Type(type_.spelling, abi_type(type_), portable(type_, known))
+
+
+def describe_result(type_: Type, known: Collection[str]) -> model.Type:
+    # Result codes are compared with plain numbers, and some are negative.
+    abi = {TypeKind.VOID: "void", TypeKind.ENUM: "I32"}.get(type_.get_canonical().kind)
+    return model.Type(type_.spelling, abi or abi_type(type_), portable(type_, known))
 
 
 def functions(
@@ -131,14 +142,21 @@ def functions(
         match = re.fullmatch(pattern, cursor.spelling)
         if cursor.kind != kind or match is None:
             continue
-        signature = cursor.type.get_canonical()
-        if signature.kind == TypeKind.POINTER:
-            signature = signature.get_pointee()
-        types = [c.type for c in cursor.get_children() if c.kind == CursorKind.PARM_DECL]
+        signature = cursor.type if kind == CursorKind.FUNCTION_DECL else function_type(cursor)
+        if signature.kind == TypeKind.FUNCTIONPROTO and signature.is_function_variadic():
+            raise CatalogError(f"{match[1]} is variadic, so it cannot be forwarded")
+        declared = [c for c in cursor.get_children() if c.kind == CursorKind.PARM_DECL]
         found[match[1]] = Function(
             name=match[1],
-            header=Path(cursor.location.file.name).stem,
-            result="CUresult" if "cudaError" in signature.get_result().spelling else "int",
-            parameters=tuple(Parameter(abi_type(t), spelling(t, known)) for t in types),
+            result=describe_result(signature.get_result(), known),
+            parameters=tuple(
+                Parameter(each.spelling or f"argument{position}", describe(each.type, known))
+                for position, each in enumerate(declared, start=1)
+            ),
         )
     return list(found.values())
+
+
+def function_type(typedef: Cursor) -> Type:
+    type_ = typedef.underlying_typedef_type
+    return type_.get_pointee() if type_.kind == TypeKind.POINTER else type_

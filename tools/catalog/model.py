@@ -5,27 +5,36 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from .libraries import Library
+
 
 class CatalogError(Exception):
     """The headers break a rule that the catalog relies on."""
 
 
 @dataclass(frozen=True)
+class Type:
+    declared: str  # As the header writes it.
+    abi: str  # A type of src/catalogs/abi.hpp that is passed the same way, or void.
+    portable: str  # A C type that needs no header but cuda.h.
+
+
+@dataclass(frozen=True)
 class Parameter:
-    abi: str  # A type of src/catalog/abi.hpp that is passed the same way.
-    spelling: str  # A C type that needs no header but cuda.h.
+    name: str
+    type: Type
 
 
 @dataclass(frozen=True)
 class Function:
     name: str
-    header: str
-    result: str
+    result: Type
     parameters: tuple[Parameter, ...]
 
     @property
     def abi(self) -> tuple[str, ...]:
-        return tuple(parameter.abi for parameter in self.parameters)
+        """The result's type, and then each parameter's."""
+        return (self.result.abi, *(parameter.type.abi for parameter in self.parameters))
 
 
 @dataclass(frozen=True)
@@ -36,7 +45,6 @@ class Entry:
     stream: str
     function: Function
     adopted: int = 0
-    library: str = "cuda"
     platform: str = "any"
 
 
@@ -49,12 +57,30 @@ class Alias:
     symbol: str
 
 
+@dataclass(frozen=True)
+class Catalog:
+    """One library's entry points. An entry's position is its slot."""
+
+    library: Library
+    entries: list[Entry]
+    aliases: list[Alias]
+
+
 def split_name(name: str) -> tuple[str, int, str]:
     """Splits cuMemcpy_v2_ptds into ("cuMemcpy", 2, "ptds"). No suffix is variant 1, "plain"."""
     match = re.fullmatch(r"(\w+?)(?:_v(\d+))?(?:_(ptds|ptsz))?", name)
     if match is None:
         raise CatalogError(f"{name!r} is not a symbol name")
     return match[1], int(match[2] or 1), match[3] or "plain"
+
+
+def portable_as(symbol: Function, typedef: Function) -> Function:
+    """A prototype's types change meaning between headers. Its typedef's, with suffixes, do not."""
+    parameters = (
+        Parameter(own.name, replace(own.type, portable=other.type.portable))
+        for own, other in zip(symbol.parameters, typedef.parameters, strict=True)
+    )
+    return replace(symbol, parameters=tuple(parameters))
 
 
 def pair_with_typedefs(symbols: Iterable[Function], typedefs: Iterable[Function]) -> list[Entry]:
@@ -77,9 +103,9 @@ def pair_with_typedefs(symbols: Iterable[Function], typedefs: Iterable[Function]
             )
         for symbol, typedef in zip(variants, versions, strict=True):
             if symbol.abi != typedef.abi:
-                raise CatalogError(f"{symbol.name} and PFN_{typedef.name} take other arguments")
-            typed = replace(typedef, header=symbol.header)
-            entries.append(Entry(symbol.name, base, split_name(typedef.name)[1], stream, typed))
+                raise CatalogError(f"{symbol.name} and PFN_{typedef.name} have other types")
+            since = split_name(typedef.name)[1]
+            entries.append(Entry(symbol.name, base, since, stream, portable_as(symbol, typedef)))
     return entries
 
 
@@ -110,10 +136,9 @@ def adopt(
     return [replace(entry, adopted=adoption(entry)) for entry in entries], list(aliases.values())
 
 
-def keep_order(entries: Iterable[Entry], released: Sequence[str]) -> list[Entry]:
-    """Leaves released symbols in their slots and appends the new ones."""
-    by_symbol = {entry.symbol: entry for entry in entries}
+def table_order(catalogs: Iterable[Catalog], released: Sequence[str]) -> list[Entry]:
+    """The members of the public table: the released ones in their places, and then the new ones."""
+    by_symbol = {entry.symbol: entry for catalog in catalogs for entry in catalog.entries}
     if gone := [symbol for symbol in released if symbol not in by_symbol]:
         raise CatalogError(f"the headers no longer declare {', '.join(gone)}")
-    kept = [by_symbol.pop(symbol) for symbol in released]
-    return kept + sorted(by_symbol.values(), key=lambda entry: (entry.library, entry.symbol))
+    return [by_symbol.pop(symbol) for symbol in released] + list(by_symbol.values())

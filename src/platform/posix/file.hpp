@@ -1,22 +1,28 @@
-// A file that is open for reading.
+// Reading files and folders. Whatever fails for want of memory or a descriptor throws.
 #pragma once
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <cstddef>
+#include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace cudaload::platform {
+
+/// Throws if that value of `errno` stands for a shortage.
+void throw_if_shortage(int error);
+
+bool exists(const std::string& path);
+
+/// The names in a folder that start with `prefix`, sorted; nothing if it cannot be read.
+std::optional<std::vector<std::string>> list_folder(const std::string& folder,
+                                                    std::string_view prefix);
 
 class File {
  public:
   /// Does not block on a named pipe.
-  explicit File(const std::string& path)
-      : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)) {}
-  ~File() {
-    if (descriptor_ >= 0) close(descriptor_);
-  }
+  explicit File(const std::string& path);
+  ~File();
   File(const File&) = delete;
   File& operator=(const File&) = delete;
 
@@ -24,15 +30,14 @@ class File {
   [[nodiscard]] int descriptor() const { return descriptor_; }
 
   /// Up to `limit` bytes from the start; empty on any failure.
-  [[nodiscard]] std::string head(std::size_t limit) const {
-    std::string text(*this ? limit : 0, '\0');
-    const ssize_t got = *this ? read(descriptor_, text.data(), limit) : 0;
-    text.resize(got > 0 ? static_cast<std::size_t>(got) : 0);
-    return text;
-  }
+  [[nodiscard]] std::string head(std::size_t limit) const;
+
+  /// All of it, for as long as this object lasts; empty on any failure.
+  std::string_view map();
 
  private:
   int descriptor_;
+  std::string_view mapped_;
 };
 
 }  // namespace cudaload::platform

@@ -4,10 +4,18 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <optional>
+
+#include "support/bytes.hpp"
+#include "support/contains.hpp"
+#include "support/strings.hpp"
 
 namespace cudaload::platform {
 namespace {
+
+using support::starts_with;
+using support::value_at;
 
 #if defined(__x86_64__)
 constexpr Elf64_Half own_machine = EM_X86_64;
@@ -42,21 +50,25 @@ bool ends_unwritten(const Elf64_Ehdr& header, const ReadAt& read) {
   return read(offset, &last, sizeof last) && last.sh_type == SHT_NULL;
 }
 
-template <typename Value>
-std::optional<Value> value_at(std::string_view bytes, std::uint64_t offset) {
-  if (offset > bytes.size() || bytes.size() - offset < sizeof(Value)) return std::nullopt;
-  Value value;
-  std::memcpy(&value, bytes.data() + offset, sizeof value);
-  return value;
-}
-
 std::string_view string_at(std::string_view bytes, std::uint32_t offset) {
   const std::size_t end = bytes.find('\0', offset);
   return end == std::string_view::npos ? std::string_view() : bytes.substr(offset, end - offset);
 }
 
-bool starts_with(std::string_view text, std::string_view prefix) {
-  return text.substr(0, prefix.size()) == prefix;
+// Where a path of the cache that is for certain processors comes in the order; nothing if this is
+// not one of them. ldconfig takes those processors from the names of the path's last folders.
+std::optional<std::size_t> rank_of(std::string_view path, const Subfolders& subfolders) {
+  std::vector<std::string_view> parts = support::split(path, "/");
+  if (parts.size() < 2) return std::nullopt;
+  parts.pop_back();
+  const Folders& levels = subfolders.levels;
+  if (parts.size() >= 2 && parts[parts.size() - 2] == "glibc-hwcaps") {
+    const auto level = std::find(levels.begin(), levels.end(), parts.back());
+    return level != levels.end() ? std::optional(std::size_t(level - levels.begin()))
+                                 : std::nullopt;
+  }
+  if (support::contains(subfolders.legacy, parts.back())) return levels.size();
+  return std::nullopt;
 }
 
 }  // namespace
@@ -93,7 +105,8 @@ Fault check_elf(std::uint64_t file_size, const ReadAt& read) {
 }
 
 // The layout is that of glibc's dl-cache.h. Before glibc 2.32 an older table comes first.
-std::vector<std::string> find_in_linker_cache(std::string_view cache, std::string_view name) {
+std::vector<std::string> find_in_linker_cache(std::string_view cache, std::string_view name,
+                                              const Subfolders& subfolders) {
   constexpr std::uint64_t old_count_at = 12;
   constexpr std::uint64_t old_header_size = 16;
   constexpr std::uint64_t old_entry_size = 12;
@@ -109,28 +122,29 @@ std::vector<std::string> find_in_linker_cache(std::string_view cache, std::strin
     const std::uint64_t end = (old_header_size + count * old_entry_size + 7) / 8 * 8;
     cache.remove_prefix(std::min<std::uint64_t>(end, cache.size()));
   }
-  std::vector<std::string> paths;
-  if (!starts_with(cache, "glibc-ld.so.cache1.1")) return paths;
+  if (!starts_with(cache, "glibc-ld.so.cache1.1")) return {};
+  std::multimap<std::size_t, std::string_view> ranked;
   const std::uint32_t count = value_at<std::uint32_t>(cache, count_at).value_or(0);
   for (std::uint32_t i = 0; i < count; ++i) {
     const auto entry = value_at<Entry>(cache, header_size + i * sizeof(Entry));
     if (!entry) break;
     if (string_at(cache, entry->name) != name) continue;
     const std::string_view path = string_at(cache, entry->path);
-    if (starts_with(path, "/")) paths.emplace_back(path);
+    const auto rank = entry->capabilities != 0 ? rank_of(path, subfolders)
+                                               : std::optional(subfolders.levels.size());
+    if (rank && starts_with(path, "/")) ranked.emplace(*rank, path);
   }
+  std::vector<std::string> paths;
+  for (const auto& [rank, path] : ranked) paths.emplace_back(path);
   return paths;
 }
 
 // The first line reads "NVRM version: NVIDIA UNIX x86_64 Kernel Module  535.104.05  <date>", with
 // other words for the open modules. The second line has the compiler's version.
 std::string parse_kernel_release(std::string_view text) {
-  text = text.substr(0, text.find('\n'));
-  while (!text.empty()) {
-    const std::string_view word = text.substr(0, text.find(' '));
+  for (const std::string_view word : support::split(support::take_until(text, "\n"), " ")) {
     const bool numeric = word.find_first_not_of("0123456789.") == std::string_view::npos;
     if (numeric && word.find('.') != std::string_view::npos) return std::string(word);
-    text.remove_prefix(std::min(word.size() + 1, text.size()));
   }
   return {};
 }

@@ -2,7 +2,9 @@
 
 #include <dlfcn.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <climits>
@@ -11,7 +13,8 @@
 
 #include "platform/posix/file.hpp"
 #include "platform/posix/formats.hpp"
-#include "platform/posix/own_module.hpp"
+#include "platform/posix/module.hpp"
+#include "support/strings.hpp"
 
 namespace cudaload::platform {
 namespace {
@@ -19,6 +22,7 @@ namespace {
 std::string real_path(const std::string& path) {
   const std::unique_ptr<char, decltype(&std::free)> real(realpath(path.c_str(), nullptr),
                                                          &std::free);
+  if (!real) throw_if_shortage(errno);
   return real ? real.get() : path;
 }
 
@@ -41,21 +45,40 @@ std::string final_name(std::string path) {
 }
 
 // dlerror() starts with the name of the object that it failed on, which has no slash only if it
-// is a dependency that the search did not find.
-Fault last_fault() {
+// is a dependency that the search did not find. From glibc 2.34 on it also sets errno.
+Fault last_fault(const std::string& path) {
+  throw_if_shortage(errno);
   const char* text = dlerror();
+  throw_if_shortage(errno);
   const std::string error = text != nullptr ? text : "";
+  // A mapping that fails is reported with no cause. One that fails for us too shows it.
+  File(path).map();
   const std::string object = error.substr(0, error.find(": "));
   const bool dependency = object != error && object.find('/') == std::string::npos;
   if (dependency) return {CUDALOAD_REASON_MISSING_DEPENDENCY, object};
   return {CUDALOAD_REASON_UNLOADABLE_DRIVER, error};
 }
 
-Library open_if_sound(const std::string& path) {
-  const auto file = inspect(path);
-  Fault ignored;
-  return file && !file->fault ? open_library(path, ignored) : nullptr;
+Library open_dependency(const std::string& name, const std::vector<std::string>& folders) {
+  for (const std::string& folder : folders) {
+    const std::string path = join(folder, name);
+    const auto file = inspect(path);
+    Fault ignored;
+    if (!file || file->fault) continue;
+    if (Library library = open_library(path, ignored, folders)) return library;
+  }
+  return nullptr;
 }
+
+// How deep this thread is in dependencies, which may form a ring.
+thread_local int nesting = 0;
+
+struct Nested {
+  Nested() { ++nesting; }
+  ~Nested() { --nesting; }
+  Nested(const Nested&) = delete;
+  Nested& operator=(const Nested&) = delete;
+};
 
 }  // namespace
 
@@ -82,13 +105,44 @@ std::optional<LibraryFile> inspect(const std::string& path) {
   return found;
 }
 
+// Constants lie towards the end of a library, so the search runs backwards, a block at a time.
+std::string number_after(const std::string& path, std::string_view marker) {
+  constexpr std::size_t longest = 32;
+  constexpr off_t step = off_t{64} * 1024;
+  const File file(path);
+  struct stat status {};
+  if (!file || fstat(file.descriptor(), &status) != 0) return {};
+  std::string block(step + marker.size() + longest, '\0');
+  for (off_t start = status.st_size / step * step; start >= 0; start -= step) {
+    const ssize_t got = pread(file.descriptor(), block.data(), block.size(), start);
+    if (got < 0) break;
+    std::string_view rest(block.data(), static_cast<std::size_t>(got));
+    while (const void* found = memmem(rest.data(), rest.size(), marker.data(), marker.size())) {
+      // The overlap belongs to the next block, where what follows is not cut off.
+      if (found >= block.data() + step) break;
+      rest.remove_prefix(std::size_t(static_cast<const char*>(found) - rest.data()) +
+                         marker.size());
+      const auto number = rest.substr(0, std::min(rest.find_first_not_of("0123456789."), longest));
+      if (!number.empty()) return std::string(number);
+    }
+  }
+  return {};
+}
+
+std::string read_start(const std::string& path, std::size_t limit) {
+  const File file(path);
+  struct stat status {};
+  if (!file || fstat(file.descriptor(), &status) != 0) return {};
+  return file.head(std::min(limit, static_cast<std::size_t>(status.st_size)));
+}
+
 bool is_folder(const std::string& path) {
   struct stat status {};
   return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 std::string absolute(const std::string& path) {
-  return path.rfind('/', 0) == 0 ? path : join(real_path("."), path);
+  return support::starts_with(path, "/") ? path : join(real_path("."), path);
 }
 
 std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/')); }
@@ -101,44 +155,62 @@ std::string join(const std::string& folder, std::string_view name) {
 
 void CloseLibrary::operator()(void* handle) const { dlclose(handle); }
 
-Library open_library(const std::string& path, Fault& fault, Imports imports) {
-  const int mode = RTLD_LOCAL | (imports == Imports::now ? RTLD_NOW : RTLD_LAZY);
-  // Jetson's driver needs libraries beside it, which the dynamic linker does not look for. Once
-  // one is loaded, its name resolves.
-  thread_local int nesting = 0;
+// Once a dependency is loaded, its name resolves. Jetson's driver needs libraries beside it, and a
+// linked driver inherits the RPATH of its user, which one that is opened does not.
+Library open_library(const std::string& path, Fault& fault,
+                     const std::vector<std::string>& folders) {
   constexpr int max_nesting = 8;
+  const Nested nested;
+  std::vector<std::string> nearest_first = {folder_of(path)};
+  nearest_first.insert(nearest_first.end(), folders.begin(), folders.end());
   std::vector<Library> dependencies;
   for (std::string tried;; tried = fault.detail) {
-    if (Library library{dlopen(path.c_str(), mode)}) {
+    errno = 0;
+    if (Library library{dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)}) {
       fault = {};
       return library;
     }
-    fault = last_fault();
+    fault = last_fault(path);
     const bool is_new = fault.reason == CUDALOAD_REASON_MISSING_DEPENDENCY && fault.detail != tried;
-    if (!is_new || nesting == max_nesting) return nullptr;
-    ++nesting;
-    dependencies.push_back(open_if_sound(join(folder_of(path), fault.detail)));
-    --nesting;
+    if (!is_new || nesting > max_nesting) return nullptr;
+    dependencies.push_back(open_dependency(fault.detail, nearest_first));
     if (!dependencies.back()) return nullptr;
   }
 }
 
-Function find_function(void* library, const char* name) {
-  return reinterpret_cast<Function>(dlsym(library, name));
+bool may_be_redirected() {
+  const void* own = c_library_function("dlopen");
+  const auto first =
+      find_module([](const Module& module) { return module.function("dlopen") != nullptr; });
+  return (first && first->function("dlopen") != own) || has_other_namespaces();
 }
+
+Library open_by_name(const char* name) {
+  errno = 0;
+  Library library(dlopen(name, RTLD_NOW | RTLD_LOCAL));
+  if (!library) throw_if_shortage(errno);
+  return library;
+}
+
+std::string path_of(void* library) {
+  const auto module = module_of(library);
+  return module && !module->is_program() ? absolute(std::string(module->path())) : "";
+}
+
+std::vector<LoadedLibrary> loaded_libraries(std::string_view name) {
+  std::vector<LoadedLibrary> found;
+  for_each_module([&](const Module& module) {
+    if (!module.answers_to(name)) return;
+    found.push_back({std::string(module.path()), module.only_looks_like(name)});
+  });
+  return found;
+}
+
+void clear_library_error() { dlerror(); }
 
 std::string own_module() {
-  const link_map* map = own_link_map();
-  return real_path(map != nullptr && map->l_name[0] != '\0' ? map->l_name : "/proc/self/exe");
-}
-
-void load_companions(const std::string& folder, const std::string& release) {
-  for (const std::string& name :
-       {"libnvidia-gpucomp.so." + release, "libnvidia-tileiras.so." + release,
-        std::string("libnvidia-ptxjitcompiler.so.1"), std::string("libnvidia-nvvm.so.4"),
-        std::string("libnvidia-nvvm70.so.4")}) {
-    [[maybe_unused]] void* const kept = open_if_sound(join(folder, name)).release();
-  }
+  const auto own = find_module(&Module::is_own);
+  return real_path(own && !own->is_program() ? std::string(own->path()) : "/proc/self/exe");
 }
 
 }  // namespace cudaload::platform

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 #include <chrono>
 #include <cstdlib>
 #include <thread>
@@ -14,32 +15,53 @@ namespace {
 std::atomic<int> sections{0};
 std::atomic<int> forks{0};
 std::atomic<unsigned> generation{0};
+thread_local bool forking = false;
 thread_local int depth = 0;
 thread_local int cancel_state = 0;
 
-// Raises `mine` at a moment when `theirs` counts no other thread. A fork from a plugin's
-// constructor holds the lock that a load waits for, so neither side waits for ever.
-void enter(std::atomic<int>& mine, const std::atomic<int>& theirs, int own_share) {
-  ++mine;
-  if (theirs == own_share) return;
+// A fork from a plugin's constructor holds the lock that a load waits for, so neither side waits
+// for ever.
+template <typename Done>
+void wait_until(Done done) {
+  if (done()) return;
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
   do {
-    --mine;
     sleep_briefly();
-    ++mine;
-  } while (theirs != own_share && std::chrono::steady_clock::now() < deadline);
+  } while (!done() && std::chrono::steady_clock::now() < deadline);
 }
 
 int own_sections() { return depth > 0 ? 1 : 0; }
 
+// A fork never gives way, so it waits only for the sections that have begun.
+void before_fork() {
+  ++forks;
+  forking = true;
+  wait_until([] { return sections == own_sections(); });
+}
+
+void after_fork() {
+  forking = false;
+  --forks;
+}
+
+void in_child() {
+  forking = false;
+  forks = 0;
+  sections = own_sections();
+  ++generation;
+}
+
+// Another library's fork handler may call CUDA, and must not wait for its own fork.
+bool try_to_enter() {
+  ++sections;
+  if (forks == 0 || forking) return true;
+  --sections;
+  return false;
+}
+
 // The priority puts this ahead of the constructors of a program that links statically.
 __attribute__((constructor(101))) void watch_forks() {
-  pthread_atfork([] { enter(forks, sections, own_sections()); }, [] { --forks; },
-                 [] {
-                   sections = own_sections();
-                   forks = 0;
-                   ++generation;
-                 });
+  pthread_atfork(before_fork, after_fork, in_child);
 }
 
 }  // namespace
@@ -50,18 +72,27 @@ std::optional<std::string> environment(const char* name) {
 }
 
 void write_to_stderr(std::string_view text) {
+  const ErrorNumberRestored restored;
   const Uninterrupted uninterrupted;
   [[maybe_unused]] const auto written = write(STDERR_FILENO, text.data(), text.size());
 }
 
 unsigned fork_generation() { return generation; }
 
-void sleep_briefly() { std::this_thread::sleep_for(std::chrono::microseconds(100)); }
+void sleep_briefly() {
+  const ErrorNumberRestored restored;
+  std::this_thread::sleep_for(std::chrono::microseconds(100));
+}
+
+ErrorNumberRestored::ErrorNumberRestored() : number_(errno) {}
+ErrorNumberRestored::~ErrorNumberRestored() { errno = number_; }
 
 Uninterrupted::Uninterrupted() {
   if (depth++ > 0) return;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-  enter(sections, forks, 0);
+  bool entered = false;
+  wait_until([&] { return entered = try_to_enter(); });
+  if (!entered) ++sections;
 }
 
 Uninterrupted::~Uninterrupted() {

@@ -24,6 +24,12 @@ Devices read_devices(const Host& /*host*/) {
   return devices;
 }
 
+Folders driver_folders(const Host& /*host*/) { return {}; }
+
+bool is_confidential(const Host& /*host*/) { return false; }
+
+Confinement read_confinement(const Host& /*host*/) { return {}; }
+
 bool in_container(const Host& /*host*/) { return false; }
 
 }  // namespace cudaload::platform

@@ -1,5 +1,8 @@
 #include "platform/library.hpp"
 
+#include <algorithm>
+
+#include "platform/shortage.hpp"
 #include "platform/windows/win32.hpp"
 
 namespace cudaload::platform {
@@ -29,10 +32,12 @@ std::string error_text(DWORD error) {
   return "Win32 error " + std::to_string(error) + (text.empty() ? "" : ", " + text);
 }
 
-std::string path_of(HMODULE module) {
-  return text_from([module](wchar_t* buffer, DWORD capacity) {
-    return GetModuleFileNameW(module, buffer, capacity);
-  });
+void throw_if_shortage(DWORD error) {
+  if (error == ERROR_TOO_MANY_OPEN_FILES) throw NoDescriptor();
+  if (error == ERROR_NOT_ENOUGH_MEMORY || error == ERROR_OUTOFMEMORY ||
+      error == ERROR_COMMITMENT_LIMIT || error == ERROR_NO_SYSTEM_RESOURCES) {
+    throw std::bad_alloc();
+  }
 }
 
 }  // namespace
@@ -46,6 +51,7 @@ std::optional<LibraryFile> inspect(const std::string& path) {
   if (file == INVALID_HANDLE_VALUE) {
     const DWORD error = GetLastError();
     if (error == ERROR_FILE_NOT_FOUND || error == ERROR_PATH_NOT_FOUND) return std::nullopt;
+    throw_if_shortage(error);
     return LibraryFile{{}, path, {CUDALOAD_REASON_UNLOADABLE_DRIVER, error_text(error)}};
   }
   BY_HANDLE_FILE_INFORMATION facts{};
@@ -53,6 +59,21 @@ std::optional<LibraryFile> inspect(const std::string& path) {
   CloseHandle(file);
   const std::uint64_t index = std::uint64_t{facts.nFileIndexHigh} << 32U | facts.nFileIndexLow;
   return LibraryFile{{facts.dwVolumeSerialNumber, index}, path, {}};
+}
+
+// Only Linux has a kernel module whose release a file must match.
+std::string number_after(const std::string& /*path*/, std::string_view /*marker*/) { return {}; }
+
+std::string read_start(const std::string& path, std::size_t limit) {
+  HANDLE file = CreateFileW(widen(path).c_str(), GENERIC_READ, FILE_SHARE_READ, nullptr,
+                            OPEN_EXISTING, 0, nullptr);
+  if (file == INVALID_HANDLE_VALUE) return {};
+  const std::unique_ptr<void, decltype(&CloseHandle)> closing(file, &CloseHandle);
+  std::string bytes(std::min<std::size_t>(limit, GetFileSize(file, nullptr)), '\0');
+  DWORD got = 0;
+  ReadFile(file, bytes.data(), static_cast<DWORD>(bytes.size()), &got, nullptr);
+  bytes.resize(got);
+  return bytes;
 }
 
 bool is_folder(const std::string& path) {
@@ -77,7 +98,8 @@ std::string join(const std::string& folder, std::string_view name) {
 
 void CloseLibrary::operator()(void* handle) const { FreeLibrary(static_cast<HMODULE>(handle)); }
 
-Library open_library(const std::string& path, Fault& fault, Imports /*imports*/) {
+Library open_library(const std::string& path, Fault& fault,
+                     const std::vector<std::string>& /*folders*/) {
   const NoDialogs quiet;
   // Without the last dot, Windows would add ".dll" to a name that has no extension.
   const bool has_extension = path.find('.', folder_of(path).size()) != std::string::npos;
@@ -85,6 +107,7 @@ Library open_library(const std::string& path, Fault& fault, Imports /*imports*/)
   Library library(LoadLibraryExW(name.c_str(), nullptr,
                                  LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR | LOAD_LIBRARY_SEARCH_SYSTEM32));
   const DWORD error = GetLastError();
+  if (!library) throw_if_shortage(error);
   if (library) {
     fault = {};
   } else if (error == ERROR_MOD_NOT_FOUND) {
@@ -98,18 +121,23 @@ Library open_library(const std::string& path, Fault& fault, Imports /*imports*/)
   return library;
 }
 
-Function find_function(void* library, const char* name) {
-  return reinterpret_cast<Function>(GetProcAddress(static_cast<HMODULE>(library), name));
+// Hooks on Windows patch functions or import tables, and so work on any file that we choose.
+bool may_be_redirected() { return false; }
+Library open_by_name(const char* /*name*/) { return nullptr; }
+
+std::string path_of(void* library) {
+  return text_from([library](wchar_t* buffer, DWORD capacity) {
+    return GetModuleFileNameW(static_cast<HMODULE>(library), buffer, capacity);
+  });
 }
 
-// Exports may be forwarded to other DLLs, which only GetProcAddress follows.
-bool list_functions(void* /*library*/, const FunctionVisitor& /*visit*/) { return false; }
+void clear_library_error() {}
 
-std::vector<std::string> loaded_libraries(std::string_view name) {
+std::vector<LoadedLibrary> loaded_libraries(std::string_view name) {
   HMODULE module = nullptr;
   if (GetModuleHandleExW(0, widen(name).c_str(), &module) == 0) return {};
   const Library held(module);
-  return {path_of(module)};
+  return {{path_of(module), false}};
 }
 
 std::string own_module() {
@@ -120,8 +148,5 @@ std::string own_module() {
       &anchor, &module);
   return path_of(module);
 }
-
-// The Windows driver finds its compilers in the driver store.
-void load_companions(const std::string& /*folder*/, const std::string& /*release*/) {}
 
 }  // namespace cudaload::platform

@@ -1,5 +1,8 @@
 #include "platform/process.hpp"
 
+#include <cerrno>
+
+#include "platform/lock.hpp"
 #include "platform/windows/win32.hpp"
 
 namespace cudaload::platform {
@@ -13,12 +16,24 @@ std::optional<std::string> environment(const char* name) {
 }
 
 void write_to_stderr(std::string_view text) {
+  const ErrorNumberRestored restored;
   DWORD written = 0;
   WriteFile(GetStdHandle(STD_ERROR_HANDLE), text.data(), static_cast<DWORD>(text.size()), &written,
             nullptr);
 }
 
 void sleep_briefly() { Sleep(1); }
+
+ErrorNumberRestored::ErrorNumberRestored() : number_(errno), windows_error_(GetLastError()) {}
+
+ErrorNumberRestored::~ErrorNumberRestored() {
+  errno = number_;
+  SetLastError(windows_error_);
+}
+
+static_assert(sizeof(Mutex) == sizeof(SRWLOCK));
+void Mutex::lock() { AcquireSRWLockExclusive(reinterpret_cast<SRWLOCK*>(&state_)); }
+void Mutex::unlock() { ReleaseSRWLockExclusive(reinterpret_cast<SRWLOCK*>(&state_)); }
 
 // Windows has neither fork nor thread cancellation.
 unsigned fork_generation() { return 0; }

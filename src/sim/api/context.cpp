@@ -1,7 +1,7 @@
 // Created and primary contexts, each thread's stack of them, and their settings.
 #include <algorithm>
 
-#include "dispatch/adapters/types.hpp"
+#include "layers/adapters/types.hpp"
 #include "sim/api/define.hpp"
 #include "sim/model/heap.hpp"
 #include "sim/model/lifetime.hpp"
@@ -84,10 +84,10 @@ CUDALOAD_MODEL(cuCtxCreate_v3, Call& call, CUcontext* out, const void* /*affinit
   model_cuCtxCreate_v2(call, out, flags, device);
 }
 
-CUDALOAD_MODEL(cuCtxCreate_v4, Call& call, CUcontext* out, const dispatch::ContextParameters* given,
-               unsigned flags, CUdevice device) {
-  const dispatch::ContextParameters parameters =
-      given != nullptr ? *given : dispatch::ContextParameters{};
+CUDALOAD_MODEL(cuCtxCreate_v4, Call& call, CUcontext* out,
+               const layers::adapters::ContextParameters* given, unsigned flags, CUdevice device) {
+  const layers::adapters::ContextParameters parameters =
+      given != nullptr ? *given : layers::adapters::ContextParameters{};
   if (parameters.cig != nullptr) call.not_modelled("contexts in graphics mode");
   model_cuCtxCreate_v3(call, out, parameters.affinities, parameters.affinity_count, flags, device);
 }

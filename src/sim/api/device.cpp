@@ -1,7 +1,7 @@
 // Initialization, error texts and what a device says of itself.
 #include <cstdio>
 
-#include "catalog/results.hpp"
+#include "catalogs/results.hpp"
 #include "sim/api/define.hpp"
 #include "sim/model/devices.hpp"
 
@@ -36,11 +36,11 @@ CUDALOAD_MODEL(cuDriverGetVersion, Call& call, int* version) {
 }
 
 CUDALOAD_MODEL(cuGetErrorName, Call& call, int code, const char** name) {
-  put_description(call, name, results::name(code));
+  put_description(call, name, catalogs::result_name(code));
 }
 
 CUDALOAD_MODEL(cuGetErrorString, Call& call, int code, const char** text) {
-  put_description(call, text, results::text(code));
+  put_description(call, text, catalogs::result_text(code));
 }
 
 CUDALOAD_MODEL(cuDeviceGetCount, Call& call, int* count) {

@@ -1,8 +1,7 @@
 // The simulated driver's entry points: those of the catalog that have a model.
 #include <cstring>
 
-#include "catalog/abi.hpp"
-#include "catalog/entries.hpp"
+#include "catalogs/generated/cuda.hpp"
 #include "sim/model/entry.hpp"
 
 #ifdef _WIN32
@@ -13,7 +12,7 @@
 
 namespace cudaload::sim::api {
 
-using namespace abi;
+using namespace catalogs;
 using namespace model;
 
 namespace {
@@ -40,13 +39,13 @@ struct Packed<void(Parameters...)> {
 
 }  // namespace
 
-#define CUDALOAD_MODELLED(model, symbol, base, since, adopted, stream, library, where, header, \
-                          parameters, arguments)                                               \
-  int enter_##model(const Site&, const Packed<void parameters>::Type&); /* NOLINT */           \
-  CUDALOAD_SIM_EXPORT int symbol parameters {                                                  \
-    static constexpr Site site = make_site(#base, index(entries::Slot::base),                  \
-                                           entries::Stream::stream != entries::Stream::plain); \
-    return enter_##model(site, pack arguments);                                                \
+#define CUDALOAD_MODELLED(model, symbol, base, since, stream, where, result, parameters,   \
+                          arguments, ...)                                                  \
+  int enter_##model(const Site&, const Packed<void parameters>::Type&); /* NOLINT */       \
+  CUDALOAD_SIM_EXPORT result symbol parameters {                                           \
+    static constexpr Site site =                                                           \
+        make_site(#base, cuda::base, catalogs::Stream::stream != catalogs::Stream::plain); \
+    return enter_##model(site, pack arguments);                                            \
   }
 #include "modelled.inc"
 #undef CUDALOAD_MODELLED

@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "catalog/results.hpp"
+#include "catalogs/results.hpp"
 #include "support/strings.hpp"
 
 namespace cudaload::sim::model {
@@ -33,7 +33,8 @@ const char* noun(Type type) {
 }
 
 std::string result_name(int code) {
-  return results::name(code) != nullptr ? results::name(code) : std::to_string(code);
+  return catalogs::result_name(code) != nullptr ? catalogs::result_name(code)
+                                                : std::to_string(code);
 }
 
 Finding make_finding(cudaload_sim_kind kind, const char* call, std::string_view message) {

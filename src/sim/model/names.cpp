@@ -2,36 +2,38 @@
 
 #include <charconv>
 
-#include "catalog/entries.hpp"
-#include "catalog/results.hpp"
+#include "catalogs/generated/cuda.hpp"
+#include "catalogs/results.hpp"
 #include "sim/model/message.hpp"
 #include "support/contains.hpp"
 #include "support/strings.hpp"
 
 namespace cudaload::sim::model {
 
-std::size_t slot_count() { return entries::slot_count; }
+using catalogs::cuda::catalog;
+
+std::size_t slot_count() { return catalog.rows.size(); }
 
 std::size_t modelled_base(std::string_view name) {
-  static constexpr std::initializer_list<entries::Slot> modelled = {
-#define CUDALOAD_MODELLED(model, symbol, base, ...) entries::Slot::base,
+  static constexpr std::initializer_list<catalogs::Slot> modelled = {
+#define CUDALOAD_MODELLED(model, symbol, base, ...) catalogs::cuda::base,
 #include "modelled.inc"
 #undef CUDALOAD_MODELLED
   };
-  const auto found = entries::find_name(support::trim(name));
-  demand(found.slot != entries::Slot::end, "{} is not an entry point.", support::quoted(name));
-  const entries::Slot base = entries::row(found.slot).base;
-  demand(support::contains(modelled, base), "{} is not simulated, so its calls never arrive.",
-         entries::symbol(base));
-  return index(base);
+  const auto found = catalogs::find_name(support::trim(name), catalog);
+  demand(found.catalog != nullptr, "{} is not an entry point.", support::quoted(name));
+  const catalogs::Slot base = found.catalog->rows[found.slot].base;
+  demand(found.catalog == &catalog && support::contains(modelled, base),
+         "{} is not simulated, so its calls never arrive.", found.catalog->symbol(base));
+  return base;
 }
 
 std::optional<int> parse_result(std::string_view text) {
-  constexpr int last_code = results::CUDA_ERROR_UNKNOWN;
+  constexpr int last_code = catalogs::CUDA_ERROR_UNKNOWN;
   const std::string word = support::lower_case(support::trim(text));
   for (int code = 0; code <= last_code; ++code) {
-    if (results::name(code) == nullptr) continue;
-    const std::string name = support::lower_case(results::name(code));
+    if (catalogs::result_name(code) == nullptr) continue;
+    const std::string name = support::lower_case(catalogs::result_name(code));
     if (word == name || "cuda_error_" + word == name || word == std::to_string(code)) return code;
   }
   return std::nullopt;

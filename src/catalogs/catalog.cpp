@@ -1,0 +1,88 @@
+#include "catalogs/catalog.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "catalogs/generated/all.hpp"
+#include "support/strings.hpp"
+
+namespace cudaload::catalogs {
+namespace {
+
+Slot find_in_any_case(const Catalog& catalog, std::string_view name) {
+  std::array<char, UINT8_MAX> letters;
+  if (name.size() > letters.size()) return no_slot;
+  std::transform(name.begin(), name.end(), letters.begin(),
+                 [](char c) { return support::lower_case(c); });
+  const std::string_view wanted(letters.data(), name.size());
+  const auto name_of = [&](const Key& key) {
+    return std::string_view(catalog.lower_case_names + key.name_offset, key.length);
+  };
+  const Key* found = std::partition_point(catalog.keys.begin(), catalog.keys.end(), [&](Key key) {
+    return key.length != wanted.size() ? key.length < wanted.size() : name_of(key) < wanted;
+  });
+  return found != catalog.keys.end() && name_of(*found) == wanted ? found->slot : no_slot;
+}
+
+// Of the variants whose `date` is at or below a version, the one with the latest. As in the
+// driver, a function that has a per-thread flavour is given only in the flavour asked for.
+Slot latest(const Catalog& catalog, Slot base, std::uint16_t Row::*date, int version,
+            bool per_thread) {
+  bool flavoured = false;
+  if (per_thread) {
+    catalog.for_each_variant(
+        base, [&](Slot slot) { flavoured |= catalog.rows[slot].stream != Stream::plain; });
+  }
+  Slot best = no_slot;
+  int best_date = 0;
+  catalog.for_each_variant(base, [&](Slot slot) {
+    const Row& variant = catalog.rows[slot];
+    if ((variant.stream != Stream::plain) != flavoured) return;
+    if (variant.*date > version || variant.*date <= best_date) return;
+    best = slot;
+    best_date = variant.*date;
+  });
+  return best;
+}
+
+}  // namespace
+
+Slot Catalog::find_symbol(std::string_view symbol) const {
+  const Slot slot = find_in_any_case(*this, symbol);
+  const bool exact =
+      slot != no_slot && symbol == std::string_view(this->symbol(slot), symbol.size());
+  return exact ? slot : no_slot;
+}
+
+Name Catalog::find_name(std::string_view name) const {
+  if (const Slot slot = find_in_any_case(*this, name); slot != no_slot) {
+    return {this, slot, rows[slot].base == slot};
+  }
+  if (!support::ends_with(name, "_v1") && !support::ends_with(name, "_V1")) return {};
+  const Slot slot = find_in_any_case(*this, name.substr(0, name.rfind('_')));
+  return slot != no_slot && rows[slot].base == slot ? Name{this, slot, false} : Name{};
+}
+
+Slot Catalog::called_by_header(Slot base, int version, bool per_thread) const {
+  for (const Alias& alias : aliases) {
+    if (alias.base == base && version >= alias.adopted) return alias.slot;
+  }
+  // A header older than the function does not call it at all; its first variant stands in.
+  const Slot slot =
+      latest(*this, base, &Row::adopted, std::max<int>(version, rows[base].since), per_thread);
+  return slot != no_slot ? slot : base;
+}
+
+Slot Catalog::newest_variant(Slot base, int version, bool per_thread) const {
+  return latest(*this, base, &Row::since, version, per_thread);
+}
+
+Name find_name(std::string_view name, const Catalog& first) {
+  Name found = first.find_name(name);
+  for (const Catalog* other : all) {
+    if (found.catalog == nullptr && other != &first) found = other->find_name(name);
+  }
+  return found;
+}
+
+}  // namespace cudaload::catalogs

@@ -1,0 +1,62 @@
+#include "layers/limits.hpp"
+
+#include <algorithm>
+
+#include "catalogs/generated/cuda.hpp"
+#include "catalogs/results.hpp"
+#include "support/contains.hpp"
+#include "support/values.hpp"
+
+namespace cudaload::layers {
+namespace {
+
+using catalogs::cuda::cuDriverGetVersion;
+
+Table below_cap;
+int version_cap = 0;
+
+int capped_version(int* version) {
+  const int result = below_cap[cuDriverGetVersion](version);
+  if (result == catalogs::CUDA_SUCCESS) *version = std::min(*version, version_cap);
+  return result;
+}
+
+}  // namespace
+
+Table limits(const Table& below, const Loaded& library) {
+  // The simulator exports all that it models, whichever version it is set to.
+  const bool capped = library.max_version != 0 || library.simulated;
+  if (!capped && !support::contains(library.hidden, true)) return below;
+  Table above = below.copy();
+  for (Slot slot = 0; slot < above.size(); ++slot) {
+    if (library.hidden[slot] || (capped && library.catalog().rows[slot].since > library.version)) {
+      above.set(slot, library.slots->thunk(Route::from_program, slot), CUDALOAD_STATE_MISSING);
+    }
+  }
+  return above;
+}
+
+Table capped_driver_version(const Table& below, const Loaded& driver) {
+  if (driver.max_version == 0) return below;
+  below_cap = below;
+  version_cap = driver.max_version;
+  Table above = below.copy();
+  above.wrap(cuDriverGetVersion, dispatch::as_entry(cuDriverGetVersion, capped_version));
+  return above;
+}
+
+std::string explain_missing(const Loaded& library, Slot slot) {
+  const std::string symbol = library.catalog().symbol(slot);
+  const int since = library.catalog().rows[slot].since;
+  if (library.hidden[slot]) return symbol + " is hidden by CUDALOAD_HIDE.";
+  if (since > library.version) {
+    return symbol + " needs CUDA " + support::version_text(since) + ", but the driver serves " +
+           support::version_text(library.version) +
+           (library.version == library.max_version ? " under CUDALOAD_MAX_VERSION."
+                                                   : ". Update the driver.");
+  }
+  if (library.simulated) return symbol + " is not modelled by the simulated driver.";
+  return symbol + " is not exported by " + library.path + ". Update the driver.";
+}
+
+}  // namespace cudaload::layers

@@ -1,0 +1,47 @@
+#include "loader/chain.hpp"
+
+#include <algorithm>
+
+#include "layers/hooks.hpp"
+#include "layers/limits.hpp"
+#include "report/messages.hpp"
+#include "support/lasting.hpp"
+
+namespace cudaload::loader {
+
+layers::Loaded describe_loaded(const Description& description, const Opened& opened) {
+  const locate::Candidate& file = opened.found.attempts.back().file;
+  const std::size_t size = description.catalog().rows.size();
+  layers::Loaded library;
+  library.slots = description.slots;
+  library.path = report::lasting_text(file.path, report::Purpose::success);
+  library.release = report::lasting_text(file.release, report::Purpose::success);
+  library.version = opened.version;
+  library.max_version = opened.max_version;
+  library.simulated = opened.found.verdict.simulated;
+  bool* hidden = support::lasting_array<bool>(size);
+  std::copy(opened.hidden.begin(), opened.hidden.end(), hidden);
+  library.hidden = {hidden, size};
+  if (has_hooks(opened.symbols))
+    library.symbols = support::lasting_copy<platform::Symbol>(opened.symbols);
+  library.logged = support::lasting_array<std::atomic<bool>>(size);
+  return library;
+}
+
+dispatch::Table apply_layers(const Description& description, const layers::Loaded& library,
+                             support::Span<platform::Symbol> symbols) {
+  dispatch::Table table(symbols.size());
+  for (dispatch::Slot slot = 0; slot < table.size(); ++slot) {
+    if (symbols[slot].own != nullptr) {
+      table.set(slot, symbols[slot].own, CUDALOAD_STATE_NATIVE);
+    } else {
+      table.set(slot, library.slots->thunk(dispatch::Route::from_program, slot),
+                CUDALOAD_STATE_MISSING);
+    }
+  }
+  table = layers::limits(layers::hooks(table, library), library);
+  for (const layers::Layer layer : description.layers) table = layer(table, library);
+  return table;
+}
+
+}  // namespace cudaload::loader

@@ -1,0 +1,101 @@
+#include "loader/load.hpp"
+
+#include "loader/publish.hpp"
+#include "platform/process.hpp"
+#include "platform/shortage.hpp"
+#include "report/log.hpp"
+#include "report/messages.hpp"
+#include "report/search_report.hpp"
+
+namespace cudaload::loader {
+namespace {
+
+constexpr Binding called_back = transient_failure(
+    CUDALOAD_REASON_NO_DRIVER, "The driver called cudaload while it was loading.");
+
+// Marks this thread as loading a library. A hook that calls CUDA from its constructor comes back
+// into cudaload meanwhile, and must not start a second load.
+class Loading {
+ public:
+  explicit Loading(const Library& library) : library_(library), outer_(innermost) {
+    innermost = this;
+  }
+  ~Loading() {
+    innermost = outer_;
+    platform::clear_library_error();
+  }
+  Loading(const Loading&) = delete;
+  Loading& operator=(const Loading&) = delete;
+
+  static bool includes(const Library& library) {
+    const Loading* each = innermost;
+    while (each != nullptr && &each->library_ != &library) each = each->outer_;
+    return each != nullptr;
+  }
+
+ private:
+  static inline thread_local const Loading* innermost = nullptr;
+
+  const Library& library_;
+  const Loading* outer_;
+  platform::Uninterrupted uninterrupted_;
+};
+
+void log_search(const Opened& opened) {
+  for (const locate::Attempt& attempt : opened.found.attempts) {
+    const report::Diagnosis said = report::describe_attempt(attempt, opened.host);
+    if (said && said.message != opened.outcome.message) report::log(said.message);
+  }
+  report::log(opened.outcome.message);
+}
+
+const Binding& search(Library& library, const Request& request, const Binding* needed) {
+  configure_log();
+  Opened opened;
+  const Published published = [&] {
+    const Loading loading(library);
+    opened = open(library.description, request, needed);
+    const Published result = publish(library, request, opened);
+    // Another thread may have been first.
+    opened.found.library.reset();
+    return result;
+  }();
+  const bool worth_logging =
+      published.is_news || published.binding.message == report::message_not_stored;
+  if (worth_logging && report::is_logging()) log_search(opened);
+  return published.binding;
+}
+
+}  // namespace
+
+Request environment_request(const Description& library) {
+  if (library.variable == nullptr) return {};
+  return parse_request(setting(library.variable), library.variable);
+}
+
+const Binding& shortage_of(const std::bad_alloc& shortage) noexcept {
+  return shortage.what() == platform::NoDescriptor::text ? no_descriptor : no_memory;
+}
+
+const Binding& load(Library& library, const Request& request) noexcept {
+  // Once a program has said "none", a library of its that asks for nothing gets none too.
+  const bool names_nothing = request.kind == Request::Kind::search;
+  const Binding* current = library.binding;
+  if (current != nullptr && (current->loaded() || (current->declined && names_nothing)))
+    return *current;
+  if (Loading::includes(library)) return called_back;
+
+  const Description& description = library.description;
+  const Binding* needed = description.needs != nullptr ? &load(*description.needs) : nullptr;
+  if (needed != nullptr && !needed->loaded()) return *needed;
+  const platform::ErrorNumberRestored restored;
+  try {
+    return search(library, names_nothing ? environment_request(description) : request, needed);
+  } catch (const std::bad_alloc& shortage) {
+    const Published published = publish_failure(library, shortage_of(shortage));
+    if (published.is_news) report::log_made([&] { return published.binding.message; });
+    return published.binding;
+  }
+}
+
+}  // namespace cudaload::loader

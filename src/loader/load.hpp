@@ -1,0 +1,48 @@
+// Decides when to search for a library.
+//
+// No lock is held while a library is opened or its symbols are found: a plugin's constructor that
+// uses CUDA holds the dynamic linker's lock, and would deadlock against it. Racing threads each
+// search instead, and the first to succeed publishes.
+#pragma once
+
+#include "loader/binding.hpp"
+#include "loader/settings.hpp"
+
+namespace cudaload::loader {
+
+/// Searches, unless the library is loaded or the program has said "none". A request that names
+/// nothing is taken from the environment. If a library that this one needs does not load, the
+/// result is that one's binding.
+const Binding& load(Library& library, const Request& request = {}) noexcept;
+
+/// The binding for a plain call, which searches only if nothing has yet.
+inline const Binding& acquire(Library& library) noexcept {
+  const Binding* binding = library.binding.load(std::memory_order_acquire);
+  if (binding != nullptr && !binding->transient) return *binding;
+  Library* const needs = library.description.needs;
+  if (needs == nullptr) return load(library);
+  const Binding& needed = acquire(*needs);
+  return needed.loaded() ? load(library) : needed;
+}
+
+/// What the library's variable asks for.
+Request environment_request(const Description& library);
+
+constexpr Binding transient_failure(cudaload_reason reason, const char* message) {
+  Binding failure{nullptr, reason, message};
+  failure.transient = true;
+  return failure;
+}
+
+inline constexpr Binding no_memory = transient_failure(
+    CUDALOAD_REASON_OUT_OF_MEMORY,
+    "There was not enough memory or address space to load CUDA. The next call tries again.");
+inline constexpr Binding no_descriptor = transient_failure(
+    CUDALOAD_REASON_OUT_OF_DESCRIPTORS,
+    "There was no free file descriptor to load CUDA with. Close some files, or raise the limit "
+    "(ulimit -n). The next call tries again.");
+
+/// One of those two.
+const Binding& shortage_of(const std::bad_alloc& shortage) noexcept;
+
+}  // namespace cudaload::loader

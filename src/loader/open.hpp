@@ -1,0 +1,27 @@
+// Turns a request into an open library, or into the reason that there is none. This is all the work
+// with files and the dynamic linker, and it changes nothing that other threads can see.
+#pragma once
+
+#include "loader/binding.hpp"
+#include "loader/settings.hpp"
+
+namespace cudaload::loader {
+
+struct Opened {
+  report::Diagnosis outcome;
+  platform::Host host;
+  locate::Found found;
+  std::vector<platform::Symbol> symbols;  ///< For each slot.
+  int version = 0;                        ///< Under the cap.
+  int max_version = 0;
+  std::string hide;
+  std::vector<bool> hidden;
+};
+
+/// `needed` is the binding of the library that this one needs, or null if it needs none.
+Opened open(const Description& library, const Request& request, const Binding* needed);
+
+/// The error for a request that a loaded library does not meet, if it does not.
+report::Diagnosis find_conflict(const Request& request, const Binding& binding);
+
+}  // namespace cudaload::loader

@@ -1,0 +1,77 @@
+#include "locate/attempt.hpp"
+
+#include <algorithm>
+
+namespace cudaload::locate {
+namespace {
+
+Verdict not_the_library(std::string why) {
+  return {{CUDALOAD_REASON_NOT_A_DRIVER, std::move(why)}};
+}
+
+// It goes past any hook, which is to see the program's calls and no others.
+Verdict judge(void* library, const Wanted& wanted) {
+  const Traits& traits = wanted.traits;
+  const platform::Symbols symbols(library, wanted.places.name.c_str());
+  if (symbols.is_cudaload()) return not_the_library("it is cudaload itself");
+  for (const catalogs::Slot slot : traits.vital) {
+    const char* symbol = traits.catalog->symbol(slot);
+    if (symbols.own(symbol) == nullptr) {
+      return not_the_library(std::string("it does not export ") + symbol);
+    }
+  }
+  return traits.vet({*traits.catalog, [&](const char* symbol) { return symbols.own(symbol); }});
+}
+
+}  // namespace
+
+bool try_library(platform::Library library, Attempt attempt, const Wanted& wanted, Found& found) {
+  if (library) {
+    found.verdict = judge(library.get(), wanted);
+    attempt.file.fault = found.verdict.fault;
+  }
+  if (!attempt.file.fault) found.library = std::move(library);
+  found.attempts.push_back(std::move(attempt));
+  return found.library != nullptr;
+}
+
+bool try_file(Attempt attempt, const Wanted& wanted, const platform::Host& host, Found& found) {
+  Candidate& file = attempt.file;
+  platform::Library library =
+      file.fault ? nullptr : platform::open_library(file.path, file.fault, host.program_folders);
+  // A hook or an auditor may have answered with another file.
+  const std::string opened = library ? platform::path_of(library.get()) : "";
+  if (!opened.empty() && opened != file.path && !same_file(opened, file.path)) {
+    file = candidate_at(opened).value_or(file);
+  }
+  return try_library(std::move(library), std::move(attempt), wanted, found);
+}
+
+bool try_stub_under_hooks(Attempt stub, const Wanted& wanted, Found& found) {
+  const Traits& traits = wanted.traits;
+  std::vector<const char*> vital;
+  for (const catalogs::Slot slot : traits.vital) vital.push_back(traits.catalog->symbol(slot));
+  if (!platform::is_exported_by_preloaded(vital.front())) return false;
+
+  platform::Fault fault;
+  platform::Library library = platform::open_library(stub.file.path, fault);
+  if (!library) return false;
+  const platform::Symbols symbols(library.get(), wanted.places.name.c_str());
+  const auto hook_of = [&](const char* symbol) { return symbols.find({&symbol, 1}).front().hook; };
+  if (!std::all_of(vital.begin(), vital.end(), hook_of)) return false;
+
+  symbols.show_to_hooks();
+  const Verdict verdict = traits.vet({*traits.catalog, hook_of});
+  if (verdict.fault) {
+    // The hooks only pass calls on, and may have noted where to.
+    static_cast<void>(library.release());
+    return false;
+  }
+  stub.file.fault = {};
+  found.attempts.push_back(std::move(stub));
+  found.verdict = verdict;
+  found.library = std::move(library);
+  return true;
+}
+
+}  // namespace cudaload::locate

@@ -1,0 +1,231 @@
+#include "platform/posix/module.hpp"
+
+#include <cstring>
+#include <exception>
+
+#include "platform/target.hpp"
+
+namespace cudaload::platform {
+namespace {
+
+template <typename Value>
+const Value* at(Address address) {
+  return reinterpret_cast<const Value*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+// The dynamic linker's lock orders our reads after its writes to memory that it has allocated, but
+// ThreadSanitizer cannot see that lock.
+CUDALOAD_UNSEEN_BY_TSAN const ElfW(Dyn) * dynamic_of(const link_map* record) {
+  return record->l_ld;
+}
+
+CUDALOAD_UNSEEN_BY_TSAN link_map* next_of(const link_map* record) { return record->l_next; }
+
+// Calls `act` at a time when no module can come or go.
+template <typename Act>
+void with_each_object(Act act) {
+  struct Visit {
+    Act& act;
+    std::exception_ptr failure;
+  } visit{act, nullptr};
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t, void* data) {
+        auto& passed = *static_cast<Visit*>(data);
+        try {
+          passed.act(*object);
+          return 0;
+        } catch (...) {
+          passed.failure = std::current_exception();
+          return 1;
+        }
+      },
+      &visit);
+  if (visit.failure) std::rethrow_exception(visit.failure);
+}
+
+}  // namespace
+
+SymbolName::SymbolName(const char* name) : text(name) {
+  for (; *name != '\0'; ++name) gnu_hash = gnu_hash * 33 + static_cast<unsigned char>(*name);
+}
+
+Module::Module(const dl_phdr_info& object, Position position)
+    : base_(object.dlpi_addr),
+      path_(object.dlpi_name),
+      position_(position),
+      segments_(object.dlpi_phdr, object.dlpi_phnum) {
+  for (const auto& segment : segments_) {
+    if (segment.p_type == PT_DYNAMIC) dynamic_ = at<ElfW(Dyn)>(base_ + segment.p_vaddr);
+  }
+  const ElfW(Dyn)* soname = nullptr;
+  for (const auto* entry = dynamic_; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    // The address is not relocated where the section is read-only.
+    const Address address = entry->d_un.d_ptr + (entry->d_un.d_ptr < base_ ? base_ : 0);
+    switch (entry->d_tag) {
+      case DT_STRTAB: strings_ = at<char>(address); break;
+      case DT_SYMTAB: symbols_ = at<ElfW(Sym)>(address); break;
+      case DT_VERSYM: versions_ = at<ElfW(Half)>(address); break;
+      case DT_GNU_HASH: gnu_hash_ = at<std::uint32_t>(address); break;
+      case DT_HASH: classic_hash_ = at<std::uint32_t>(address); break;
+      case DT_SONAME: soname = entry; break;
+      default: break;
+    }
+  }
+  if (soname != nullptr) soname_ = strings_ + soname->d_un.d_val;
+}
+
+bool Module::is_own() const {
+  return segment_at(reinterpret_cast<Address>(&dynamic_of)) != nullptr;
+}
+
+CUDALOAD_UNSEEN_BY_TSAN std::string_view Module::path() const {
+  std::size_t length = 0;
+  while (static_cast<const volatile char*>(path_)[length] != '\0') ++length;
+  return {path_, length};
+}
+
+CUDALOAD_UNSEEN_BY_TSAN bool Module::answers_to(std::string_view name) const {
+  const std::string_view file = path();
+  return name == soname_ || name == file.substr(file.rfind('/') + 1);
+}
+
+bool Module::only_looks_like(std::string_view name) const {
+  return is_early() && name != soname_ && answers_to(name);
+}
+
+bool Module::needs(const Module& other) const {
+  for (const auto* entry = dynamic_; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_NEEDED && other.answers_to(strings_ + entry->d_un.d_val)) return true;
+  }
+  return false;
+}
+
+link_map* Module::record() const {
+  link_map* record = _r_debug.r_map;
+  while (record != nullptr && !has_record(record)) record = next_of(record);
+  return record;
+}
+
+bool Module::has_record(const link_map* record) const { return dynamic_of(record) == dynamic_; }
+
+std::string_view Module::contents(const ElfW(Phdr) & segment) const {
+  return {at<char>(base_ + segment.p_vaddr), segment.p_filesz};
+}
+
+const ElfW(Phdr) * Module::segment_at(Address address) const {
+  for (const auto& segment : segments_) {
+    if (segment.p_type == PT_LOAD && address - base_ - segment.p_vaddr < segment.p_memsz) {
+      return &segment;
+    }
+  }
+  return nullptr;
+}
+
+// A program that takes a function's address may give the import a value: its own stub for it.
+bool Module::exports(std::uint32_t index, const SymbolName& name) const {
+  constexpr ElfW(Half) hidden_version = 0x8000;
+  const ElfW(Sym)& symbol = symbols_[index];
+  return symbol.st_value != 0 && ELF64_ST_BIND(symbol.st_info) != STB_LOCAL &&
+         (versions_ == nullptr || (versions_[index] & hidden_version) == 0) &&
+         std::strcmp(strings_ + symbol.st_name, name.text) == 0;
+}
+
+// Four counts, a Bloom filter, the buckets, and each symbol's hash. The hash's lowest bit marks the
+// last symbol of a bucket.
+const ElfW(Sym) * Module::find_by_gnu_hash(const SymbolName& name) const {
+  const std::uint32_t bucket_count = gnu_hash_[0];
+  const std::uint32_t first_symbol = gnu_hash_[1];
+  const std::uint32_t* buckets = gnu_hash_ + 4 + std::size_t{gnu_hash_[2]} * 2;
+  if (bucket_count == 0) return nullptr;
+  for (std::uint32_t index = buckets[name.gnu_hash % bucket_count]; index != 0; ++index) {
+    const std::uint32_t hash = buckets[bucket_count + index - first_symbol];
+    if ((hash | 1U) == (name.gnu_hash | 1U) && exports(index, name)) return symbols_ + index;
+    if ((hash & 1U) != 0) break;
+  }
+  return nullptr;
+}
+
+// Two counts, the buckets, and each symbol's successor. The System V ABI defines the hash.
+const ElfW(Sym) * Module::find_by_classic_hash(const SymbolName& name) const {
+  std::uint32_t hash = 0;
+  for (const char c : std::string_view(name.text)) {
+    hash = (hash << 4U) + static_cast<unsigned char>(c);
+    hash = (hash ^ (hash >> 24U & 0xf0U)) & 0x0fffffffU;
+  }
+  const std::uint32_t bucket_count = classic_hash_[0];
+  const std::uint32_t* buckets = classic_hash_ + 2;
+  if (bucket_count == 0) return nullptr;
+  for (auto index = buckets[hash % bucket_count]; index != 0;
+       index = buckets[bucket_count + index]) {
+    if (exports(index, name)) return symbols_ + index;
+  }
+  return nullptr;
+}
+
+const ElfW(Sym) * Module::find(const SymbolName& name) const {
+  if (gnu_hash_ != nullptr) return find_by_gnu_hash(name);
+  return classic_hash_ != nullptr ? find_by_classic_hash(name) : nullptr;
+}
+
+void* Module::function(const SymbolName& name) const {
+  const ElfW(Sym)* symbol = find(name);
+  const bool plain = symbol != nullptr && symbol->st_shndx != SHN_UNDEF &&
+                     ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
+  return plain ? const_cast<void*>(at<void>(base_ + symbol->st_value)) : nullptr;
+}
+
+void for_each_module(const std::function<void(const Module&)>& visit) {
+  using Position = Module::Position;
+  Position position = Position::program;
+  with_each_object([&](const dl_phdr_info& object) {
+    // The first module of another namespace is a library, and has a name.
+    if (position == Position::program && *object.dlpi_name != '\0') position = Position::late;
+    const Module module(object, position);
+    visit(module);
+    if (position == Position::program) position = Position::early;
+    if (module.soname() == "libc.so.6") position = Position::late;
+  });
+}
+
+std::optional<Module> find_module(const std::function<bool(const Module&)>& matches) {
+  std::optional<Module> found;
+  for_each_module([&](const Module& module) {
+    if (!found && matches(module)) found = module;
+  });
+  return found;
+}
+
+// A handle is read only once it is known to be a record. Those of another namespace than the first
+// are in no list that we can reach.
+std::optional<Module> module_of(void* library) {
+  bool in_first_namespace = false;
+  return find_module([&](const Module& module) {
+    const link_map* record = module.record();
+    in_first_namespace = in_first_namespace || module.is_program();
+    return in_first_namespace && _r_debug.r_map != nullptr
+               ? record == library
+               : module.has_record(static_cast<const link_map*>(library));
+  });
+}
+
+void* c_library_function(const char* name) {
+  // Before glibc 2.34 the dynamic linker's functions are in libdl.
+  const auto holder = find_module([name](const Module& module) {
+    return (module.soname() == "libc.so.6" || module.soname() == "libdl.so.2") &&
+           module.function(name) != nullptr;
+  });
+  return holder ? holder->function(name) : nullptr;
+}
+
+// The difference of the two counters takes in every namespace.
+bool has_other_namespaces() {
+  unsigned long long here = 0;
+  unsigned long long everywhere = 0;
+  with_each_object([&](const dl_phdr_info& object) {
+    ++here;
+    everywhere = object.dlpi_adds - object.dlpi_subs;
+  });
+  return everywhere != here;
+}
+
+}  // namespace cudaload::platform

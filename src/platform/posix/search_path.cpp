@@ -1,0 +1,140 @@
+#include "platform/posix/search_path.hpp"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstring>
+
+#include "platform/library.hpp"
+#include "platform/posix/module.hpp"
+#include "support/contains.hpp"
+#include "support/strings.hpp"
+
+namespace cudaload::platform {
+namespace {
+
+// A linked driver is found when its user is loaded, so a relative folder starts from here.
+std::array<char, PATH_MAX> first_working_folder;
+
+// The priority puts this ahead of the constructors of a program that links statically.
+__attribute__((constructor(101))) void remember_working_folder() {
+  const int error = errno;
+  if (getcwd(first_working_folder.data(), first_working_folder.size()) == nullptr) {
+    first_working_folder[0] = '\0';
+  }
+  errno = error;
+}
+
+std::string anchored(const std::string& folder) {
+  const bool relative = !support::starts_with(folder, "/") && first_working_folder[0] != '\0';
+  return relative ? join(first_working_folder.data(), folder) : absolute(folder);
+}
+
+// What the dynamic linker searches for a module's dependencies, less the cache.
+Folders search_path_of(link_map* record) {
+  if (record == nullptr) return {};
+  const auto ask = [record](int request, Dl_serinfo* answer) {
+    // With a good record it can fail only for want of memory.
+    if (dlinfo(record, request, answer) != 0) throw std::bad_alloc();
+  };
+  Dl_serinfo size{};
+  ask(RTLD_DI_SERINFOSIZE, &size);
+  std::vector<Dl_serinfo> storage(size.dls_size / sizeof size + 1);
+  storage.front() = size;
+  ask(RTLD_DI_SERINFO, storage.data());
+  const Dl_serpath* paths = storage.front().dls_serpath;
+  Folders folders;
+  for (unsigned i = 0; i < size.dls_cnt && paths[i].dls_name != nullptr; ++i) {
+    folders.emplace_back(paths[i].dls_name);
+  }
+  return folders;
+}
+
+// dlinfo does not say where the built-in folders start, and they differ between distributions. They
+// come last, and the dynamic linker has them as one constant: each with a slash and a zero.
+Folders built_in_folders(const Folders& path, const Module& linker) {
+  const auto is_constant = [&linker](std::string_view bytes) {
+    return std::any_of(
+        linker.segments().begin(), linker.segments().end(), [&](const auto& segment) {
+          if (segment.p_type != PT_LOAD || (segment.p_flags & (PF_R | PF_W)) != PF_R) return false;
+          const std::string_view contents = linker.contents(segment);
+          return memmem(contents.data(), contents.size(), bytes.data(), bytes.size()) != nullptr;
+        });
+  };
+  for (auto first = path.begin(); first != path.end(); ++first) {
+    std::string constant;
+    for (auto each = first; each != path.end(); ++each) constant += *each + '/' + '\0';
+    if (is_constant(constant)) return {first, path.end()};
+  }
+  return {};
+}
+
+void remove_suffix(Folders& path, const Folders& suffix) {
+  if (path.size() >= suffix.size() && std::equal(suffix.rbegin(), suffix.rend(), path.rbegin())) {
+    path.resize(path.size() - suffix.size());
+  }
+}
+
+// The search paths of the modules that would have been linked to the driver, in the order that they
+// were loaded, and then those of the program and of cudaload.
+std::vector<Folders> users_search_paths(const Module& own) {
+  const bool is_shared = own.find("cudaload_init") != nullptr;
+  std::vector<Folders> users;
+  std::vector<Folders> others;
+  for_each_module([&](const Module& module) {
+    const bool is_user = is_shared ? module.needs(own) : module.is_own();
+    if (!is_user && !module.is_program() && !module.is_own()) return;
+    if (link_map* record = module.record())
+      (is_user ? users : others).push_back(search_path_of(record));
+  });
+  users.insert(users.end(), others.begin(), others.end());
+  return users;
+}
+
+// A static program has no list of records, and another namespace has one of its own.
+link_map* ask_for_own_record() {
+  Dl_info ignored{};
+  void* record = nullptr;
+  const bool found = dladdr1(first_working_folder.data(), &ignored, &record, RTLD_DL_LINKMAP) != 0;
+  return static_cast<link_map*>(found ? record : dlopen(nullptr, RTLD_LAZY));
+}
+
+}  // namespace
+
+void read_search_path(Host& host) {
+  const auto own = find_module(&Module::is_own);
+  if (!own) return;
+  std::vector<Folders> paths = users_search_paths(*own);
+  if (paths.empty()) paths.push_back(search_path_of(ask_for_own_record()));
+
+  // The dynamic linker has no run path of its own, so its search path is the one that all share.
+  Folders common;
+  const auto linker = find_module([&common](const Module& module) {
+    if (module.find("_rtld_global") == nullptr) return false;
+    common = search_path_of(module.record());
+    return true;
+  });
+  if (common.empty()) common = paths.front();
+  const Folders built_in = built_in_folders(common, linker.value_or(*own));
+
+  for (Folders& path : paths) {
+    remove_suffix(path, built_in);
+    Folders& into = &path == &paths.front() ? host.program_folders : host.other_folders;
+    for (const std::string& folder : path) {
+      const std::string full = anchored(folder);
+      if (!support::contains(host.program_folders, full)) into.push_back(full);
+    }
+  }
+  remove_suffix(common, built_in);
+  for (const std::string& folder : common) host.common_folders.push_back(anchored(folder));
+  for (const std::string& folder : built_in) {
+    host.system_folders.push_back(host.root + folder);
+    host.common_folders.push_back(host.root + folder);
+  }
+}
+
+}  // namespace cudaload::platform

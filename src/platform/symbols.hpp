@@ -1,0 +1,55 @@
+// The functions of an open library, and the hooks that stand before them.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "support/span.hpp"
+
+namespace cudaload::platform {
+
+using Function = void (*)();
+
+struct Symbol {
+  Function own = nullptr;   ///< The library's own function; null if it has none.
+  Function hook = nullptr;  ///< What a hook has put in its place, if one has.
+  /// Whether the hook exports the name, so that calls by name reach it first. If not, it is handed
+  /// out by a replacement for `dlsym`.
+  bool hook_is_exported = false;
+};
+
+inline bool has_hooks(const std::vector<Symbol>& symbols) {
+  return std::any_of(symbols.begin(), symbols.end(),
+                     [](const Symbol& each) { return each.hook != nullptr; });
+}
+
+/// Whether a library that may have been preloaded exports the symbol.
+bool is_exported_by_preloaded(const char* symbol);
+
+class Symbols {
+ public:
+  /// `library` must stay open. `name` is the file name that programs link it by.
+  Symbols(void* library, const char* name);
+  ~Symbols();
+  Symbols(const Symbols&) = delete;
+  Symbols& operator=(const Symbols&) = delete;
+
+  /// The library's own function, past any hook. Null if it has none. Never one of cudaload's.
+  [[nodiscard]] Function own(const char* symbol) const;
+
+  /// Whether the library is a copy of cudaload's shared one.
+  [[nodiscard]] bool is_cudaload() const;
+
+  /// Each of those symbols, with the hook that a program that links the library would call.
+  [[nodiscard]] std::vector<Symbol> find(support::Span<const char*> symbols) const;
+
+  /// Lets hooks find the library's functions as they do in a program that links it.
+  void show_to_hooks() const;
+
+ private:
+  struct State;
+  std::unique_ptr<const State> state_;
+};
+
+}  // namespace cudaload::platform

@@ -1,0 +1,34 @@
+#include "platform/symbols.hpp"
+
+#include "platform/windows/win32.hpp"
+
+namespace cudaload::platform {
+
+bool is_exported_by_preloaded(const char* /*symbol*/) { return false; }
+
+struct Symbols::State {
+  HMODULE module;
+};
+
+Symbols::Symbols(void* library, const char* /*name*/)
+    : state_(new State{static_cast<HMODULE>(library)}) {}
+
+Symbols::~Symbols() = default;
+
+Function Symbols::own(const char* symbol) const {
+  return reinterpret_cast<Function>(GetProcAddress(state_->module, symbol));
+}
+
+bool Symbols::is_cudaload() const { return own("cudaload_init") != nullptr; }
+
+// An import names its DLL, so no other module can come before it.
+std::vector<Symbol> Symbols::find(support::Span<const char*> symbols) const {
+  std::vector<Symbol> found;
+  found.reserve(symbols.size());
+  for (const char* symbol : symbols) found.push_back({own(symbol)});
+  return found;
+}
+
+void Symbols::show_to_hooks() const {}
+
+}  // namespace cudaload::platform

@@ -1,0 +1,10 @@
+// Expands CUDALOAD_ENTRY for every library's rows, with CUDALOAD_LIBRARY as that library's name.
+#define CUDALOAD_LIBRARY "cuda"
+#include "catalogs/generated/cuda.inc"
+#undef CUDALOAD_LIBRARY
+#define CUDALOAD_LIBRARY "nvcuvid"
+#include "catalogs/generated/nvcuvid.inc"
+#undef CUDALOAD_LIBRARY
+#define CUDALOAD_LIBRARY "nvenc"
+#include "catalogs/generated/nvenc.inc"
+#undef CUDALOAD_LIBRARY
