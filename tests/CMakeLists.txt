@@ -17,6 +17,12 @@ target_include_directories(test_support PUBLIC . ${CMAKE_CURRENT_BINARY_DIR} ${P
 target_link_libraries(test_support PUBLIC Catch2::Catch2 ${CMAKE_DL_LIBS})
 configure_file(support/build_facts.hpp.in support/build_facts.hpp @ONLY)
 
+if(NOT WIN32)
+  add_executable(can_open support/can_open.c)
+  target_link_libraries(can_open PRIVATE ${CMAKE_DL_LIBS})
+  add_dependencies(test_support can_open)
+endif()
+
 # Catch2's headers are most of what a test costs to compile.
 target_precompile_headers(test_support PRIVATE <catch2/catch_test_macros.hpp>
   <catch2/generators/catch_generators.hpp> <catch2/matchers/catch_matchers_string.hpp>
@@ -57,6 +63,8 @@ endfunction()
 add_subdirectory(harness)
 add_subdirectory(abi)
 add_subdirectory(loader)
+add_subdirectory(linking)
+add_subdirectory(made_up)
 # Before the tests labelled gpu_fault, which can leave OpenGL unable to draw.
 add_subdirectory(video)
 

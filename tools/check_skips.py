@@ -1,5 +1,6 @@
 """Fails if the latest CTest run of a build tree skipped a test without a good reason."""
 
+import os
 import sys
 from ctypes.util import find_library
 from pathlib import Path
@@ -23,6 +24,7 @@ def allowed_reasons(cache: dict[str, str]) -> list[str]:
         # These depend on the user, and on how the temporary folder is mounted.
         "Making a set-uid program needs root": True,
         "The set-uid bit has no effect here": True,
+        "Changing the root needs root, or user namespaces": os.geteuid() != 0,
     }
     return [reason for reason, applies in rules.items() if applies]
 

@@ -23,7 +23,6 @@ static int count_with_nvml(void) {
 
 static int run(const char* what) {
   if (strcmp(what, "dlopen") == 0) return dlopen("libcuda.so.1", RTLD_NOW) != NULL;
-  if (strcmp(what, "lazy") == 0) return dlopen("libcuda.so.1", RTLD_LAZY) != NULL;
   if (strcmp(what, "cuInit") == 0) return call(dlopen("libcuda.so.1", RTLD_NOW), "cuInit", NULL);
   if (strcmp(what, "load") == 0) return cudaload_load(0, NULL)->usable;
   if (strcmp(what, "init") == 0) return cudaload_init(0, NULL)->usable;

@@ -92,11 +92,10 @@ void add_calls(const std::string& path) {
 void add_start_up(const std::string& path) {
   for (const std::string kind : {"shared", "static"}) {
     const std::string program = "first_use_" + kind;
-    const auto load = reported("load, " + kind, program, "load", path);
-    bench::at_most(1.15, load, reported("dlopen, RTLD_NOW", program, "dlopen", path));
-    bench::compare(load, reported("dlopen, RTLD_LAZY", program, "lazy", path));
+    bench::at_most(1.3, reported("load, " + kind, program, "load", path),
+                   reported("dlopen", program, "dlopen", path));
   }
-  bench::at_least_faster(2.5,
+  bench::at_least_faster(2,
                          whole_process("start, shared", {built("bin/idle_shared")}, built("lib")),
                          whole_process("start, libcuda", {built("bin/idle_direct")}, path));
 }

@@ -41,6 +41,8 @@ Json describe_status(const Status& status) {
     driver = {
         {"path", status.driver_path()},
         {"version", status.driver_version()},
+        {"library_version",
+         status.library_version() != 0 ? Json(status.library_version()) : Json()},
         {"release", *status.driver_release() != '\0' ? Json(status.driver_release()) : Json()},
         {"simulated", status.simulated()}};
   }

@@ -18,6 +18,7 @@ struct Arguments {
   std::string filter;
   std::string symbols_file;
   std::string driver;
+  std::string encode_api;
 };
 
 using Printer = void (*)(std::ostream&, const Json&);
@@ -49,8 +50,9 @@ int report_status(const Arguments& arguments, bool list_entry_points) {
   const Status status = init(CUDALOAD_CATALOG_VERSION, options);
   Json report = describe_status(status);
   report["devices"] = status ? describe_devices() : Json::array();
-  report["video"] = describe_video(
-      options, arguments.no_codecs || list_entry_points ? Json::array() : report["devices"]);
+  report["video"] =
+      describe_video(options, cudaload_parse_version(arguments.encode_api.c_str()),
+                     arguments.no_codecs || list_entry_points ? Json::array() : report["devices"]);
   if (list_entry_points) report["entry_points"] = describe_entry_points(status, arguments.filter);
   print(arguments, report, list_entry_points ? print_entry_points : print_summary);
   return status ? success : not_usable;
@@ -66,6 +68,12 @@ int run(int argc, char** argv) {
   app.add_flag("--no-codecs", arguments.no_codecs,
                "Leave out the table of codecs, which is slow and makes a context on the GPU");
   auto* driver = app.add_option("--driver", arguments.driver, "A driver's path, none or sim");
+  app.add_option("--encode-api", arguments.encode_api,
+                 "Check the encoder against a program built with this version of NVENC's API")
+      ->option_text("VERSION")
+      ->check([](const std::string& text) {
+        return cudaload_parse_version(text.c_str()) != 0 ? "" : "write a version, such as 12.2";
+      });
   auto* entry_points =
       app.add_option("--entry-points", arguments.filter,
                      "List entry points: all, those whose name contains FILTER, or those that are "

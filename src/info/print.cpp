@@ -71,8 +71,10 @@ void print_floor(std::ostream& out, std::string_view label, const Json& floor) {
 }
 
 void print_video_status(std::ostream& out, std::string_view label, const Json& status) {
-  if (status["usable"]) return line(out, label, "usable: {}", plain(status["driver"]["path"]));
-  line(out, label, "not usable: {}", plain(status["message"]));
+  if (!status["usable"]) return line(out, label, "not usable: {}", plain(status["message"]));
+  const Json& version = status["driver"]["library_version"];
+  line(out, label, "usable: {}{}", plain(status["driver"]["path"]),
+       version.is_null() ? "" : ", up to NVENC API " + version_text(version));
 }
 
 // Such as "4:2:0 8/10, 4:4:4 8".

@@ -33,7 +33,7 @@ Json describe_model(int ordinal) {
 
 }  // namespace
 
-Json describe_video(const Options& options, const Json& devices) {
+Json describe_video(const Options& options, int encode_api, const Json& devices) {
   const Status decode = init_video(CUDALOAD_CATALOG_VERSION, options);
   // The query needs a context, which is slow to make, so it is asked once for each model.
   Json models = Json::array();
@@ -44,9 +44,10 @@ Json describe_video(const Options& options, const Json& devices) {
       models.push_back(describe_model(device["index"]));
     }
   }
-  return {{"decode", describe_status(decode)},
-          {"encode", describe_status(init_video_encode(CUDALOAD_CATALOG_VERSION, options))},
-          {"models", models}};
+  return {
+      {"decode", describe_status(decode)},
+      {"encode", describe_status(init_video_encode(CUDALOAD_CATALOG_VERSION, options, encode_api))},
+      {"models", models}};
 }
 
 }  // namespace cudaload::info

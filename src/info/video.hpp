@@ -5,7 +5,8 @@
 
 namespace cudaload::info {
 
-/// The status of both video libraries, and what each model among `devices` can decode.
-Json describe_video(const Options& options, const Json& devices);
+/// The status of both video libraries, and what each model among `devices` can decode. The
+/// encoder has to serve `encode_api`, unless that is 0.
+Json describe_video(const Options& options, int encode_api, const Json& devices);
 
 }  // namespace cudaload::info

@@ -6,6 +6,7 @@
 #include "report/log.hpp"
 #include "report/messages.hpp"
 #include "report/search_report.hpp"
+#include "support/strings.hpp"
 
 namespace cudaload::loader {
 namespace {
@@ -44,7 +45,8 @@ class Loading {
 void log_search(const Opened& opened) {
   for (const locate::Attempt& attempt : opened.found.attempts) {
     const report::Diagnosis said = report::describe_attempt(attempt, opened.host);
-    if (said && said.message != opened.outcome.message) report::log(said.message);
+    if (said && !support::ends_with(opened.outcome.message, said.message))
+      report::log(said.message);
   }
   report::log(opened.outcome.message);
 }

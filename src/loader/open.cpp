@@ -117,18 +117,22 @@ void load_companions(const Description& library, Opened& opened) {
   }
 }
 
-std::vector<platform::Symbol> find_symbols(const Description& library, void* handle) {
+void find_symbols(const Description& library, Opened& opened) {
   const catalogs::Catalog& catalog = library.catalog();
   std::vector<const char*> names;
   names.reserve(catalog.exported.size());
   for (const catalogs::Slot slot : catalog.exported) names.push_back(catalog.symbol(slot));
-  const platform::Symbols symbols(handle, library.file);
+  const platform::Symbols symbols(opened.found.library.get(), library.file);
   const std::vector<platform::Symbol> found = symbols.find(names);
   if (has_hooks(found)) symbols.show_to_hooks();
-
-  std::vector<platform::Symbol> by_slot(catalog.rows.size());
-  for (std::size_t i = 0; i < found.size(); ++i) by_slot[catalog.exported[i]] = found[i];
-  return by_slot;
+  if (const std::string hook = symbols.premature_hook(); !hook.empty()) {
+    opened.outcome.message += " The hook " + hook + " is passed over: it looked for " +
+                              library.file +
+                              "'s functions before the program started. Link cudaload's shared "
+                              "library, or preload that too, after the hook.";
+  }
+  opened.symbols.resize(catalog.rows.size());
+  for (std::size_t i = 0; i < found.size(); ++i) opened.symbols[catalog.exported[i]] = found[i];
 }
 
 }  // namespace
@@ -145,7 +149,7 @@ Opened open(const Description& library, const Request& request, const Binding* n
   if (opened.max_version != 0) opened.version = std::min(opened.version, opened.max_version);
   opened.outcome.message = describe_choice(library, opened);
   load_companions(library, opened);
-  opened.symbols = find_symbols(library, opened.found.library.get());
+  find_symbols(library, opened);
   return opened;
 }
 

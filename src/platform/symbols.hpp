@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "support/span.hpp"
@@ -43,6 +44,10 @@ class Symbols {
 
   /// Each of those symbols, with the hook that a program that links the library would call.
   [[nodiscard]] std::vector<Symbol> find(support::Span<const char*> symbols) const;
+
+  /// The path of a hook that find() steps over, because it looked for one of the library's
+  /// functions before that was loaded. Empty if there is none.
+  [[nodiscard]] std::string premature_hook() const;
 
   /// Lets hooks find the library's functions as they do in a program that links it.
   void show_to_hooks() const;

@@ -39,13 +39,13 @@ list(JOIN members "\",\n\"" members)
 file(CONFIGURE OUTPUT table_members.inc CONTENT "\"${members}\"\n")
 
 # These use only the public interface, and run on both kinds of library.
-add_library(public_tests OBJECT api_test.cpp c_api.c forwarders_test.cpp per_thread.cpp threads_test.cpp)
+add_library(public_tests OBJECT api_test.cpp c_api.c explain_test.cpp forwarders_test.cpp per_thread.cpp threads_test.cpp)
 target_include_directories(public_tests PUBLIC ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(public_tests PUBLIC test_support cudaload_headers Threads::Threads)
 set_source_files_properties(c_api.c PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 target_precompile_headers(public_tests REUSE_FROM test_support)
 
-set(static_sources diagnosis_test.cpp examples_test.cpp tool_test.cpp)
+set(static_sources diagnosis_test.cpp examples_test.cpp image_test.cpp tool_test.cpp)
 set(shared_sources "")
 # These call the variants that CUDA 13 selects.
 if(CUDALOAD_CUDA_VERSION GREATER_EQUAL 13000)

@@ -57,12 +57,6 @@ TEST_CASE("A driver that calls back while it loads gets an error, and then works
   CHECK(cudaload::table().cuProfilerStart() == CUDA_ERROR_NOT_INITIALIZED);
 }
 
-TEST_CASE("A tool that replaces dlsym still gets to hand out its own functions") {
-  if (test::sanitized) SKIP("A sanitizer's runtime has to be the first library");
-  if (!test::on_real_driver(13020, {{"LD_PRELOAD", test::fake("dlsym_hook")}})) return;
-  CHECK(static_cast<int>(cuCtxSynchronize()) == 4242);
-}
-
 TEST_CASE("A plugin that holds the static library exports none of it") {
   const auto listed =
       test::run_tool(test::symbol_lister, {"-D", "--defined-only", test::fake("static_plugin")});
@@ -80,4 +74,28 @@ TEST_CASE("The shared library needs only the C library, and is never unloaded") 
   if (test::sanitized) return;
   CHECK_THAT(dynamic.out,
              says("libc.so") && !says("libstdc++") && !says("libgcc") && !says("libm."));
+}
+
+TEST_CASE(
+    "The libraries and the tool have full RELRO, a stack protector, and data apart from code") {
+  for (const std::string& file :
+       {test::shared_library(), test::program("cudaload-info").string()}) {
+    const std::string listed = test::run_tool("readelf", {"-Wdl", "--dyn-syms", file}).out;
+    CAPTURE(file);
+    CHECK_THAT(listed, says("GNU_RELRO") && says("BIND_NOW") && says("__stack_chk_fail"));
+    const auto lines = test::lines(listed);
+    const auto mixes = [](const std::string& line) {
+      return says(" .text ").match(line) && says(" .rodata ").match(line);
+    };
+    // On Arm, whose pages are large, the linker mixes them by default.
+    CHECK((!says("x86-64").match(test::run_tool("objdump", {"-f", file}).out) ||
+           std::none_of(lines.begin(), lines.end(), mixes)));
+  }
+}
+
+TEST_CASE("Nothing in the library waits for a constructor before it can be used") {
+  const auto listed =
+      test::run_tool(test::symbol_lister, {test::build_folder() / "lib/libcudaload.a"});
+  CHECK_THAT(listed.out, says("cudaload_init") && !says("_GLOBAL__sub_I") &&
+                             !says("__cxa_atexit") && !says("__cxa_guard"));
 }

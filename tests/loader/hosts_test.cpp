@@ -1,7 +1,9 @@
 // Machines that a test cannot be run on, as trees of files: the search and the probe on each.
 #include "libraries/generated/cuda.hpp"
+#include "loader/companions.hpp"
 #include "loader/fake_driver.hpp"
 #include "locate/probe.hpp"
+#include "locate/release.hpp"
 #include "locate/search.hpp"
 #include "report/search_report.hpp"
 
@@ -12,6 +14,12 @@ using test::says;
 namespace {
 
 locate::Wanted driver_wanted() { return libraries::cuda::library.description.wanted(); }
+
+#ifdef __aarch64__
+constexpr const char* flatpak_extension = "/usr/lib/aarch64-linux-gnu/GL/nvidia-580-95-05/lib";
+#else
+constexpr const char* flatpak_extension = "/usr/lib/x86_64-linux-gnu/GL/nvidia-580-95-05/lib";
+#endif
 
 class Machine {
  public:
@@ -37,6 +45,7 @@ class Machine {
   [[nodiscard]] platform::Host host() const {
     platform::Host host = platform::read_host(root_.path());
     host.program_folders = {at("/A"), at("/B")};
+    host.other_folders.clear();
     host.system_folders = {at("/usr/lib")};
     host.common_folders = {at("/A"), at("/B"), at("/usr/lib")};
     return host;
@@ -73,7 +82,7 @@ class Machine {
 TEST_CASE("A driver in a vendor's folder is found, after any on the search path") {
   for (const char* folder :
        {"/usr/local/nvidia/lib64", "/run/opengl-driver/lib", "/usr/lib/aarch64-linux-gnu/tegra",
-        "/usr/lib/aarch64-linux-gnu/nvidia"}) {
+        "/usr/lib/aarch64-linux-gnu/nvidia", "/run/nvidia/driver/usr/lib64", flatpak_extension}) {
     const Machine machine;
     machine.kernel_module("580.95.05");
     CHECK(machine.chosen().empty());
@@ -129,6 +138,38 @@ TEST_CASE("Of NVIDIA's real drivers, the one that matches the kernel module is u
   test::link_file(machine.at("/A"), test::real_driver_folder(12090));
   test::link_file(machine.at("/B"), test::real_driver_folder(13010));
   CHECK(machine.search().verdict.version == 13010);
+}
+
+TEST_CASE("A bundle's copy of an old driver is stepped over, though its name has no release") {
+  const Machine machine;
+  machine.kernel_module("590.48.01");
+  std::filesystem::create_directory(machine.at("/A"));
+  std::filesystem::copy_file(test::real_driver_folder(12090) + "/libcuda.so.1",
+                             machine.at("/A/libcuda.so.1"));
+  CHECK(machine.search().verdict.version == 12090);
+
+  test::link_file(machine.at("/usr/lib"), test::real_driver_folder(13010));
+  const locate::Found found = machine.search();
+  CHECK(found.verdict.version == 13010);
+  CHECK_THAT(report::describe_attempt(found.attempts.at(0), machine.host()).message,
+             says("575.57.08") && says("590.48.01"));
+}
+
+TEST_CASE("A release is read from any place in a file") {
+  const Machine machine;
+  const char* marker = driver_wanted().traits.release_marker;
+  const std::string named = std::string(marker) + "rc:" + marker + "580.95.05-rc";
+  for (std::size_t before = 65536 - named.size() - 2; before < 65536 + 2; ++before) {
+    machine.file("/file", std::string(before, 'x') + named + std::string(before % 3 * 40000, '7'));
+    CHECK(locate::release_in_file(machine.at("/file"), marker) == "580.95.05");
+  }
+  CHECK(locate::release_in_file(test::fake("small_driver"), marker).empty());
+}
+
+TEST_CASE("The companions are the libraries that NVIDIA's drivers open by name") {
+  for (const int version : {12090, 13010, 13020}) {
+    test::check_companions(test::real_driver_folder(version) + "/libcuda.so.1");
+  }
 }
 
 TEST_CASE("A newer library is used for forward compatibility, and the matching one is known") {

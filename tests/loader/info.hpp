@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "loader/fake_driver.hpp"
+#include "support/hardware.hpp"
 
 namespace test {
 
@@ -17,7 +18,5 @@ inline nlohmann::json info(const Environment& environment,
   CHECK(outcome.status == (report["usable"] == true ? 0 : 1));
   return report;
 }
-
-inline bool machine_has_driver() { return !info({})["driver"].is_null(); }
 
 }  // namespace test

@@ -166,6 +166,21 @@ TEST_CASE("A driver's missing dependency is named, and one beside it is found") 
   CHECK(test::info({{"CUDALOAD_DRIVER", folders.a}})["driver"]["path"] == folders.first);
 }
 
+TEST_CASE("A release with a missing import is stepped over and named") {
+  const Folders folders;
+  test::write_file(folders.a + "/libcuda.so.999.95.05",
+                   test::read_file(test::fake("incomplete_driver")));
+  test::link_file(folders.first, "libcuda.so.999.95.05");
+  folders.expect_passed_over("unloadable_driver", "nowhere_defined");
+
+  test::write_file(folders.a + "/libnvcuvid.so.999.95.05",
+                   test::read_file(test::fake("incomplete_driver")));
+  test::link_file(folders.a + "/libnvcuvid.so.1", "libnvcuvid.so.999.95.05");
+  const auto tried = test::info({{"LD_LIBRARY_PATH", folders.both}},
+                                {"--no-codecs"})["video"]["decode"]["tried"][0];
+  CHECK_THAT(tried["message"], says("libnvcuvid.so.1") && says("nowhere_defined"));
+}
+
 TEST_CASE("A library that is no driver, or is cudaload itself, is stepped over") {
   const Folders folders;
   test::link_file(folders.first, test::build_folder() / "fakes/libfake_dependency.so");

@@ -7,6 +7,7 @@
 
 #include "platform/target.hpp"
 #include "support/build_facts.hpp"
+#include "support/process.hpp"
 #include "support/strings.hpp"
 #include "support/switches.hpp"
 
@@ -60,6 +61,12 @@ void require_visible_gpu() {
   if (visible != nullptr && (*visible == '\0' || *visible == '-')) {
     cannot_run("This test needs a GPU, and CUDA_VISIBLE_DEVICES hides them all.");
   }
+}
+
+bool machine_has(const std::string& library) {
+  // The process that started an isolated one has asked, and without that one's search path.
+  if (is_isolated()) return false;
+  return has_gpu() || run(program("can_open"), {library}).status == 0;
 }
 
 void require_leave_to_fault() {

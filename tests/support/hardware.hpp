@@ -19,6 +19,10 @@ void require_gpu_hardware();
 /// The same, and also if CUDA_VISIBLE_DEVICES hides every GPU.
 void require_visible_gpu();
 
+/// Whether a search for the driver, or for another of its libraries, may find the machine's own.
+bool machine_has(const std::string& library);
+inline bool machine_has_driver() { return machine_has("libcuda.so.1"); }
+
 /// Begins a test with GPU_FAULT_TAGS. It skips the test unless CUDALOAD_TEST_FAULT_GPU is on.
 void require_leave_to_fault();
 

@@ -82,6 +82,8 @@ bool isolated(const Environment& environment) {
   return false;
 }
 
+bool is_isolated() { return std::getenv(isolated_variable) != nullptr; }
+
 void set_own_program(const char* path) { own_program() = fs::absolute(path).lexically_normal(); }
 
 fs::path program(const std::string& name) {

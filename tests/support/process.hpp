@@ -31,6 +31,9 @@ Outcome run_tool(const std::string& tool, const std::vector<std::string>& argume
 /// and the test fails or is skipped if that process's is, or if that process wrote to stderr.
 bool isolated(const Environment& environment = {});
 
+/// Whether isolated() has started this process.
+bool is_isolated();
+
 void set_own_program(const char* path);
 
 /// The program of that name in this build's bin folder.

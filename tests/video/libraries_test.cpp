@@ -15,9 +15,9 @@ using test::Installation;
 using test::says;
 
 TEST_CASE("With no video library, CUDA is usable and video has its own reason") {
+  if (test::machine_has("libnvcuvid.so.1")) SKIP("This machine has a libnvcuvid of its own.");
   if (!test::isolated(Installation("").with())) return;
   const auto video = init_video();
-  if (video) SKIP("This machine has a libnvcuvid of its own.");
   CHECK(init());
   CHECK(video.reason() == Reason::no_video_library);
   CHECK_THAT(video.message(), says("libnvcuvid.so.1") && says("NVIDIA_DRIVER_CAPABILITIES"));
@@ -69,6 +69,35 @@ TEST_CASE("The video libraries load on first use, without cuInit") {
   functions.version = NV_ENCODE_API_FUNCTION_LIST_VER;
   REQUIRE(NvEncodeAPICreateInstance(&functions) == NV_ENC_SUCCESS);
   CHECK(functions.nvEncDestroyEncoder(nullptr) == NV_ENC_ERR_INVALID_ENCODERDEVICE);
+}
+
+TEST_CASE("An encoder that is older than the program's header is refused, with both versions") {
+  const Installation installed;
+  const test::Environment older = installed.with({{"FAKE_ENCODE_MAJOR", "9"}});
+  const std::string ours =
+      std::to_string(NVENCAPI_MAJOR_VERSION) + "." + std::to_string(NVENCAPI_MINOR_VERSION);
+  const std::string theirs = "9." + std::to_string(NVENCAPI_MINOR_VERSION);
+  if (test::isolated(installed.with()))
+    CHECK(init_video_encode().library_version() == CUDALOAD_ENCODE_API);
+  if (test::isolated(older)) {
+    CHECK(init_video_encode().reason() == Reason::driver_too_old);
+    CHECK_THAT(init_video_encode().message(),
+               says("NVENC API " + ours) && says("serves " + theirs));
+    CHECK(init_video_encode(CUDA_VERSION, {}, 9000));
+    CHECK(init_video_encode(CUDA_VERSION, {}, -1).reason() == Reason::bad_argument);
+    NV_ENCODE_API_FUNCTION_LIST functions{};
+    functions.version = NV_ENCODE_API_FUNCTION_LIST_VER;
+    CHECK(NvEncodeAPICreateInstance(&functions) == NV_ENC_ERR_INVALID_VERSION);
+    CHECK_THAT(cudaload_explain(NV_ENC_ERR_INVALID_VERSION),
+               says("NVENC API " + ours) && says("serves " + theirs));
+  }
+  const auto tool = [&](const std::vector<std::string>& arguments) {
+    return test::run(test::program("cudaload-info"), arguments, older);
+  };
+  CHECK_THAT(tool({"--no-codecs"}).out, says("NVENC API " + theirs));
+  CHECK_THAT(tool({"--no-codecs", "--encode-api", ours}).out,
+             says("NVENC API " + ours) && says("serves " + theirs));
+  CHECK(tool({"--encode-api", "new"}).status == 2);
 }
 
 TEST_CASE("The tool shows video status and the codecs, on one screen") {

@@ -4,20 +4,24 @@ import pytest
 from clang.cindex import CursorKind
 
 from catalog import headers
+from catalog.libraries import LIBRARIES
 from catalog.model import (
     Alias,
+    Catalog,
     CatalogError,
     Entry,
     Function,
     Parameter,
+    Type,
     adopt,
-    keep_order,
     pair_with_typedefs,
+    table_order,
 )
 
 
 def function(name: str, *abi: str) -> Function:
-    return Function(name, "cuda", "CUresult", tuple(Parameter(type_, "int") for type_ in abi))
+    parameters = tuple(Parameter("a", Type(f"{name}_t", type_, name)) for type_ in abi)
+    return Function(name, Type("CUresult", "I32", "CUresult"), parameters)
 
 
 def entries(symbols: str, typedefs: str) -> list[Entry]:
@@ -35,8 +39,13 @@ def test_a_symbol_without_a_typedef_is_refused() -> None:
 
 
 def test_a_typedef_with_other_arguments_is_refused() -> None:
-    with pytest.raises(CatalogError, match="other arguments"):
+    with pytest.raises(CatalogError, match="other types"):
         pair_with_typedefs([function("cuA", "U32")], [function("cuA_v2000", "U64")])
+
+
+def test_the_table_gets_the_types_of_the_typedef_and_the_row_those_of_the_prototype() -> None:
+    [entry] = pair_with_typedefs([function("cuA", "U32")], [function("cuA_v2000", "U32")])
+    assert entry.function.parameters[0].type == Type("cuA_t", "U32", "cuA_v2000")
 
 
 def test_adoption_follows_the_headers_not_the_introduction() -> None:
@@ -52,10 +61,10 @@ def test_adoption_follows_the_headers_not_the_introduction() -> None:
 
 
 def test_released_symbols_keep_their_slots() -> None:
-    paired = entries("cuA cuB cuC", "cuA_v1000 cuB_v1000 cuC_v1000")
-    assert [e.symbol for e in keep_order(paired, ["cuC", "cuB"])] == ["cuC", "cuB", "cuA"]
+    paired = [Catalog(LIBRARIES[0], entries("cuA cuB cuC", "cuA_v1000 cuB_v1000 cuC_v1000"), [])]
+    assert [e.symbol for e in table_order(paired, ["cuC", "cuB"])] == ["cuC", "cuB", "cuA"]
     with pytest.raises(CatalogError, match="cuGone"):
-        keep_order(paired, ["cuGone"])
+        table_order(paired, ["cuGone"])
 
 
 def test_a_struct_with_a_float_is_refused(tmp_path: Path) -> None:
@@ -63,6 +72,6 @@ def test_a_struct_with_a_float_is_refused(tmp_path: Path) -> None:
         cursors = headers.parse(f"struct S {{ {member} a, b; }}; int cuA(struct S s);", [tmp_path])
         return headers.functions(cursors, CursorKind.FUNCTION_DECL, r"(cu\w+)", ())[0].abi
 
-    assert abi("int") == ("Struct32<2>",)
+    assert abi("int") == ("I32", "Struct32<2>")
     with pytest.raises(CatalogError, match="no ABI type"):
         abi("float")

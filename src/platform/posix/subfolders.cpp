@@ -32,8 +32,8 @@ int isa_level() {
   struct Leaf {
     std::array<unsigned, 4> present, active;
   };
-  const auto leaf =
-      reinterpret_cast<const Leaf* (*)(unsigned)>(c_library_function("__x86_get_cpu_feature_leaf"));
+  const auto leaf = reinterpret_cast<const Leaf* (*)(unsigned)>(
+      c_library_function("__x86_get_cpuid_feature_leaf"));
   if (leaf == nullptr) return 1;
   const auto has = [leaf](unsigned index, std::size_t in_register, unsigned bits) {
     return (leaf(index)->active[in_register] & bits) == bits;

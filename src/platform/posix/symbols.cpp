@@ -4,10 +4,13 @@
 
 #include <dlfcn.h>
 
+#include <array>
 #include <cerrno>
+#include <climits>
 
 #include "platform/library.hpp"
 #include "platform/posix/module.hpp"
+#include "platform/process.hpp"
 
 namespace cudaload::platform {
 namespace {
@@ -20,17 +23,26 @@ LookUp real_dlsym() {
   return real != nullptr ? reinterpret_cast<LookUp>(real) : &dlsym;
 }
 
+// With the static library, the driver is not in the process while preloaded libraries start up, and
+// nothing can run early enough to put it there. A hook that looks for the real function then gets
+// null, and would crash at the first call. The error that it leaves behind gives it away.
+std::array<char, PATH_MAX + 256> error_at_start;
+
+__attribute__((constructor(101))) void remember_error_at_start() {
+  const ErrorNumberRestored restored;
+  const char* error = dlerror();
+  if (error != nullptr)
+    std::string_view(error).copy(error_at_start.data(), error_at_start.size() - 1);
+}
+
 Function as_function(void* address) { return reinterpret_cast<Function>(address); }
 
 bool is_cudaload(const Module& module) { return module.find("cudaload_init") != nullptr; }
 
-// Whether the address is in a copy of cudaload, whose forwarders would lead back to us.
-bool leads_back(void* address) {
+std::optional<Module> module_at(void* address) {
   return find_module([address](const Module& module) {
-           return module.segment_at(reinterpret_cast<Address>(address)) != nullptr &&
-                  is_cudaload(module);
-         })
-      .has_value();
+    return module.segment_at(reinterpret_cast<Address>(address)) != nullptr;
+  });
 }
 
 }  // namespace
@@ -48,13 +60,33 @@ struct Symbols::State {
   std::optional<Module> module = module_of(library);
   LookUp look_up = real_dlsym();
 
+  std::string premature_hook = find_premature_hook();
+
+  [[nodiscard]] std::string find_premature_hook() const {
+    constexpr std::string_view between = ": undefined symbol: ";
+    const std::string_view error = error_at_start.data();
+    const std::size_t at = error.rfind(between);
+    if (at == std::string_view::npos || !module) return {};
+    const SymbolName missed(error.data() + at + between.size());
+    const auto hook = find_module([&](const Module& other) {
+      return other.path() == error.substr(0, at) && other.find(missed) != nullptr;
+    });
+    return hook && module->find(missed) != nullptr ? std::string(hook->path()) : std::string();
+  }
+
   // What the program and the module around cudaload define are the program's own shims, which may
   // call us. A stub or another driver under the library's name has been stepped over.
   [[nodiscard]] bool may_be_hook(const Module& other) const {
     const bool is_library = other.has_record(static_cast<const link_map*>(library));
     const bool is_namesake = other.answers_to(name) && !other.only_looks_like(name);
-    return !is_library && !is_namesake && !other.is_program() && !other.is_own() &&
-           !platform::is_cudaload(other);
+    return !is_library && !is_namesake && !other.is_program() && other.path() != premature_hook &&
+           !other.is_own() && !platform::is_cudaload(other);
+  }
+
+  [[nodiscard]] bool may_be_hook(void* function) const {
+    const auto holder = module_at(function);
+    return !holder || (!platform::is_cudaload(*holder) &&
+                       (holder->is_program() || holder->path() != premature_hook));
   }
 
   // The hook that comes first in the symbol order for a name, or null.
@@ -87,7 +119,9 @@ Function Symbols::own(const char* symbol) const {
   // It may be in a dependency, or chosen at run time. A handle that a hook made up means something
   // only to that hook.
   void* found = (module ? state_->look_up : &dlsym)(state_->library, symbol);
-  return found == nullptr || leads_back(found) ? nullptr : as_function(found);
+  // The forwarders of any copy of cudaload would lead back to us.
+  const auto holder = found != nullptr ? module_at(found) : std::nullopt;
+  return holder && platform::is_cudaload(*holder) ? nullptr : as_function(found);
 }
 
 bool Symbols::is_cudaload() const {
@@ -116,12 +150,14 @@ std::vector<Symbol> Symbols::find(support::Span<const char*> symbols) const {
     symbol.hook = state_->exported_hook(names[i]);
     symbol.hook_is_exported = symbol.hook != nullptr && symbol.hook != symbol.own;
     if (!symbol.hook_is_exported) {
-      const bool is_hook = as_function(handed_out) != symbol.own && !leads_back(handed_out);
+      const bool is_hook = as_function(handed_out) != symbol.own && state_->may_be_hook(handed_out);
       symbol.hook = is_hook ? as_function(handed_out) : nullptr;
     }
   }
   return found;
 }
+
+std::string Symbols::premature_hook() const { return state_->premature_hook; }
 
 // RTLD_NEXT, and a hook's own imports, see only the libraries that are global.
 void Symbols::show_to_hooks() const {

@@ -29,6 +29,8 @@ std::vector<Symbol> Symbols::find(support::Span<const char*> symbols) const {
   return found;
 }
 
+std::string Symbols::premature_hook() const { return {}; }
+
 void Symbols::show_to_hooks() const {}
 
 }  // namespace cudaload::platform
