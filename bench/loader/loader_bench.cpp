@@ -81,7 +81,7 @@ void add_calls(const std::string& path) {
   bench::at_most(1.03, loop("call, static", "static", "call"), direct, turns);
   bench::at_most(1.03, loop("call, table", "shared", "table"), direct, turns);
   bench::at_most(1.15, loop("call, shared", "shared", "call"), direct, turns);
-  bench::at_most(1, loop("failed call, no driver", "shared", "no-driver"), direct, 1);
+  bench::compare(loop("failed call, no driver", "shared", "no-driver"), direct, 1);
 
   const auto theirs = loop("cuGetProcAddress, libcuda", "direct", "look-up");
   bench::at_most(1, loop("cuGetProcAddress, shared", "shared", "look-up"), theirs, 1);

@@ -119,20 +119,17 @@ void load_companions(const Description& library, Opened& opened) {
 
 void find_symbols(const Description& library, Opened& opened) {
   const catalogs::Catalog& catalog = library.catalog();
-  std::vector<const char*> names;
-  names.reserve(catalog.exported.size());
-  for (const catalogs::Slot slot : catalog.exported) names.push_back(catalog.symbol(slot));
+  std::vector<const char*> names(catalog.rows.size());
+  for (const catalogs::Slot slot : catalog.exported) names[slot] = catalog.symbol(slot);
   const platform::Symbols symbols(opened.found.library.get(), library.file);
-  const std::vector<platform::Symbol> found = symbols.find(names);
-  if (has_hooks(found)) symbols.show_to_hooks();
+  opened.symbols = symbols.find(names);
+  if (has_hooks(opened.symbols)) symbols.show_to_hooks();
   if (const std::string hook = symbols.premature_hook(); !hook.empty()) {
     opened.outcome.message += " The hook " + hook + " is passed over: it looked for " +
                               library.file +
                               "'s functions before the program started. Link cudaload's shared "
                               "library, or preload that too, after the hook.";
   }
-  opened.symbols.resize(catalog.rows.size());
-  for (std::size_t i = 0; i < found.size(); ++i) opened.symbols[catalog.exported[i]] = found[i];
 }
 
 }  // namespace

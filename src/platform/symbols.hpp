@@ -42,7 +42,8 @@ class Symbols {
   /// Whether the library is a copy of cudaload's shared one.
   [[nodiscard]] bool is_cudaload() const;
 
-  /// Each of those symbols, with the hook that a program that links the library would call.
+  /// Each of those symbols, with the hook that a program that links the library would call. A
+  /// null name has neither.
   [[nodiscard]] std::vector<Symbol> find(support::Span<const char*> symbols) const;
 
   /// The path of a hook that find() steps over, because it looked for one of the library's

@@ -135,8 +135,14 @@ bool Module::exports(std::uint32_t index, const SymbolName& name) const {
 const ElfW(Sym) * Module::find_by_gnu_hash(const SymbolName& name) const {
   const std::uint32_t bucket_count = gnu_hash_[0];
   const std::uint32_t first_symbol = gnu_hash_[1];
-  const std::uint32_t* buckets = gnu_hash_ + 4 + std::size_t{gnu_hash_[2]} * 2;
+  const std::uint32_t filter_words = gnu_hash_[2];
+  const std::uint32_t filter_shift = gnu_hash_[3];
+  const auto* filter = reinterpret_cast<const std::uint64_t*>(gnu_hash_ + 4);
+  const auto* buckets = reinterpret_cast<const std::uint32_t*>(filter + filter_words);
   if (bucket_count == 0) return nullptr;
+  const std::uint64_t word = filter[name.gnu_hash / 64 & (filter_words - 1)];
+  if ((word >> name.gnu_hash % 64 & word >> (name.gnu_hash >> filter_shift) % 64 & 1U) == 0)
+    return nullptr;
   for (std::uint32_t index = buckets[name.gnu_hash % bucket_count]; index != 0; ++index) {
     const std::uint32_t hash = buckets[bucket_count + index - first_symbol];
     if ((hash | 1U) == (name.gnu_hash | 1U) && exports(index, name)) return symbols_ + index;

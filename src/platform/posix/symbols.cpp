@@ -89,6 +89,23 @@ struct Symbols::State {
                        (holder->is_program() || holder->path() != premature_hook));
   }
 
+  // Asking the dynamic linker for a name that nothing global defines takes long.
+  [[nodiscard]] std::vector<bool> defined_by_possible_hooks(
+      support::Span<const char*> symbols) const {
+    std::vector<bool> defined(symbols.size());
+    if (!module) return defined;
+    std::vector<SymbolName> names;
+    names.reserve(symbols.size());
+    for (const char* symbol : symbols) names.emplace_back(symbol != nullptr ? symbol : "");
+    for_each_module([&](const Module& other) {
+      if (!may_be_hook(other)) return;
+      for (std::size_t i = 0; i < names.size(); ++i) {
+        if (other.find(names[i]) != nullptr) defined[i] = true;
+      }
+    });
+    return defined;
+  }
+
   // The hook that comes first in the symbol order for a name, or null.
   [[nodiscard]] Function exported_hook(const SymbolName& symbol) const {
     void* first = look_up(RTLD_DEFAULT, symbol.text);
@@ -129,29 +146,24 @@ bool Symbols::is_cudaload() const {
 }
 
 std::vector<Symbol> Symbols::find(support::Span<const char*> symbols) const {
+  const std::vector<bool> defined_elsewhere = state_->defined_by_possible_hooks(symbols);
   std::vector<Symbol> found(symbols.size());
-  for (std::size_t i = 0; i < found.size(); ++i) found[i].own = own(symbols[i]);
-  if (!state_->module) return found;
-
-  const std::vector<SymbolName> names(symbols.begin(), symbols.end());
-  std::vector<bool> defined_elsewhere(names.size());
-  for_each_module([&](const Module& other) {
-    if (!state_->may_be_hook(other)) return;
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      if (other.find(names[i]) != nullptr) defined_elsewhere[i] = true;
-    }
-  });
   for (std::size_t i = 0; i < found.size(); ++i) {
+    void* handed_out = symbols[i] != nullptr ? dlsym(state_->library, symbols[i]) : nullptr;
+    if (handed_out == nullptr) continue;
     Symbol& symbol = found[i];
+    const auto& module = state_->module;
+    const bool is_inside =
+        module && module->segment_at(reinterpret_cast<Address>(handed_out)) != nullptr;
+    symbol.own = is_inside ? as_function(handed_out) : own(symbols[i]);
+    const bool is_replaced = symbol.own != as_function(handed_out);
     // A hook has nothing to pass on to where the library lacks the function.
-    if (symbol.own == nullptr) continue;
-    void* handed_out = dlsym(state_->library, symbols[i]);
-    if (as_function(handed_out) == symbol.own && !defined_elsewhere[i]) continue;
-    symbol.hook = state_->exported_hook(names[i]);
+    if (!module || symbol.own == nullptr || (!is_replaced && !defined_elsewhere[i])) continue;
+    symbol.hook = state_->exported_hook(symbols[i]);
     symbol.hook_is_exported = symbol.hook != nullptr && symbol.hook != symbol.own;
     if (!symbol.hook_is_exported) {
-      const bool is_hook = as_function(handed_out) != symbol.own && state_->may_be_hook(handed_out);
-      symbol.hook = is_hook ? as_function(handed_out) : nullptr;
+      symbol.hook =
+          is_replaced && state_->may_be_hook(handed_out) ? as_function(handed_out) : nullptr;
     }
   }
   return found;

@@ -25,7 +25,7 @@ bool Symbols::is_cudaload() const { return own("cudaload_init") != nullptr; }
 std::vector<Symbol> Symbols::find(support::Span<const char*> symbols) const {
   std::vector<Symbol> found;
   found.reserve(symbols.size());
-  for (const char* symbol : symbols) found.push_back({own(symbol)});
+  for (const char* symbol : symbols) found.push_back({symbol != nullptr ? own(symbol) : nullptr});
   return found;
 }
 
