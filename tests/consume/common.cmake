@@ -71,7 +71,7 @@ function(expect_project_works)
   foreach(program shared static plugin_host)
     expect_driver("${work}/build/${program}")
   endforeach()
-  expect_no(" cu[A-Z]| cudaload_|cudaload::(init|table|dispatch|Status::has)" nm -DC --defined-only "${work}/build/libplugin.so")
+  expect_no(" cu[A-Z]| cudaload_|cudaload::(init|table|dispatch|loader|Status::has)" nm -DC --defined-only "${work}/build/libplugin.so")
 endfunction()
 
 function(copy_sources destination)
