@@ -43,7 +43,7 @@ if(WIN32)
 else()
   set(system platform/posix)
   set(platform confinement.cpp devices.cpp file.cpp formats.cpp host.cpp library.cpp module.cpp
-               search_path.cpp subfolders.cpp symbols.cpp)
+               search_path.cpp static_program.cpp subfolders.cpp symbols.cpp)
 endif()
 list(TRANSFORM platform PREPEND ${system}/)
 

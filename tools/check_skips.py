@@ -14,8 +14,6 @@ def allowed_reasons(cache: dict[str, str]) -> list[str]:
         # The toolkit is optional, and the sanitizer and cross builds never use it.
         "This example needs nvcc": no_toolkit,
         "this needs the CUDA toolkit": no_toolkit,
-        # Such a test preloads a library of its own.
-        "A sanitizer's runtime has to be the first library": bool(cache.get("CUDALOAD_SANITIZE")),
         # NVIDIA's real libraries are downloaded for one platform.
         "needs a conda client, on x86-64 Linux": bool(cache.get("CMAKE_TOOLCHAIN_FILE")),
         # These test what happens when a library is installed nowhere.

@@ -79,7 +79,7 @@ std::vector<Candidates::Place> Candidates::expand(const Place& place) const {
 bool Candidates::has_more() {
   while (!peeked_ && !ahead_.empty()) {
     const Place place = std::move(ahead_.front());
-    ahead_.pop_front();
+    ahead_.erase(ahead_.begin());
     if (place.kind != Kind::file) {
       const std::vector<Place> parts = expand(place);
       ahead_.insert(ahead_.begin(), parts.begin(), parts.end());

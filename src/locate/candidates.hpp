@@ -1,7 +1,6 @@
 // The files that could be a library, in the order that they are tried.
 #pragma once
 
-#include <deque>
 #include <optional>
 #include <string>
 #include <vector>
@@ -60,7 +59,7 @@ class Candidates {
 
   const platform::Host& host_;
   Places places_;
-  std::deque<Place> ahead_;
+  std::vector<Place> ahead_;
   std::optional<Candidate> peeked_;
   std::vector<FileIdentity> seen_;
 };

@@ -1,6 +1,7 @@
 #include "locate/search.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "locate/release.hpp"
 #include "support/contains.hpp"
@@ -24,17 +25,24 @@ bool was_tried(const Candidate& candidate, const Found& found) {
                      [&](const Attempt& attempt) { return attempt.file.path == candidate.path; });
 }
 
-// The files that the dynamic linker could come to for a bare name, whichever module asks: the sound
-// ones up to the first that every module finds. Nothing if it could come to one that crashes it.
+// The files that the dynamic linker could come to for a bare name, whichever module asks: those on
+// run paths, and the first that every module finds. Nothing if one of them would crash it.
 std::optional<std::vector<FileIdentity>> linkers_own_choices(const Wanted& wanted,
                                                              const platform::Host& host) {
+  platform::Host without_run_path = host;
+  without_run_path.program_folders = host.common_folders;
+  without_run_path.program_folders.resize(host.common_folders.size() - host.system_folders.size());
   std::vector<FileIdentity> choices;
-  Candidates candidates(host, {wanted.places.name});
-  while (const auto candidate = candidates.next()) {
-    if (candidate->fault.reason == CUDALOAD_REASON_DAMAGED_DRIVER) return std::nullopt;
-    if (candidate->fault) continue;
-    choices.push_back(candidate->identity);
-    if (candidate->on_common_path) break;
+  for (const platform::Host* asker : {&host, &std::as_const(without_run_path)}) {
+    bool has_common = false;
+    Candidates candidates(*asker, {wanted.places.name});
+    while (const auto candidate = candidates.next()) {
+      if (has_common && candidate->on_common_path) continue;
+      if (candidate->fault.reason == CUDALOAD_REASON_DAMAGED_DRIVER) return std::nullopt;
+      if (candidate->fault) continue;
+      choices.push_back(candidate->identity);
+      has_common = has_common || candidate->on_common_path;
+    }
   }
   return choices;
 }

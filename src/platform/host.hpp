@@ -25,7 +25,7 @@ struct Host {
   /// RPATH, LD_LIBRARY_PATH and RUNPATH, in order, for the module that links cudaload.
   Folders program_folders;
   Folders system_folders;  ///< Searched after the dynamic linker's cache.
-  Folders common_folders;  ///< Those above that every library searches.
+  Folders common_folders;  ///< What every library searches, ending with the system folders.
   Folders other_folders;   ///< The run paths of the program and of cudaload's other users.
   Subfolders subfolders;
 };

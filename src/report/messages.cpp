@@ -12,6 +12,10 @@ support::LastingSet<std::string_view> texts;
 
 }  // namespace
 
+const char* const message_not_stored =
+    "This process has had too many different failures to store the details of another. The "
+    "reason still holds, and the log has the details.";
+
 bool has_room(Purpose purpose) {
   constexpr std::size_t mebibyte = std::size_t{1} << 20U;
   const std::size_t limit = purpose == Purpose::failure ? mebibyte : 2 * mebibyte;

@@ -19,8 +19,6 @@ const char* lasting_message(std::string_view message, Purpose purpose);
 bool has_room(Purpose purpose);
 
 /// Stands for the message of a failure for which there was no room.
-constexpr const char* message_not_stored =
-    "This process has had too many different failures to store the details of another. The "
-    "reason still holds, and the log has the details.";
+extern const char* const message_not_stored;
 
 }  // namespace cudaload::report

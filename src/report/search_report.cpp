@@ -41,6 +41,7 @@ std::string describe_fault(const locate::Attempt& attempt, const platform::Host&
       }
       return "is release " + file.release + ", older than the kernel module's " +
              host.kernel_release + ". Take its folder off the library search path.";
+    case CUDALOAD_REASON_INIT_FAILED: return "cannot be used: " + detail + ".";
     default: return "cannot be loaded: " + detail + ". Check the file, or reinstall the driver.";
   }
 }

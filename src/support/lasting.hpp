@@ -60,19 +60,27 @@ class LastingSet {
   /// The equal value in the set, or null.
   [[nodiscard]] const Value* find(const Value& value) const {
     if (set_ == nullptr) return nullptr;
-    const auto found = set_->find(value);
-    return found != set_->end() ? &*found : nullptr;
+    const auto found = set_->find(&value);
+    return found != set_->end() ? static_cast<const Value*>(*found) : nullptr;
   }
 
   /// The equal value in the set, having added this one if there was none.
   const Value& add(const Value& value) {
     if (const Value* found = find(value)) return *found;
     if (set_ == nullptr) set_ = new (lasting_memory(sizeof(Set))) Set;
-    return *set_->insert(value).first;
+    const auto* copy = new (lasting_memory(sizeof value)) Value(value);
+    set_->insert(copy);
+    return *copy;
   }
 
  private:
-  using Set = std::set<Value, Less, LastingAllocator<Value>>;
+  // Plain addresses, because Clang exports the operators of a set's iterators whatever they hold.
+  struct Order {
+    bool operator()(const void* a, const void* b) const {
+      return Less()(*static_cast<const Value*>(a), *static_cast<const Value*>(b));
+    }
+  };
+  using Set = std::set<const void*, Order, LastingAllocator<const void*>>;
   Set* set_ = nullptr;
 };
 

@@ -121,10 +121,10 @@ TEST_CASE_METHOD(Hooked, "An auditor that takes a function's calls gets each onc
   const test::Environment environment = {
       {"LD_LIBRARY_PATH", *this / "path"}, {"LD_AUDIT", part("auditor.so")}, {"AUDIT_CALLS", "1"}};
   for (const std::string way : {"direct", "shared", "static", "shared_table", "static_table"}) {
-    const auto outcome = run({"runpath"}, way, "calls without cuInit", environment);
+    const auto outcome = run({"runpath"}, way, "calls", environment);
     CAPTURE(way, outcome.out, outcome.err);
-    CHECK_THAT(outcome.out, says("driver: cuCtxSynchronize\nthe first call gave 1000\n"));
-    CHECK(count(outcome.out, "driver: cuCtxSynchronize") == 3);
+    CHECK(test::lines(outcome.out).at(1) == "cuInit gave 1000");
+    CHECK(count(outcome.out, "driver: cuInit 0") == 1);
   }
 }
 

@@ -1,5 +1,5 @@
 /* Answers the name in REDIRECT_FROM with the file in REDIRECT_TO, as a hook of dlopen and as an
- * auditor. With AUDIT_CALLS, the auditor also takes the calls of cuCtxSynchronize. */
+ * auditor. With AUDIT_CALLS, the auditor also takes the calls of cuInit. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include <dlfcn.h>
 #include <link.h>
@@ -21,9 +21,9 @@ void* dlopen(const char* file, int mode) {
 
 #else
 
-static int (*real_synchronize)(void);
+static int (*real_init)(unsigned);
 
-static int synchronize(void) { return real_synchronize() + 1000; }
+static int init(unsigned flags) { return real_init(flags) + 1000; }
 
 /* NOLINTBEGIN(readability-non-const-parameter, readability-inconsistent-declaration-parameter-name)
  */
@@ -42,9 +42,9 @@ unsigned la_objopen(struct link_map* map, Lmid_t space, uintptr_t* cookie) {
 uintptr_t la_symbind64(Elf64_Sym* symbol, unsigned index, uintptr_t* from, uintptr_t* to,
                        unsigned* flags, const char* name) {
   (void)index, (void)from, (void)to, (void)flags;
-  if (strcmp(name, "cuCtxSynchronize") != 0) return symbol->st_value;
-  memcpy(&real_synchronize, &symbol->st_value, sizeof real_synchronize);
-  return (uintptr_t)synchronize;
+  if (strcmp(name, "cuInit") != 0) return symbol->st_value;
+  memcpy(&real_init, &symbol->st_value, sizeof real_init);
+  return (uintptr_t)init;
 }
 /* NOLINTEND(readability-non-const-parameter, readability-inconsistent-declaration-parameter-name)
  */

@@ -33,8 +33,9 @@ class WorkingFolder {
 TEST_CASE_METHOD(Tree, "A module's driver is found on the module's own run path") {
   const std::string own = driver("bin/module");
   driver("bin/program");
-  CHECK(same_as_direct({"runpath_host", "runpath_module"}, "file", {}) == own);
-  CHECK(same_as_direct({"rpath_host", "rpath_module"}, "file", {}) == own);
+  CHECK(same_as_direct({"runpath_host", "runpath_module"}, "file", {{"LD_LIBRARY_PATH", ""}}) ==
+        own);
+  CHECK(same_as_direct({"rpath_host", "rpath_module"}, "file", {{"LD_LIBRARY_PATH", ""}}) == own);
 }
 
 TEST_CASE(
@@ -70,8 +71,12 @@ TEST_CASE(
     CAPTURE(round);
     const std::string path =
         tree / "first//:" + tree / "absent;" + tree / "second:" + tree / "last";
-    const std::string found = tree.same_as_direct(users[std::size_t(round) % users.size()], "file",
-                                                  {{"LD_LIBRARY_PATH", path}});
+    const auto& user = users[std::size_t(round) % users.size()];
+    const std::string found = tree.same_as_direct(user, "file", {{"LD_LIBRARY_PATH", path}});
+    // A hook that passes dlopen on makes itself the caller, whose run path is another.
+    CHECK(tree.same_as_direct(
+              user, "file", {{"LD_LIBRARY_PATH", path}, {"LD_PRELOAD", part("dlopen_hook.so")}}) ==
+          found);
     winners.insert(found.substr(tree.path().size()));
   }
   CHECK(winners.size() >= 5);
@@ -157,7 +162,9 @@ TEST_CASE_METHOD(
 }
 
 TEST_CASE_METHOD(Tree, "A replacement for the file that the search comes to is used") {
-  test::Environment environment = {{"LD_LIBRARY_PATH", *this / "path"}, {"REDIRECT_FROM", driver("path", "stub.so")}, {"REDIRECT_TO", driver("replacement")}};
+  test::Environment environment = {{"LD_LIBRARY_PATH", *this / "path"},
+                                   {"REDIRECT_FROM", driver("path", "stub.so")},
+                                   {"REDIRECT_TO", driver("replacement")}};
   test::Environment audited = environment;
   audited["LD_AUDIT"] = part("auditor.so");
   CHECK_THAT(same_as_direct({"runpath"}, "calls", audited), test::says("cuInit gave 0"));

@@ -36,6 +36,19 @@ TEST_CASE("What confines a process is named only where there is evidence of it")
   CHECK_THAT(said("confined_static", "", failing_with("304")), says("linked with -static"));
 }
 
+TEST_CASE("A static program opens nothing beside another release of the C library") {
+  std::string other = test::read_file(test::run(test::program("can_open"), {"libc.so.6"}).out);
+  const std::string words = " release version 2.";
+  other.replace(other.find(words) + words.size(), 2, "99");
+  const test::TemporaryFolder folder;
+  test::write_file(folder / "libc.so.6", other);
+  test::Environment environment = failing_with("0");
+  CHECK_THAT(said("confined_static", "", environment), says("ok: "));
+  environment["LD_LIBRARY_PATH"] = folder.path();
+  CHECK_THAT(said("confined_static", "", environment),
+             says("init_failed: ") && says("-static") && says("glibc 2.99. Link"));
+}
+
 TEST_CASE("What keeps the real driver from starting is named, and the advice works", "[gpu]") {
   test::require_visible_gpu();
   CHECK_THAT(said("confined", "", {}), says("ok: "));
@@ -46,4 +59,5 @@ TEST_CASE("What keeps the real driver from starting is named, and the advice wor
              says("ok: "));
   CHECK_THAT(said("confined", "seccomp", {}), says("ok: ") || says("seccomp"));
   CHECK_THAT(said("confined", "address-space", {}), says("ok: ") || says("ulimit -v"));
+  CHECK_THAT(said("confined_static", "", {}), says("ok: ") || says("linked with -static"));
 }

@@ -153,7 +153,7 @@ TEST_CASE("A child can use CUDA after probe or load, and is told why not after i
 }
 
 TEST_CASE("Hiding every device is named, by the probe too, each time", "[gpu]") {
-  test::require_visible_gpu();
+  test::require_gpu_hardware();
   for (const std::string value : {"", "-1"}) {
     if (!test::isolated({{"CUDA_VISIBLE_DEVICES", value}})) continue;
     CHECK_FALSE(cudaload::probe());

@@ -9,7 +9,6 @@ namespace {
 
 std::string described(const std::string& name) {
   const auto path = test::build_folder() / "images" / name;
-  if (!std::filesystem::exists(path)) SKIP("this needs the CUDA toolkit");
   const std::string bytes = test::read_file(path);
   CHECK(describe_image(image_at(bytes.c_str())) == describe_image(bytes));
   return describe_image(bytes);
@@ -18,8 +17,10 @@ std::string described(const std::string& name) {
 }  // namespace
 
 TEST_CASE("An image's architectures and PTX version are read from it") {
+  if (!std::filesystem::exists(test::build_folder() / "images"))
+    SKIP("this needs the CUDA toolkit");
   CHECK(described("sm_75.cubin") == "code for sm_75");
-  CHECK_THAT(described("sm_75.fatbin"), Catch::Matchers::Matches("code for sm_75"));
+  CHECK(described("sm_75.fatbin") == "code for sm_75");
   CHECK_THAT(
       described("mixed.fatbin"),
       Catch::Matchers::Matches(R"(code for sm_75, code for sm_80, PTX ISA \d\.\d for sm_86)"));

@@ -8,7 +8,7 @@ import pytest
 
 import check_skips
 
-SANITIZER = "A sanitizer's runtime has to be\n  the first library"
+DOWNLOAD = "It needs a conda client,\n  on x86-64 Linux"
 
 
 def guard(build: Path, name: str, reason: str, cache: str = "", status: int = 4) -> int:
@@ -33,8 +33,8 @@ def test_only_a_gpu_test_may_skip_for_lack_of_a_gpu(tmp_path: Path) -> None:
 
 
 def test_a_reason_counts_only_in_a_build_that_it_fits(tmp_path: Path) -> None:
-    assert guard(tmp_path, "loader:case", SANITIZER, "CUDALOAD_SANITIZE:STRING=thread") == 0
-    assert guard(tmp_path, "loader:case", SANITIZER, "CUDALOAD_SANITIZE:STRING=") == 1
+    assert guard(tmp_path, "loader:case", DOWNLOAD, "CMAKE_TOOLCHAIN_FILE:FILEPATH=arm") == 0
+    assert guard(tmp_path, "loader:case", DOWNLOAD, "CMAKE_TOOLCHAIN_FILE:FILEPATH=") == 1
     nvcc = "This example needs nvcc"
     assert guard(tmp_path, "loader:case", nvcc) == 0
     assert guard(tmp_path, "loader:case", nvcc, "CMAKE_CUDA_COMPILER:FILEPATH=/bin/nvcc") == 1

@@ -1,11 +1,9 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
-#include <algorithm>
-
 #include "platform/host.hpp"
 #include "platform/posix/file.hpp"
-#include "platform/posix/module.hpp"
+#include "platform/posix/static_program.hpp"
 #include "platform/process.hpp"
 #include "support/strings.hpp"
 #include "support/values.hpp"
@@ -34,13 +32,6 @@ bool protects_shadow_gap() {
   return protects;
 }
 
-bool is_static_program(const Module& module) {
-  const auto segments = module.segments();
-  return module.is_program() &&
-         std::none_of(segments.begin(), segments.end(),
-                      [](const auto& each) { return each.p_type == PT_INTERP; });
-}
-
 }  // namespace
 
 Confinement read_confinement(const Host& host) {
@@ -48,7 +39,7 @@ Confinement read_confinement(const Host& host) {
   facts.shadow_gap_protected = protects_shadow_gap();
   constexpr int filter_mode = 2;
   facts.system_call_filter = prctl(PR_GET_SECCOMP) == filter_mode;
-  facts.linked_statically = find_module(is_static_program).has_value();
+  facts.linked_statically = is_static_program();
   facts.has_no_proc = !exists(host.root + "/proc/self");
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
     facts.address_space_limit = limit.rlim_cur;

@@ -14,6 +14,7 @@
 #include "platform/posix/file.hpp"
 #include "platform/posix/formats.hpp"
 #include "platform/posix/module.hpp"
+#include "platform/posix/static_program.hpp"
 #include "support/strings.hpp"
 
 namespace cudaload::platform {
@@ -160,6 +161,10 @@ void CloseLibrary::operator()(void* handle) const { dlclose(handle); }
 Library open_library(const std::string& path, Fault& fault,
                      const std::vector<std::string>& folders) {
   constexpr int max_nesting = 8;
+  if (std::string conflict = static_program_conflict(); !conflict.empty()) {
+    fault = {CUDALOAD_REASON_INIT_FAILED, std::move(conflict)};
+    return nullptr;
+  }
   const Nested nested;
   std::vector<std::string> nearest_first = {folder_of(path)};
   nearest_first.insert(nearest_first.end(), folders.begin(), folders.end());
@@ -178,10 +183,12 @@ Library open_library(const std::string& path, Fault& fault,
   }
 }
 
+// A sanitizer replaces dlopen only to watch it.
 bool may_be_redirected() {
   const void* own = c_library_function("dlopen");
-  const auto first =
-      find_module([](const Module& module) { return module.function("dlopen") != nullptr; });
+  const auto first = find_module([](const Module& module) {
+    return module.function("dlopen") != nullptr && module.find("__interceptor_dlopen") == nullptr;
+  });
   return (first && first->function("dlopen") != own) || has_other_namespaces();
 }
 
