@@ -106,6 +106,7 @@ elseif(WIN32)
   set_target_properties(cudaload PROPERTIES PREFIX "")
   target_link_options(cudaload PRIVATE -static)
 else()
+  target_sources(cudaload PRIVATE api/start.cpp)
   target_link_options(cudaload PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
     LINKER:-z,nodelete LINKER:--gc-sections LINKER:--as-needed)

@@ -21,9 +21,13 @@ using Kind = loader::Request::Kind;
 
 // An initialized driver knows the answer, and asking does not initialize one.
 Presence probe_loaded(const Binding& driver) {
+  // A hook might initialize the driver, and so spoil a fork.
+  const auto count_devices =
+      driver.library.has_hook(cuDeviceGetCount)
+          ? reinterpret_cast<int (*)(catalogs::Ptr)>(driver.library.symbols[cuDeviceGetCount].own)
+          : driver.table[cuDeviceGetCount];
   int count = 0;
-  if (driver.table.serves(cuDeviceGetCount) &&
-      driver.table[cuDeviceGetCount](&count) == catalogs::CUDA_SUCCESS) {
+  if (driver.table.serves(cuDeviceGetCount) && count_devices(&count) == catalogs::CUDA_SUCCESS) {
     return count > 0 ? Presence{CUDALOAD_GPU_YES, "The initialized driver has a device."}
                      : Presence{CUDALOAD_GPU_NO, "The initialized driver has no device."};
   }

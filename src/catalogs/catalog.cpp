@@ -1,7 +1,6 @@
 #include "catalogs/catalog.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "catalogs/generated/all.hpp"
 #include "support/strings.hpp"
@@ -9,19 +8,22 @@
 namespace cudaload::catalogs {
 namespace {
 
+std::string_view name_of(const Catalog& catalog, const Key& key) {
+  return {catalog.names + key.name_offset, key.length};
+}
+
 Slot find_in_any_case(const Catalog& catalog, std::string_view name) {
-  std::array<char, UINT8_MAX> letters;
-  if (name.size() > letters.size()) return no_slot;
-  std::transform(name.begin(), name.end(), letters.begin(),
-                 [](char c) { return support::lower_case(c); });
-  const std::string_view wanted(letters.data(), name.size());
-  const auto name_of = [&](const Key& key) {
-    return std::string_view(catalog.lower_case_names + key.name_offset, key.length);
+  if (const Slot slot = catalog.find_symbol(name); slot != no_slot) return slot;
+  const auto same_letter = [](char a, char b) {
+    return support::lower_case(a) == support::lower_case(b);
   };
-  const Key* found = std::partition_point(catalog.keys.begin(), catalog.keys.end(), [&](Key key) {
-    return key.length != wanted.size() ? key.length < wanted.size() : name_of(key) < wanted;
-  });
-  return found != catalog.keys.end() && name_of(*found) == wanted ? found->slot : no_slot;
+  const Key* key = std::partition_point(catalog.keys.begin(), catalog.keys.end(),
+                                        [&](const Key& each) { return each.length < name.size(); });
+  for (; key != catalog.keys.end() && key->length == name.size(); ++key) {
+    if (std::equal(name.begin(), name.end(), name_of(catalog, *key).begin(), same_letter))
+      return key->slot;
+  }
+  return no_slot;
 }
 
 // Of the variants whose `date` is at or below a version, the one with the latest. As in the
@@ -48,10 +50,10 @@ Slot latest(const Catalog& catalog, Slot base, std::uint16_t Row::*date, int ver
 }  // namespace
 
 Slot Catalog::find_symbol(std::string_view symbol) const {
-  const Slot slot = find_in_any_case(*this, symbol);
-  const bool exact =
-      slot != no_slot && symbol == std::string_view(this->symbol(slot), symbol.size());
-  return exact ? slot : no_slot;
+  const Key* found = std::partition_point(keys.begin(), keys.end(), [&](const Key& key) {
+    return key.length != symbol.size() ? key.length < symbol.size() : name_of(*this, key) < symbol;
+  });
+  return found != keys.end() && name_of(*this, *found) == symbol ? found->slot : no_slot;
 }
 
 Name Catalog::find_name(std::string_view name) const {

@@ -36,7 +36,7 @@ struct Row {
   bool returns_code;  ///< Whether its result is one of the library's result codes.
 };
 
-/// An item of the index of names, which is sorted by length and then by the name in lower case.
+/// An item of the index of names, which is sorted by length and then by name.
 struct Key {
   std::uint16_t length;
   std::uint16_t name_offset;
@@ -61,7 +61,6 @@ struct Name {
 
 struct Catalog {
   const char* names;
-  const char* lower_case_names;
   support::Span<Row> rows;
   support::Span<Key> keys;
   support::Span<Slot> exported;  ///< Those that exist on this platform.

@@ -7,11 +7,14 @@
 namespace cudaload::layers {
 namespace {
 
-// Enough that a thread which is put to sleep between its call and its question still has its note,
-// and few enough to cost about a millisecond.
-constexpr unsigned calls_until_direct = 100000;
+// How many calls a thread makes, with no new note anywhere, before it ends the diversion. While a
+// note is held, enough for its thread to be put to sleep before it asks. Otherwise, about as many
+// as cost what beginning and ending a diversion does.
+constexpr unsigned calls_while_held = 100000;
+constexpr unsigned calls_otherwise = 1000;
 
 std::atomic<bool> newly_noted{false};
+std::atomic<int> notes_held{0};
 
 struct ThreadState {
   Note note;
@@ -19,6 +22,14 @@ struct ThreadState {
   unsigned calls = 0;
 };
 thread_local ThreadState here;
+
+// Returns whether the thread had a note that still speaks of its last call.
+bool drop_note() {
+  const unsigned diversion = std::exchange(here.diversion, 0);
+  const bool held = diversion != 0 && diversion == dispatch::Slots::diversion();
+  if (held) --notes_held;
+  return held;
+}
 
 }  // namespace
 
@@ -30,6 +41,8 @@ int leave_note(const Note& note) noexcept {
       !note.library->logged[note.slot].exchange(true)) {
     report::log_made([&] { return note.describe(note); });
   }
+  drop_note();
+  ++notes_held;
   if (!newly_noted.load(std::memory_order_relaxed)) newly_noted = true;
   here.diversion = dispatch::Slots::begin_diversion();
   here.note = note;
@@ -37,17 +50,16 @@ int leave_note(const Note& note) noexcept {
 }
 
 void count_diverted_call() noexcept {
-  ThreadState& state = here;
-  state.diversion = 0;
-  if (++state.calls < calls_until_direct) return;
-  state.calls = 0;
-  if (!newly_noted.exchange(false)) dispatch::Slots::end_diversion();
+  drop_note();
+  if (++here.calls < (notes_held > 0 ? calls_while_held : calls_otherwise)) return;
+  here.calls = 0;
+  if (newly_noted.exchange(false)) return;
+  notes_held = 0;
+  dispatch::Slots::end_diversion();
 }
 
 std::optional<Note> take_note(int result) {
-  const unsigned diversion = std::exchange(here.diversion, 0);
-  const bool is_last_call = diversion != 0 && diversion == dispatch::Slots::diversion();
-  return is_last_call && here.note.result == result ? std::optional(here.note) : std::nullopt;
+  return drop_note() && here.note.result == result ? std::optional(here.note) : std::nullopt;
 }
 
 }  // namespace cudaload::layers

@@ -89,6 +89,7 @@ dispatch::Table init_failure(const dispatch::Table& below, const layers::Loaded&
 }
 
 constexpr std::array<Slot, 2> vital = {cuDriverGetVersion, cuInit};
+constexpr std::array<Slot, 2> wording = {cuGetErrorName, cuGetErrorString};
 constexpr std::array<layers::Layer, 5> chain = {layers::capped_driver_version, init_failure,
                                                 layers::module_failure, layers::adapters::layer,
                                                 layers::proc_address};
@@ -106,6 +107,7 @@ constexpr loader::Description description = [] {
   it.absent_code = CUDA_ERROR_NOT_INITIALIZED;
   it.missing_code = CUDA_ERROR_NOT_SUPPORTED;
   it.stand_in = stand_in;
+  it.wording = wording;
   it.layers = chain;
   it.adapted_since = layers::adapters::adapted_since;
   it.initialize = initialize;

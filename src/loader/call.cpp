@@ -3,6 +3,7 @@
 #include "layers/limits.hpp"
 #include "layers/notes.hpp"
 #include "loader/load.hpp"
+#include "support/contains.hpp"
 
 namespace cudaload::loader {
 namespace {
@@ -15,7 +16,9 @@ std::string describe_missing(const layers::Note& note) {
 
 Call::Call(Library& library, dispatch::Slot slot, dispatch::Route route) noexcept {
   const Binding& binding = acquire(library);
-  if (dispatch::Slots::diversion() != 0) layers::count_diverted_call();
+  if (dispatch::Slots::diversion() != 0 && !support::contains(library.description.wording, slot)) {
+    layers::count_diverted_call();
+  }
   if (!binding.table.serves(slot)) {
     refuse(library, binding, slot);
   } else if (binding.library.has_hook(slot)) {

@@ -43,6 +43,9 @@ struct Description {
   /// A function that answers better than that, or null.
   dispatch::Function (*stand_in)(dispatch::Slot slot, bool is_absent) = nullptr;
 
+  /// The functions that only put a code into words. A program may call them before it asks why.
+  support::Span<dispatch::Slot> wording;
+
   /// From the bottom up, above the hooks and limits that every library has.
   support::Span<layers::Layer> layers;
   /// The oldest version that serves a slot, if it has adapters.

@@ -11,8 +11,15 @@
 namespace cudaload::loader {
 namespace {
 
-constexpr Binding called_back = transient_failure(
-    CUDALOAD_REASON_NO_DRIVER, "The driver called cudaload while it was loading.");
+constexpr Binding transient(Binding failure) {
+  failure.transient = true;
+  return failure;
+}
+
+constexpr Binding no_memory_just_now = transient(no_memory);
+constexpr Binding no_descriptor_just_now = transient(no_descriptor);
+constexpr Binding called_back{nullptr, CUDALOAD_REASON_NO_DRIVER,
+                              "The driver called cudaload while it was loading."};
 
 // Marks this thread as loading a library. A hook that calls CUDA from its constructor comes back
 // into cudaload meanwhile, and must not start a second load.
@@ -75,6 +82,17 @@ Request environment_request(const Description& library) {
   return parse_request(setting(library.variable), library.variable);
 }
 
+void prepare_for_hooks(Library& library) noexcept {
+  if (!platform::has_preloaded_libraries()) return;
+  const platform::ErrorNumberRestored restored;
+  const Loading loading(library);
+  try {
+    open_for_hooks(library.description, environment_request(library.description));
+  } catch (const std::bad_alloc&) {
+    return;  // The first call meets the shortage too, and reports it.
+  }
+}
+
 const Binding& shortage_of(const std::bad_alloc& shortage) noexcept {
   return shortage.what() == platform::NoDescriptor::text ? no_descriptor : no_memory;
 }
@@ -94,7 +112,10 @@ const Binding& load(Library& library, const Request& request) noexcept {
   try {
     return search(library, names_nothing ? environment_request(description) : request, needed);
   } catch (const std::bad_alloc& shortage) {
-    const Published published = publish_failure(library, shortage_of(shortage));
+    // A plain call would search for another file than the one that was named.
+    const Binding& failure = shortage_of(shortage);
+    const Binding& for_now = &failure == &no_memory ? no_memory_just_now : no_descriptor_just_now;
+    const Published published = publish_failure(library, names_nothing ? for_now : failure);
     if (published.is_news) report::log_made([&] { return published.binding.message; });
     return published.binding;
   }

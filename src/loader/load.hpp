@@ -25,22 +25,18 @@ inline const Binding& acquire(Library& library) noexcept {
   return needed.loaded() ? load(library) : needed;
 }
 
+/// For the start of the shared library. A hook that exports a name gets the first call before we
+/// do, and may expect the library to be in the process, as it is in a program that links it.
+void prepare_for_hooks(Library& library) noexcept;
+
 /// What the library's variable asks for.
 Request environment_request(const Description& library);
 
-constexpr Binding transient_failure(cudaload_reason reason, const char* message) {
-  Binding failure{nullptr, reason, message};
-  failure.transient = true;
-  return failure;
-}
-
-inline constexpr Binding no_memory = transient_failure(
-    CUDALOAD_REASON_OUT_OF_MEMORY,
-    "There was not enough memory or address space to load CUDA. The next call tries again.");
-inline constexpr Binding no_descriptor = transient_failure(
-    CUDALOAD_REASON_OUT_OF_DESCRIPTORS,
-    "There was no free file descriptor to load CUDA with. Close some files, or raise the limit "
-    "(ulimit -n). The next call tries again.");
+inline constexpr Binding no_memory{nullptr, CUDALOAD_REASON_OUT_OF_MEMORY,
+                                   "There was not enough memory or address space to load CUDA."};
+inline constexpr Binding no_descriptor{nullptr, CUDALOAD_REASON_OUT_OF_DESCRIPTORS,
+                                       "There was no free file descriptor to load CUDA with. Close "
+                                       "some files, or raise the limit (ulimit -n)."};
 
 /// One of those two.
 const Binding& shortage_of(const std::bad_alloc& shortage) noexcept;

@@ -56,6 +56,7 @@ Diagnosis open_simulator(const Description& library, const Request& request, Ope
 
 Diagnosis search(const Description& library, const Binding* needed, Opened& opened) {
   locate::Wanted wanted = library.wanted();
+  wanted.may_call_hooks = opened.may_call_hooks;
   if (needed != nullptr) {
     // The needed library's folder comes first if it was named, and otherwise after the usual
     // places.
@@ -117,12 +118,16 @@ void load_companions(const Description& library, Opened& opened) {
   }
 }
 
-void find_symbols(const Description& library, Opened& opened) {
-  const catalogs::Catalog& catalog = library.catalog();
+// For each slot; null for one of another platform.
+std::vector<const char*> symbol_names(const catalogs::Catalog& catalog) {
   std::vector<const char*> names(catalog.rows.size());
   for (const catalogs::Slot slot : catalog.exported) names[slot] = catalog.symbol(slot);
+  return names;
+}
+
+void find_symbols(const Description& library, Opened& opened) {
   const platform::Symbols symbols(opened.found.library.get(), library.file);
-  opened.symbols = symbols.find(names);
+  opened.symbols = symbols.find(symbol_names(library.catalog()));
   if (has_hooks(opened.symbols)) symbols.show_to_hooks();
   if (const std::string hook = symbols.premature_hook(); !hook.empty()) {
     opened.outcome.message += " The hook " + hook + " is passed over: it looked for " +
@@ -148,6 +153,15 @@ Opened open(const Description& library, const Request& request, const Binding* n
   load_companions(library, opened);
   find_symbols(library, opened);
   return opened;
+}
+
+void open_for_hooks(const Description& library, const Request& request) {
+  if (!platform::is_exported_by_preloaded(symbol_names(library.catalog()))) return;
+  Opened opened;
+  opened.may_call_hooks = false;
+  if (open_file(library, request, nullptr, opened)) return;
+  load_companions(library, opened);
+  static_cast<void>(opened.found.library.release());
 }
 
 Diagnosis find_conflict(const Request& request, const Binding& binding) {

@@ -8,6 +8,7 @@
 namespace cudaload::loader {
 
 struct Opened {
+  bool may_call_hooks = true;  ///< Set beforehand.
   report::Diagnosis outcome;
   platform::Host host;
   locate::Found found;
@@ -20,6 +21,10 @@ struct Opened {
 
 /// `needed` is the binding of the library that this one needs, or null if it needs none.
 Opened open(const Description& library, const Request& request, const Binding* needed);
+
+/// If a preloaded hook exports one of the library's functions, opens the file that a load would,
+/// and leaves it open. It binds nothing.
+void open_for_hooks(const Description& library, const Request& request);
 
 /// The error for a request that a loaded library does not meet, if it does not.
 report::Diagnosis find_conflict(const Request& request, const Binding& binding);

@@ -51,7 +51,7 @@ bool try_stub_under_hooks(Attempt stub, const Wanted& wanted, Found& found) {
   const Traits& traits = wanted.traits;
   std::vector<const char*> vital;
   for (const catalogs::Slot slot : traits.vital) vital.push_back(traits.catalog->symbol(slot));
-  if (!platform::is_exported_by_preloaded(vital.front())) return false;
+  if (!wanted.may_call_hooks || !platform::is_exported_by_preloaded(vital)) return false;
 
   platform::Fault fault;
   platform::Library library = platform::open_library(stub.file.path, fault);

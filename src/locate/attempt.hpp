@@ -23,6 +23,7 @@ struct Traits {
 struct Wanted {
   Places places;
   Traits traits;
+  bool may_call_hooks = true;  ///< Not before their constructors have run.
 };
 
 struct Attempt {

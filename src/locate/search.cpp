@@ -25,23 +25,20 @@ bool was_tried(const Candidate& candidate, const Found& found) {
                      [&](const Attempt& attempt) { return attempt.file.path == candidate.path; });
 }
 
-// The files that the dynamic linker could come to for a bare name, whichever module asks: those on
-// run paths, and the first that every module finds. Nothing if one of them would crash it.
+// The files that the dynamic linker would come to for the bare name if nothing redirected it: one
+// for each module that it may take for the caller. Nothing if a file on the way would crash it.
 std::optional<std::vector<FileIdentity>> linkers_own_choices(const Wanted& wanted,
-                                                             const platform::Host& host) {
-  platform::Host without_run_path = host;
-  without_run_path.program_folders = host.common_folders;
-  without_run_path.program_folders.resize(host.common_folders.size() - host.system_folders.size());
+                                                             platform::Host host) {
+  host.other_folders.clear();
   std::vector<FileIdentity> choices;
-  for (const platform::Host* asker : {&host, &std::as_const(without_run_path)}) {
-    bool has_common = false;
-    Candidates candidates(*asker, {wanted.places.name});
+  for (platform::Folders& folders : platform::openers_folders()) {
+    host.program_folders = std::move(folders);
+    Candidates candidates(host, {wanted.places.name});
     while (const auto candidate = candidates.next()) {
-      if (has_common && candidate->on_common_path) continue;
-      if (candidate->fault.reason == CUDALOAD_REASON_DAMAGED_DRIVER) return std::nullopt;
+      if (candidate->fault.is_harmful) return std::nullopt;
       if (candidate->fault) continue;
       choices.push_back(candidate->identity);
-      has_common = has_common || candidate->on_common_path;
+      break;
     }
   }
   return choices;
@@ -111,7 +108,7 @@ void try_last_resorts(const std::vector<Candidate>& outdated, const Wanted& want
       found.attempts.begin(), found.attempts.end(),
       [](const auto& each) { return each.file.fault.reason == CUDALOAD_REASON_STUB_DRIVER; });
   if (stub == found.attempts.end()) {
-    try_loaded(true, wanted, found);
+    if (wanted.may_call_hooks) try_loaded(true, wanted, found);
   } else if (const std::string path = stub->file.path; try_stub_under_hooks(*stub, wanted, found)) {
     forget_attempt(path, found);
   }

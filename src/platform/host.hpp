@@ -25,7 +25,7 @@ struct Host {
   /// RPATH, LD_LIBRARY_PATH and RUNPATH, in order, for the module that links cudaload.
   Folders program_folders;
   Folders system_folders;  ///< Searched after the dynamic linker's cache.
-  Folders common_folders;  ///< What every library searches, ending with the system folders.
+  Folders common_folders;  ///< What every library searches.
   Folders other_folders;   ///< The run paths of the program and of cudaload's other users.
   Subfolders subfolders;
 };
@@ -34,6 +34,10 @@ Host read_host(const std::string& root = {});
 
 /// The paths that the dynamic linker's cache has for a file name, the one that it would take first.
 std::vector<std::string> cached_libraries(const Host& host, std::string_view name);
+
+/// As Host::program_folders, for each module that `dlopen` may take for its caller when we call it:
+/// ours, and those that replace it.
+std::vector<Folders> openers_folders();
 
 /// Known homes of NVIDIA's driver that the dynamic linker may not search.
 Folders driver_folders(const Host& host);

@@ -3,6 +3,7 @@
 
 #include <cudaload/reasons.h>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -17,15 +18,17 @@ namespace cudaload::platform {
 struct Fault {
   cudaload_reason reason = CUDALOAD_REASON_OK;
   std::string detail;
+  bool is_harmful = false;  ///< Opening the file could crash or hang.
 
   explicit operator bool() const { return reason != CUDALOAD_REASON_OK; }
 };
 
 /// What a file says about itself before it is loaded.
 struct LibraryFile {
-  std::pair<std::uint64_t, std::uint64_t> identity;  ///< Equal for two paths to one file.
-  std::string real_path;                             ///< With links followed.
-  Fault fault;                                       ///< Set if loading it would fail or crash.
+  /// Equal for two paths to one file, until it is written to.
+  std::array<std::uint64_t, 4> identity;
+  std::string real_path;  ///< With links followed.
+  Fault fault;            ///< Set if loading it would fail or crash.
 };
 
 /// Reads a file's headers without running any of it. Nothing if there is no such file.

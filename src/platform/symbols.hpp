@@ -25,8 +25,10 @@ inline bool has_hooks(const std::vector<Symbol>& symbols) {
                      [](const Symbol& each) { return each.hook != nullptr; });
 }
 
-/// Whether a library that may have been preloaded exports the symbol.
-bool is_exported_by_preloaded(const char* symbol);
+bool has_preloaded_libraries();
+
+/// Whether one of those exports any of the symbols that are not null.
+bool is_exported_by_preloaded(support::Span<const char*> symbols);
 
 class Symbols {
  public:

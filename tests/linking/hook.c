@@ -30,7 +30,11 @@ static void* real_dlsym(void* library, const char* name) {
 
 static void* real(void** known, const char* name) {
   if (*known == NULL && !finds("at start")) {
-    *known = real_dlsym(finds("by dlopen") ? dlopen("libcuda.so.1", RTLD_NOW) : RTLD_NEXT, name);
+    void* library = RTLD_NEXT;
+    if (finds("by dlopen")) library = dlopen("libcuda.so.1", RTLD_NOW);
+    if (finds("if loaded")) library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+    if (library == NULL) abort();
+    *known = real_dlsym(library, name);
   }
   return *known;
 }

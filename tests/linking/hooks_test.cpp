@@ -181,3 +181,23 @@ TEST_CASE_METHOD(Hooked, "Hooks see the calls that they would on a GPU", "[gpu]"
     }
   }
 }
+
+TEST_CASE_METHOD(Hooked, "A hook finds the driver loaded, wherever the program found it") {
+  driver("bin/program");
+  for (const char* finds : {"by dlopen", "if loaded"}) {
+    for (const char* name : {"exports.so", "everything.so"}) {
+      test::Environment environment = preloading(part(name), finds);
+      environment["LD_LIBRARY_PATH"] = "";
+      CHECK_THAT(same_as_direct({"runpath"}, "calls", environment),
+                 says(": cuInit\ndriver: cuInit"));
+    }
+  }
+}
+
+TEST_CASE_METHOD(Hooked, "A library that comes after the driver in the symbol order is no hook") {
+  test::Environment environment = preloading("");
+  const std::string expected = run({"runpath"}, "direct", "calls", environment).out;
+  CHECK(run({"runpath_host", "hooked_module"}, "static", "calls", environment).out == expected);
+  environment["OPEN_FIRST"] = part("exports.so");
+  CHECK(same_as_direct({"runpath"}, "calls", environment) == expected);
+}

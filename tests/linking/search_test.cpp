@@ -121,6 +121,8 @@ TEST_CASE_METHOD(Tree, "An auditor's or a dlopen hook's replacement is used") {
   test::Environment environment = {{"REDIRECT_FROM", "libcuda.so.1"},
                                    {"REDIRECT_TO", driver("replacement")}};
   std::string expected = environment["REDIRECT_TO"];
+  // Not if passing the call on would have given the same file.
+  bool hook_can_be_told = true;
   SECTION("with no other driver") {}
   SECTION("before one on the path and one on a run path") {
     environment["LD_LIBRARY_PATH"] = fs::path(driver("path")).parent_path();
@@ -130,6 +132,16 @@ TEST_CASE_METHOD(Tree, "An auditor's or a dlopen hook's replacement is used") {
   SECTION("though it lies further down the path itself") {
     driver("path");
     environment["LD_LIBRARY_PATH"] = *this / "path:" + *this / "replacement";
+  }
+  SECTION("though it is the first on the path, behind a run path") {
+    driver("bin/module");
+    environment["LD_LIBRARY_PATH"] = *this / "replacement";
+    hook_can_be_told = false;
+  }
+  SECTION("past a link that leads nowhere") {
+    test::link_file(*this / "dangling/libcuda.so.1", *this / "gone");
+    environment["LD_LIBRARY_PATH"] =
+        *this / "dangling:" + fs::path(driver("path")).parent_path().string();
   }
   SECTION("and not when it redirects something else") {
     environment["REDIRECT_FROM"] = "libother.so";
@@ -143,6 +155,7 @@ TEST_CASE_METHOD(Tree, "An auditor's or a dlopen hook's replacement is used") {
   CHECK(same_as_direct(user, "file", audited) == expected);
 
   // A direct link does not call dlopen, so the auditor's outcome is the measure.
+  if (!hook_can_be_told) return;
   environment["LD_PRELOAD"] = part("dlopen_hook.so");
   for (const char* way : test::cudaload_ways) {
     CAPTURE(way);

@@ -1,7 +1,9 @@
 /* Uses the driver. It is built as a program and as a module, for each way of reaching the driver:
  * linked to it, to either of cudaload's libraries, and through the table. */
 #include <cuda.h>
+#include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -41,5 +43,9 @@ int use(const char* task) {
 }
 
 #ifndef MODULE
-int main(int argc, char** argv) { return argc == 2 ? use(argv[1]) : 2; }
+int main(int argc, char** argv) {
+  const char* plugin = getenv("OPEN_FIRST");
+  if (plugin != NULL && dlopen(plugin, RTLD_NOW | RTLD_GLOBAL) == NULL) return 3;
+  return argc == 2 ? use(argv[1]) : 2;
+}
 #endif

@@ -83,6 +83,17 @@ TEST_CASE("A refusal belongs to its thread, and calls go straight to the driver 
   CHECK(test::from_table("cuDeviceGetCount") == own);
   CHECK(explained(refused).empty());
   CHECK_THAT(explained(cuCtxSynchronize()), says("cuCtxSynchronize"));
+  count_devices(2000);
+  CHECK(test::from_table("cuDeviceGetCount") == own);
+}
+
+TEST_CASE("Putting a code into words keeps its diagnosis") {
+  if (!test::on_fake("recording_driver", {{"CUDALOAD_HIDE", "cuCtxSynchronize"}})) return;
+  const CUresult result = cuCtxSynchronize();
+  const char* words = nullptr;
+  cuGetErrorName(result, &words);
+  cudaload::table().cuGetErrorString(result, &words);
+  CHECK_THAT(explained(result), says("CUDALOAD_HIDE"));
 }
 
 TEST_CASE("A module that does not load is explained by what it holds, the GPU and the driver") {

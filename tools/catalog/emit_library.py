@@ -64,19 +64,17 @@ def catalog_source(catalog: Catalog, members: Sequence[Entry]) -> Iterator[str]:
     yield from (f"namespace cudaload::catalogs::{name} {{", "namespace {")
     yield "constexpr char names[] ="
     yield from (f'  "{symbol}\\0"' for symbol in slots)
-    yield from (";", "constexpr char lower_case_names[] =")
-    yield from (f'  "{symbol.lower()}\\0"' for symbol in slots)
     yield from (";", "constexpr Row rows[] = {")
     yield from (f"  {{{', '.join(map(str, fields(e)))}}}, // {e.symbol}" for e in entries)
     yield from ("};", "constexpr Key keys[] = {")
-    for symbol in sorted(slots, key=lambda symbol: (len(symbol), symbol.lower())):
+    for symbol in sorted(slots, key=lambda symbol: (len(symbol), symbol)):
         yield f"  {{{len(symbol)}, {offsets[symbol]}, {symbol}}},"
     yield from ("};", "constexpr Slot exported[] = {")
     yield from (f"  CUDALOAD_ON_{entry.platform}({entry.symbol},)" for entry in entries)
     yield from ("};", f"constexpr std::array<Alias, {len(catalog.aliases)}> aliases = {{{{")
     yield from (f"  {{{a.base}, {a.adopted}, {a.symbol}}}," for a in catalog.aliases)
     yield from ("}};", "}")
-    yield "constexpr Catalog catalog{names, lower_case_names, rows, keys, exported, aliases};"
+    yield "constexpr Catalog catalog{names, rows, keys, exported, aliases};"
     yield "}"
 
 

@@ -785,788 +785,6 @@ constexpr char names[] =
   "cuWaitExternalSemaphoresAsync\0"
   "cuWaitExternalSemaphoresAsync_ptsz\0"
 ;
-constexpr char lower_case_names[] =
-  "cuarray3dcreate\0"
-  "cuarray3dcreate_v2\0"
-  "cuarray3dgetdescriptor\0"
-  "cuarray3dgetdescriptor_v2\0"
-  "cuarraycreate\0"
-  "cuarraycreate_v2\0"
-  "cuarraydestroy\0"
-  "cuarraygetdescriptor\0"
-  "cuarraygetdescriptor_v2\0"
-  "cuarraygetmemoryrequirements\0"
-  "cuarraygetplane\0"
-  "cuarraygetsparseproperties\0"
-  "cucheckpointoperationcomplete\0"
-  "cucheckpointprocesscheckpoint\0"
-  "cucheckpointprocessgetrestorethreadid\0"
-  "cucheckpointprocessgetstate\0"
-  "cucheckpointprocesslock\0"
-  "cucheckpointprocessrestore\0"
-  "cucheckpointprocessunlock\0"
-  "cucoredumpderegistercompletecallback\0"
-  "cucoredumpderegisterstartcallback\0"
-  "cucoredumpgetattribute\0"
-  "cucoredumpgetattributeglobal\0"
-  "cucoredumpregistercompletecallback\0"
-  "cucoredumpregisterstartcallback\0"
-  "cucoredumpsetattribute\0"
-  "cucoredumpsetattributeglobal\0"
-  "cuctxattach\0"
-  "cuctxcreate\0"
-  "cuctxcreate_v2\0"
-  "cuctxcreate_v3\0"
-  "cuctxcreate_v4\0"
-  "cuctxdestroy\0"
-  "cuctxdestroy_v2\0"
-  "cuctxdetach\0"
-  "cuctxdisablepeeraccess\0"
-  "cuctxenablepeeraccess\0"
-  "cuctxfromgreenctx\0"
-  "cuctxgetapiversion\0"
-  "cuctxgetcacheconfig\0"
-  "cuctxgetcurrent\0"
-  "cuctxgetdevresource\0"
-  "cuctxgetdevice\0"
-  "cuctxgetdevice_v2\0"
-  "cuctxgetexecaffinity\0"
-  "cuctxgetflags\0"
-  "cuctxgetid\0"
-  "cuctxgetlimit\0"
-  "cuctxgetsharedmemconfig\0"
-  "cuctxgetstreampriorityrange\0"
-  "cuctxpopcurrent\0"
-  "cuctxpopcurrent_v2\0"
-  "cuctxpushcurrent\0"
-  "cuctxpushcurrent_v2\0"
-  "cuctxrecordevent\0"
-  "cuctxresetpersistingl2cache\0"
-  "cuctxsetcacheconfig\0"
-  "cuctxsetcurrent\0"
-  "cuctxsetflags\0"
-  "cuctxsetlimit\0"
-  "cuctxsetsharedmemconfig\0"
-  "cuctxsynchronize\0"
-  "cuctxsynchronize_v2\0"
-  "cuctxwaitevent\0"
-  "cud3d10ctxcreate\0"
-  "cud3d10ctxcreateondevice\0"
-  "cud3d10ctxcreate_v2\0"
-  "cud3d10getdevice\0"
-  "cud3d10getdevices\0"
-  "cud3d10getdirect3ddevice\0"
-  "cud3d10mapresources\0"
-  "cud3d10registerresource\0"
-  "cud3d10resourcegetmappedarray\0"
-  "cud3d10resourcegetmappedpitch\0"
-  "cud3d10resourcegetmappedpitch_v2\0"
-  "cud3d10resourcegetmappedpointer\0"
-  "cud3d10resourcegetmappedpointer_v2\0"
-  "cud3d10resourcegetmappedsize\0"
-  "cud3d10resourcegetmappedsize_v2\0"
-  "cud3d10resourcegetsurfacedimensions\0"
-  "cud3d10resourcegetsurfacedimensions_v2\0"
-  "cud3d10resourcesetmapflags\0"
-  "cud3d10unmapresources\0"
-  "cud3d10unregisterresource\0"
-  "cud3d11ctxcreate\0"
-  "cud3d11ctxcreateondevice\0"
-  "cud3d11ctxcreate_v2\0"
-  "cud3d11getdevice\0"
-  "cud3d11getdevices\0"
-  "cud3d11getdirect3ddevice\0"
-  "cud3d9begin\0"
-  "cud3d9ctxcreate\0"
-  "cud3d9ctxcreateondevice\0"
-  "cud3d9ctxcreate_v2\0"
-  "cud3d9end\0"
-  "cud3d9getdevice\0"
-  "cud3d9getdevices\0"
-  "cud3d9getdirect3ddevice\0"
-  "cud3d9mapresources\0"
-  "cud3d9mapvertexbuffer\0"
-  "cud3d9mapvertexbuffer_v2\0"
-  "cud3d9registerresource\0"
-  "cud3d9registervertexbuffer\0"
-  "cud3d9resourcegetmappedarray\0"
-  "cud3d9resourcegetmappedpitch\0"
-  "cud3d9resourcegetmappedpitch_v2\0"
-  "cud3d9resourcegetmappedpointer\0"
-  "cud3d9resourcegetmappedpointer_v2\0"
-  "cud3d9resourcegetmappedsize\0"
-  "cud3d9resourcegetmappedsize_v2\0"
-  "cud3d9resourcegetsurfacedimensions\0"
-  "cud3d9resourcegetsurfacedimensions_v2\0"
-  "cud3d9resourcesetmapflags\0"
-  "cud3d9unmapresources\0"
-  "cud3d9unmapvertexbuffer\0"
-  "cud3d9unregisterresource\0"
-  "cud3d9unregistervertexbuffer\0"
-  "cudestroyexternalmemory\0"
-  "cudestroyexternalsemaphore\0"
-  "cudevresourcegeneratedesc\0"
-  "cudevsmresourcesplit\0"
-  "cudevsmresourcesplitbycount\0"
-  "cudevicecanaccesspeer\0"
-  "cudevicecomputecapability\0"
-  "cudeviceget\0"
-  "cudevicegetattribute\0"
-  "cudevicegetbypcibusid\0"
-  "cudevicegetcliquecount\0"
-  "cudevicegetcliqueinfo\0"
-  "cudevicegetcount\0"
-  "cudevicegetdefaultmempool\0"
-  "cudevicegetdevresource\0"
-  "cudevicegetexecaffinitysupport\0"
-  "cudevicegetfabricclusteruuid\0"
-  "cudevicegetgraphmemattribute\0"
-  "cudevicegethostatomiccapabilities\0"
-  "cudevicegetluid\0"
-  "cudevicegetmempool\0"
-  "cudevicegetname\0"
-  "cudevicegetnvscisyncattributes\0"
-  "cudevicegetp2patomiccapabilities\0"
-  "cudevicegetp2pattribute\0"
-  "cudevicegetpcibusid\0"
-  "cudevicegetproperties\0"
-  "cudevicegettexture1dlinearmaxwidth\0"
-  "cudevicegetuuid\0"
-  "cudevicegetuuid_v2\0"
-  "cudevicegraphmemtrim\0"
-  "cudeviceprimaryctxgetstate\0"
-  "cudeviceprimaryctxrelease\0"
-  "cudeviceprimaryctxrelease_v2\0"
-  "cudeviceprimaryctxreset\0"
-  "cudeviceprimaryctxreset_v2\0"
-  "cudeviceprimaryctxretain\0"
-  "cudeviceprimaryctxsetflags\0"
-  "cudeviceprimaryctxsetflags_v2\0"
-  "cudeviceregisterasyncnotification\0"
-  "cudevicesetgraphmemattribute\0"
-  "cudevicesetmempool\0"
-  "cudevicetotalmem\0"
-  "cudevicetotalmem_v2\0"
-  "cudeviceunregisterasyncnotification\0"
-  "cudrivergetversion\0"
-  "cueglstreamconsumeracquireframe\0"
-  "cueglstreamconsumerconnect\0"
-  "cueglstreamconsumerconnectwithflags\0"
-  "cueglstreamconsumerdisconnect\0"
-  "cueglstreamconsumerreleaseframe\0"
-  "cueglstreamproducerconnect\0"
-  "cueglstreamproducerdisconnect\0"
-  "cueglstreamproducerpresentframe\0"
-  "cueglstreamproducerreturnframe\0"
-  "cueventcreate\0"
-  "cueventcreatefromeglsync\0"
-  "cueventdestroy\0"
-  "cueventdestroy_v2\0"
-  "cueventelapsedtime\0"
-  "cueventelapsedtime_v2\0"
-  "cueventquery\0"
-  "cueventrecord\0"
-  "cueventrecordwithflags\0"
-  "cueventrecordwithflags_ptsz\0"
-  "cueventrecord_ptsz\0"
-  "cueventsynchronize\0"
-  "cuexternalmemorygetmappedbuffer\0"
-  "cuexternalmemorygetmappedmipmappedarray\0"
-  "cufabriccpybatchasync\0"
-  "cufabriccpybatchasync_ptsz\0"
-  "cuflushgpudirectrdmawrites\0"
-  "cufuncgetattribute\0"
-  "cufuncgetmodule\0"
-  "cufuncgetname\0"
-  "cufuncgetparamcount\0"
-  "cufuncgetparaminfo\0"
-  "cufuncisloaded\0"
-  "cufuncload\0"
-  "cufuncsetattribute\0"
-  "cufuncsetblockshape\0"
-  "cufuncsetcacheconfig\0"
-  "cufuncsetsharedmemconfig\0"
-  "cufuncsetsharedsize\0"
-  "cuglctxcreate\0"
-  "cuglctxcreate_v2\0"
-  "cuglgetdevices\0"
-  "cuglgetdevices_v2\0"
-  "cuglinit\0"
-  "cuglmapbufferobject\0"
-  "cuglmapbufferobjectasync\0"
-  "cuglmapbufferobjectasync_v2\0"
-  "cuglmapbufferobjectasync_v2_ptsz\0"
-  "cuglmapbufferobject_v2\0"
-  "cuglmapbufferobject_v2_ptds\0"
-  "cuglregisterbufferobject\0"
-  "cuglsetbufferobjectmapflags\0"
-  "cuglunmapbufferobject\0"
-  "cuglunmapbufferobjectasync\0"
-  "cuglunregisterbufferobject\0"
-  "cugeterrorname\0"
-  "cugeterrorstring\0"
-  "cugetexporttable\0"
-  "cugetprocaddress\0"
-  "cugetprocaddress_v2\0"
-  "cugraphaddbatchmemopnode\0"
-  "cugraphaddchildgraphnode\0"
-  "cugraphadddependencies\0"
-  "cugraphadddependencies_v2\0"
-  "cugraphaddemptynode\0"
-  "cugraphaddeventrecordnode\0"
-  "cugraphaddeventwaitnode\0"
-  "cugraphaddexternalsemaphoressignalnode\0"
-  "cugraphaddexternalsemaphoreswaitnode\0"
-  "cugraphaddhostnode\0"
-  "cugraphaddkernelnode\0"
-  "cugraphaddkernelnode_v2\0"
-  "cugraphaddmemallocnode\0"
-  "cugraphaddmemfreenode\0"
-  "cugraphaddmemcpynode\0"
-  "cugraphaddmemsetnode\0"
-  "cugraphaddnode\0"
-  "cugraphaddnode_v2\0"
-  "cugraphaddnode_v3\0"
-  "cugraphbatchmemopnodegetparams\0"
-  "cugraphbatchmemopnodesetparams\0"
-  "cugraphchildgraphnodegetgraph\0"
-  "cugraphclone\0"
-  "cugraphconditionalhandlecreate\0"
-  "cugraphcreate\0"
-  "cugraphdebugdotprint\0"
-  "cugraphdestroy\0"
-  "cugraphdestroynode\0"
-  "cugrapheventrecordnodegetevent\0"
-  "cugrapheventrecordnodesetevent\0"
-  "cugrapheventwaitnodegetevent\0"
-  "cugrapheventwaitnodesetevent\0"
-  "cugraphexecbatchmemopnodesetparams\0"
-  "cugraphexecchildgraphnodesetparams\0"
-  "cugraphexecdestroy\0"
-  "cugraphexeceventrecordnodesetevent\0"
-  "cugraphexeceventwaitnodesetevent\0"
-  "cugraphexecexternalsemaphoressignalnodesetparams\0"
-  "cugraphexecexternalsemaphoreswaitnodesetparams\0"
-  "cugraphexecgetflags\0"
-  "cugraphexecgetid\0"
-  "cugraphexechostnodesetparams\0"
-  "cugraphexeckernelnodesetparams\0"
-  "cugraphexeckernelnodesetparams_v2\0"
-  "cugraphexecmemcpynodesetparams\0"
-  "cugraphexecmemsetnodesetparams\0"
-  "cugraphexecnodesetparams\0"
-  "cugraphexecupdate\0"
-  "cugraphexecupdate_v2\0"
-  "cugraphexternalsemaphoressignalnodegetparams\0"
-  "cugraphexternalsemaphoressignalnodesetparams\0"
-  "cugraphexternalsemaphoreswaitnodegetparams\0"
-  "cugraphexternalsemaphoreswaitnodesetparams\0"
-  "cugraphgetedges\0"
-  "cugraphgetedges_v2\0"
-  "cugraphgetid\0"
-  "cugraphgetnodes\0"
-  "cugraphgetrootnodes\0"
-  "cugraphhostnodegetparams\0"
-  "cugraphhostnodesetparams\0"
-  "cugraphinstantiate\0"
-  "cugraphinstantiatewithflags\0"
-  "cugraphinstantiatewithparams\0"
-  "cugraphinstantiatewithparams_ptsz\0"
-  "cugraphinstantiate_v2\0"
-  "cugraphkernelnodecopyattributes\0"
-  "cugraphkernelnodegetattribute\0"
-  "cugraphkernelnodegetparams\0"
-  "cugraphkernelnodegetparams_v2\0"
-  "cugraphkernelnodesetattribute\0"
-  "cugraphkernelnodesetparams\0"
-  "cugraphkernelnodesetparams_v2\0"
-  "cugraphlaunch\0"
-  "cugraphlaunch_ptsz\0"
-  "cugraphmemallocnodegetparams\0"
-  "cugraphmemfreenodegetparams\0"
-  "cugraphmemcpynodegetparams\0"
-  "cugraphmemcpynodesetparams\0"
-  "cugraphmemsetnodegetparams\0"
-  "cugraphmemsetnodesetparams\0"
-  "cugraphnodefindinclone\0"
-  "cugraphnodegetcontaininggraph\0"
-  "cugraphnodegetdependencies\0"
-  "cugraphnodegetdependencies_v2\0"
-  "cugraphnodegetdependentnodes\0"
-  "cugraphnodegetdependentnodes_v2\0"
-  "cugraphnodegetenabled\0"
-  "cugraphnodegetlocalid\0"
-  "cugraphnodegetparams\0"
-  "cugraphnodegettoolsid\0"
-  "cugraphnodegettype\0"
-  "cugraphnodesetenabled\0"
-  "cugraphnodesetparams\0"
-  "cugraphnodesetparams_v2\0"
-  "cugraphreleaseuserobject\0"
-  "cugraphremovedependencies\0"
-  "cugraphremovedependencies_v2\0"
-  "cugraphretainuserobject\0"
-  "cugraphupload\0"
-  "cugraphupload_ptsz\0"
-  "cugraphicsd3d10registerresource\0"
-  "cugraphicsd3d11registerresource\0"
-  "cugraphicsd3d9registerresource\0"
-  "cugraphicseglregisterimage\0"
-  "cugraphicsglregisterbuffer\0"
-  "cugraphicsglregisterimage\0"
-  "cugraphicsmapresources\0"
-  "cugraphicsmapresources_ptsz\0"
-  "cugraphicsresourcegetmappedeglframe\0"
-  "cugraphicsresourcegetmappedmipmappedarray\0"
-  "cugraphicsresourcegetmappedpointer\0"
-  "cugraphicsresourcegetmappedpointer_v2\0"
-  "cugraphicsresourcesetmapflags\0"
-  "cugraphicsresourcesetmapflags_v2\0"
-  "cugraphicssubresourcegetmappedarray\0"
-  "cugraphicsunmapresources\0"
-  "cugraphicsunmapresources_ptsz\0"
-  "cugraphicsunregisterresource\0"
-  "cugraphicsvdpauregisteroutputsurface\0"
-  "cugraphicsvdpauregistervideosurface\0"
-  "cugreenctxcreate\0"
-  "cugreenctxdestroy\0"
-  "cugreenctxgetdevresource\0"
-  "cugreenctxgetid\0"
-  "cugreenctxrecordevent\0"
-  "cugreenctxstreamcreate\0"
-  "cugreenctxwaitevent\0"
-  "cuimportexternalmemory\0"
-  "cuimportexternalsemaphore\0"
-  "cuinit\0"
-  "cuipcclosememhandle\0"
-  "cuipcgeteventhandle\0"
-  "cuipcgetmemhandle\0"
-  "cuipcopeneventhandle\0"
-  "cuipcopenmemhandle\0"
-  "cuipcopenmemhandle_v2\0"
-  "cukernelgetattribute\0"
-  "cukernelgetfunction\0"
-  "cukernelgetlibrary\0"
-  "cukernelgetname\0"
-  "cukernelgetparamcount\0"
-  "cukernelgetparaminfo\0"
-  "cukernelsetattribute\0"
-  "cukernelsetcacheconfig\0"
-  "culaunch\0"
-  "culaunchcooperativekernel\0"
-  "culaunchcooperativekernelmultidevice\0"
-  "culaunchcooperativekernel_ptsz\0"
-  "culaunchgrid\0"
-  "culaunchgridasync\0"
-  "culaunchhostfunc\0"
-  "culaunchhostfunc_ptsz\0"
-  "culaunchhostfunc_v2\0"
-  "culaunchhostfunc_v2_ptsz\0"
-  "culaunchkernel\0"
-  "culaunchkernelex\0"
-  "culaunchkernelex_ptsz\0"
-  "culaunchkernel_ptsz\0"
-  "culibraryenumeratekernels\0"
-  "culibrarygetglobal\0"
-  "culibrarygetkernel\0"
-  "culibrarygetkernelcount\0"
-  "culibrarygetmanaged\0"
-  "culibrarygetmodule\0"
-  "culibrarygetunifiedfunction\0"
-  "culibraryloaddata\0"
-  "culibraryloadfromfile\0"
-  "culibraryunload\0"
-  "culinkadddata\0"
-  "culinkadddata_v2\0"
-  "culinkaddfile\0"
-  "culinkaddfile_v2\0"
-  "culinkcomplete\0"
-  "culinkcreate\0"
-  "culinkcreate_v2\0"
-  "culinkdestroy\0"
-  "culogicalendpointadddevice\0"
-  "culogicalendpointbindaddr\0"
-  "culogicalendpointbindmem\0"
-  "culogicalendpointcreate\0"
-  "culogicalendpointdestroy\0"
-  "culogicalendpointexport\0"
-  "culogicalendpointgetlimits\0"
-  "culogicalendpointidrelease\0"
-  "culogicalendpointidreserve\0"
-  "culogicalendpointimport\0"
-  "culogicalendpointquery\0"
-  "culogicalendpointunbind\0"
-  "culogscurrent\0"
-  "culogsdumptofile\0"
-  "culogsdumptomemory\0"
-  "culogsregistercallback\0"
-  "culogsunregistercallback\0"
-  "cumemaddressfree\0"
-  "cumemaddressreserve\0"
-  "cumemadvise\0"
-  "cumemadvise_v2\0"
-  "cumemalloc\0"
-  "cumemallocasync\0"
-  "cumemallocasync_ptsz\0"
-  "cumemallocfrompoolasync\0"
-  "cumemallocfrompoolasync_ptsz\0"
-  "cumemallochost\0"
-  "cumemallochost_v2\0"
-  "cumemallocmanaged\0"
-  "cumemallocpitch\0"
-  "cumemallocpitch_v2\0"
-  "cumemalloc_v2\0"
-  "cumembatchdecompressasync\0"
-  "cumembatchdecompressasync_ptsz\0"
-  "cumemcreate\0"
-  "cumemdiscardandprefetchbatchasync\0"
-  "cumemdiscardandprefetchbatchasync_ptsz\0"
-  "cumemdiscardbatchasync\0"
-  "cumemdiscardbatchasync_ptsz\0"
-  "cumemexporttoshareablehandle\0"
-  "cumemfree\0"
-  "cumemfreeasync\0"
-  "cumemfreeasync_ptsz\0"
-  "cumemfreehost\0"
-  "cumemfree_v2\0"
-  "cumemgetaccess\0"
-  "cumemgetaddressrange\0"
-  "cumemgetaddressrange_v2\0"
-  "cumemgetallocationgranularity\0"
-  "cumemgetallocationpropertiesfromhandle\0"
-  "cumemgetdefaultmempool\0"
-  "cumemgethandleforaddressrange\0"
-  "cumemgetinfo\0"
-  "cumemgetinfo_v2\0"
-  "cumemgetlocationinfo\0"
-  "cumemgetmempool\0"
-  "cumemhostalloc\0"
-  "cumemhostgetdevicepointer\0"
-  "cumemhostgetdevicepointer_v2\0"
-  "cumemhostgetflags\0"
-  "cumemhostregister\0"
-  "cumemhostregister_v2\0"
-  "cumemhostunregister\0"
-  "cumemimportfromshareablehandle\0"
-  "cumemmap\0"
-  "cumemmaparrayasync\0"
-  "cumemmaparrayasync_ptsz\0"
-  "cumempoolcreate\0"
-  "cumempooldestroy\0"
-  "cumempoolexportpointer\0"
-  "cumempoolexporttoshareablehandle\0"
-  "cumempoolgetaccess\0"
-  "cumempoolgetattribute\0"
-  "cumempoolimportfromshareablehandle\0"
-  "cumempoolimportpointer\0"
-  "cumempoolsetaccess\0"
-  "cumempoolsetattribute\0"
-  "cumempooltrimto\0"
-  "cumemprefetchasync\0"
-  "cumemprefetchasync_ptsz\0"
-  "cumemprefetchasync_v2\0"
-  "cumemprefetchasync_v2_ptsz\0"
-  "cumemprefetchbatchasync\0"
-  "cumemprefetchbatchasync_ptsz\0"
-  "cumemrangegetattribute\0"
-  "cumemrangegetattributes\0"
-  "cumemrelease\0"
-  "cumemretainallocationhandle\0"
-  "cumemsetaccess\0"
-  "cumemsetmempool\0"
-  "cumemunmap\0"
-  "cumemcpy\0"
-  "cumemcpy2d\0"
-  "cumemcpy2dasync\0"
-  "cumemcpy2dasync_v2\0"
-  "cumemcpy2dasync_v2_ptsz\0"
-  "cumemcpy2dunaligned\0"
-  "cumemcpy2dunaligned_v2\0"
-  "cumemcpy2dunaligned_v2_ptds\0"
-  "cumemcpy2d_v2\0"
-  "cumemcpy2d_v2_ptds\0"
-  "cumemcpy3d\0"
-  "cumemcpy3dasync\0"
-  "cumemcpy3dasync_v2\0"
-  "cumemcpy3dasync_v2_ptsz\0"
-  "cumemcpy3dbatchasync\0"
-  "cumemcpy3dbatchasync_ptsz\0"
-  "cumemcpy3dbatchasync_v2\0"
-  "cumemcpy3dbatchasync_v2_ptsz\0"
-  "cumemcpy3dpeer\0"
-  "cumemcpy3dpeerasync\0"
-  "cumemcpy3dpeerasync_ptsz\0"
-  "cumemcpy3dpeer_ptds\0"
-  "cumemcpy3dwithattributesasync\0"
-  "cumemcpy3dwithattributesasync_ptsz\0"
-  "cumemcpy3d_v2\0"
-  "cumemcpy3d_v2_ptds\0"
-  "cumemcpyasync\0"
-  "cumemcpyasync_ptsz\0"
-  "cumemcpyatoa\0"
-  "cumemcpyatoa_v2\0"
-  "cumemcpyatoa_v2_ptds\0"
-  "cumemcpyatod\0"
-  "cumemcpyatod_v2\0"
-  "cumemcpyatod_v2_ptds\0"
-  "cumemcpyatoh\0"
-  "cumemcpyatohasync\0"
-  "cumemcpyatohasync_v2\0"
-  "cumemcpyatohasync_v2_ptsz\0"
-  "cumemcpyatoh_v2\0"
-  "cumemcpyatoh_v2_ptds\0"
-  "cumemcpybatchasync\0"
-  "cumemcpybatchasync_ptsz\0"
-  "cumemcpybatchasync_v2\0"
-  "cumemcpybatchasync_v2_ptsz\0"
-  "cumemcpydtoa\0"
-  "cumemcpydtoa_v2\0"
-  "cumemcpydtoa_v2_ptds\0"
-  "cumemcpydtod\0"
-  "cumemcpydtodasync\0"
-  "cumemcpydtodasync_v2\0"
-  "cumemcpydtodasync_v2_ptsz\0"
-  "cumemcpydtod_v2\0"
-  "cumemcpydtod_v2_ptds\0"
-  "cumemcpydtoh\0"
-  "cumemcpydtohasync\0"
-  "cumemcpydtohasync_v2\0"
-  "cumemcpydtohasync_v2_ptsz\0"
-  "cumemcpydtoh_v2\0"
-  "cumemcpydtoh_v2_ptds\0"
-  "cumemcpyhtoa\0"
-  "cumemcpyhtoaasync\0"
-  "cumemcpyhtoaasync_v2\0"
-  "cumemcpyhtoaasync_v2_ptsz\0"
-  "cumemcpyhtoa_v2\0"
-  "cumemcpyhtoa_v2_ptds\0"
-  "cumemcpyhtod\0"
-  "cumemcpyhtodasync\0"
-  "cumemcpyhtodasync_v2\0"
-  "cumemcpyhtodasync_v2_ptsz\0"
-  "cumemcpyhtod_v2\0"
-  "cumemcpyhtod_v2_ptds\0"
-  "cumemcpypeer\0"
-  "cumemcpypeerasync\0"
-  "cumemcpypeerasync_ptsz\0"
-  "cumemcpypeer_ptds\0"
-  "cumemcpywithattributesasync\0"
-  "cumemcpywithattributesasync_ptsz\0"
-  "cumemcpy_ptds\0"
-  "cumemsetd16\0"
-  "cumemsetd16async\0"
-  "cumemsetd16async_ptsz\0"
-  "cumemsetd16_v2\0"
-  "cumemsetd16_v2_ptds\0"
-  "cumemsetd2d16\0"
-  "cumemsetd2d16async\0"
-  "cumemsetd2d16async_ptsz\0"
-  "cumemsetd2d16_v2\0"
-  "cumemsetd2d16_v2_ptds\0"
-  "cumemsetd2d32\0"
-  "cumemsetd2d32async\0"
-  "cumemsetd2d32async_ptsz\0"
-  "cumemsetd2d32_v2\0"
-  "cumemsetd2d32_v2_ptds\0"
-  "cumemsetd2d8\0"
-  "cumemsetd2d8async\0"
-  "cumemsetd2d8async_ptsz\0"
-  "cumemsetd2d8_v2\0"
-  "cumemsetd2d8_v2_ptds\0"
-  "cumemsetd32\0"
-  "cumemsetd32async\0"
-  "cumemsetd32async_ptsz\0"
-  "cumemsetd32_v2\0"
-  "cumemsetd32_v2_ptds\0"
-  "cumemsetd8\0"
-  "cumemsetd8async\0"
-  "cumemsetd8async_ptsz\0"
-  "cumemsetd8_v2\0"
-  "cumemsetd8_v2_ptds\0"
-  "cumipmappedarraycreate\0"
-  "cumipmappedarraydestroy\0"
-  "cumipmappedarraygetlevel\0"
-  "cumipmappedarraygetmemoryrequirements\0"
-  "cumipmappedarraygetsparseproperties\0"
-  "cumoduleenumeratefunctions\0"
-  "cumodulegetfunction\0"
-  "cumodulegetfunctioncount\0"
-  "cumodulegetglobal\0"
-  "cumodulegetglobal_v2\0"
-  "cumodulegetloadingmode\0"
-  "cumodulegetsurfref\0"
-  "cumodulegettexref\0"
-  "cumoduleload\0"
-  "cumoduleloaddata\0"
-  "cumoduleloaddataex\0"
-  "cumoduleloadfatbinary\0"
-  "cumoduleunload\0"
-  "cumulticastadddevice\0"
-  "cumulticastbindaddr\0"
-  "cumulticastbindaddr_v2\0"
-  "cumulticastbindmem\0"
-  "cumulticastbindmem_v2\0"
-  "cumulticastcreate\0"
-  "cumulticastgetgranularity\0"
-  "cumulticastunbind\0"
-  "cuoccupancyavailabledynamicsmemperblock\0"
-  "cuoccupancymaxactiveblockspermultiprocessor\0"
-  "cuoccupancymaxactiveblockspermultiprocessorwithflags\0"
-  "cuoccupancymaxactiveclusters\0"
-  "cuoccupancymaxpotentialblocksize\0"
-  "cuoccupancymaxpotentialblocksizewithflags\0"
-  "cuoccupancymaxpotentialclustersize\0"
-  "cuparamsetsize\0"
-  "cuparamsettexref\0"
-  "cuparamsetf\0"
-  "cuparamseti\0"
-  "cuparamsetv\0"
-  "cupointergetattribute\0"
-  "cupointergetattributes\0"
-  "cupointersetattribute\0"
-  "cuprofilerinitialize\0"
-  "cuprofilerstart\0"
-  "cuprofilerstop\0"
-  "cusignalexternalsemaphoresasync\0"
-  "cusignalexternalsemaphoresasync_ptsz\0"
-  "custreamaddcallback\0"
-  "custreamaddcallback_ptsz\0"
-  "custreamattachmemasync\0"
-  "custreamattachmemasync_ptsz\0"
-  "custreambatchmemop\0"
-  "custreambatchmemop_ptsz\0"
-  "custreambatchmemop_v2\0"
-  "custreambatchmemop_v2_ptsz\0"
-  "custreambegincapture\0"
-  "custreambegincapturetocig\0"
-  "custreambegincapturetocig_ptsz\0"
-  "custreambegincapturetograph\0"
-  "custreambegincapturetograph_ptsz\0"
-  "custreambegincapture_ptsz\0"
-  "custreambegincapture_v2\0"
-  "custreambegincapture_v2_ptsz\0"
-  "custreambeginrecapturetograph\0"
-  "custreambeginrecapturetograph_ptsz\0"
-  "custreamcopyattributes\0"
-  "custreamcopyattributes_ptsz\0"
-  "custreamcreate\0"
-  "custreamcreatewithpriority\0"
-  "custreamdestroy\0"
-  "custreamdestroy_v2\0"
-  "custreamendcapture\0"
-  "custreamendcapturetocig\0"
-  "custreamendcapturetocig_ptsz\0"
-  "custreamendcapture_ptsz\0"
-  "custreamgetattribute\0"
-  "custreamgetattribute_ptsz\0"
-  "custreamgetcaptureinfo\0"
-  "custreamgetcaptureinfo_ptsz\0"
-  "custreamgetcaptureinfo_v2\0"
-  "custreamgetcaptureinfo_v2_ptsz\0"
-  "custreamgetcaptureinfo_v3\0"
-  "custreamgetcaptureinfo_v3_ptsz\0"
-  "custreamgetctx\0"
-  "custreamgetctx_ptsz\0"
-  "custreamgetctx_v2\0"
-  "custreamgetctx_v2_ptsz\0"
-  "custreamgetdevresource\0"
-  "custreamgetdevresource_ptsz\0"
-  "custreamgetdevice\0"
-  "custreamgetdevice_ptsz\0"
-  "custreamgetflags\0"
-  "custreamgetflags_ptsz\0"
-  "custreamgetgreenctx\0"
-  "custreamgetid\0"
-  "custreamgetid_ptsz\0"
-  "custreamgetpriority\0"
-  "custreamgetpriority_ptsz\0"
-  "custreamiscapturing\0"
-  "custreamiscapturing_ptsz\0"
-  "custreamquery\0"
-  "custreamquery_ptsz\0"
-  "custreamsetattribute\0"
-  "custreamsetattribute_ptsz\0"
-  "custreamsynchronize\0"
-  "custreamsynchronize_ptsz\0"
-  "custreamupdatecapturedependencies\0"
-  "custreamupdatecapturedependencies_ptsz\0"
-  "custreamupdatecapturedependencies_v2\0"
-  "custreamupdatecapturedependencies_v2_ptsz\0"
-  "custreamwaitevent\0"
-  "custreamwaitevent_ptsz\0"
-  "custreamwaitvalue32\0"
-  "custreamwaitvalue32_ptsz\0"
-  "custreamwaitvalue32_v2\0"
-  "custreamwaitvalue32_v2_ptsz\0"
-  "custreamwaitvalue64\0"
-  "custreamwaitvalue64_ptsz\0"
-  "custreamwaitvalue64_v2\0"
-  "custreamwaitvalue64_v2_ptsz\0"
-  "custreamwritevalue32\0"
-  "custreamwritevalue32_ptsz\0"
-  "custreamwritevalue32_v2\0"
-  "custreamwritevalue32_v2_ptsz\0"
-  "custreamwritevalue64\0"
-  "custreamwritevalue64_ptsz\0"
-  "custreamwritevalue64_v2\0"
-  "custreamwritevalue64_v2_ptsz\0"
-  "cusurfobjectcreate\0"
-  "cusurfobjectdestroy\0"
-  "cusurfobjectgetresourcedesc\0"
-  "cusurfrefgetarray\0"
-  "cusurfrefsetarray\0"
-  "cutensormapencodeim2col\0"
-  "cutensormapencodeim2colwide\0"
-  "cutensormapencodetiled\0"
-  "cutensormapreplaceaddress\0"
-  "cutensormapsetallocationclass\0"
-  "cutexobjectcreate\0"
-  "cutexobjectdestroy\0"
-  "cutexobjectgetresourcedesc\0"
-  "cutexobjectgetresourceviewdesc\0"
-  "cutexobjectgettexturedesc\0"
-  "cutexrefcreate\0"
-  "cutexrefdestroy\0"
-  "cutexrefgetaddress\0"
-  "cutexrefgetaddressmode\0"
-  "cutexrefgetaddress_v2\0"
-  "cutexrefgetarray\0"
-  "cutexrefgetbordercolor\0"
-  "cutexrefgetfiltermode\0"
-  "cutexrefgetflags\0"
-  "cutexrefgetformat\0"
-  "cutexrefgetmaxanisotropy\0"
-  "cutexrefgetmipmapfiltermode\0"
-  "cutexrefgetmipmaplevelbias\0"
-  "cutexrefgetmipmaplevelclamp\0"
-  "cutexrefgetmipmappedarray\0"
-  "cutexrefsetaddress\0"
-  "cutexrefsetaddress2d\0"
-  "cutexrefsetaddress2d_v2\0"
-  "cutexrefsetaddress2d_v3\0"
-  "cutexrefsetaddressmode\0"
-  "cutexrefsetaddress_v2\0"
-  "cutexrefsetarray\0"
-  "cutexrefsetbordercolor\0"
-  "cutexrefsetfiltermode\0"
-  "cutexrefsetflags\0"
-  "cutexrefsetformat\0"
-  "cutexrefsetmaxanisotropy\0"
-  "cutexrefsetmipmapfiltermode\0"
-  "cutexrefsetmipmaplevelbias\0"
-  "cutexrefsetmipmaplevelclamp\0"
-  "cutexrefsetmipmappedarray\0"
-  "cuthreadexchangestreamcapturemode\0"
-  "cuuserobjectcreate\0"
-  "cuuserobjectrelease\0"
-  "cuuserobjectretain\0"
-  "cuvdpauctxcreate\0"
-  "cuvdpauctxcreate_v2\0"
-  "cuvdpaugetdevice\0"
-  "cuwglgetdevice\0"
-  "cuwaitexternalsemaphoresasync\0"
-  "cuwaitexternalsemaphoresasync_ptsz\0"
-;
 constexpr Row rows[] = {
   {0, 0, 1, 0, 2000, 2000, Stream::plain, true}, // cuArray3DCreate
   {16, 0, no_slot, 1, 3020, 3020, Stream::plain, true}, // cuArray3DCreate_v2
@@ -2353,17 +1571,17 @@ constexpr Key keys[] = {
   {6, 8541, cuInit},
   {8, 4728, cuGLInit},
   {8, 8831, cuLaunch},
-  {8, 11412, cuMemcpy},
   {8, 10840, cuMemMap},
+  {8, 11412, cuMemcpy},
   {9, 2072, cuD3D9End},
   {9, 10342, cuMemFree},
   {10, 1008, cuCtxGetId},
   {10, 4548, cuFuncLoad},
   {10, 9919, cuMemAlloc},
+  {10, 11401, cuMemUnmap},
   {10, 11421, cuMemcpy2D},
   {10, 11595, cuMemcpy3D},
   {10, 13395, cuMemsetD8},
-  {10, 11401, cuMemUnmap},
   {11, 692, cuCtxAttach},
   {11, 704, cuCtxCreate},
   {11, 790, cuCtxDetach},
@@ -2382,6 +1600,9 @@ constexpr Key keys[] = {
   {12, 6602, cuGraphGetId},
   {12, 8934, cuLaunchGrid},
   {12, 9411, cuLinkCreate},
+  {12, 10401, cuMemFree_v2},
+  {12, 10596, cuMemGetInfo},
+  {12, 11329, cuMemRelease},
   {12, 11976, cuMemcpyAtoA},
   {12, 12026, cuMemcpyAtoD},
   {12, 12076, cuMemcpyAtoH},
@@ -2391,9 +1612,6 @@ constexpr Key keys[] = {
   {12, 12563, cuMemcpyHtoA},
   {12, 12678, cuMemcpyHtoD},
   {12, 12793, cuMemcpyPeer},
-  {12, 10401, cuMemFree_v2},
-  {12, 10596, cuMemGetInfo},
-  {12, 11329, cuMemRelease},
   {12, 13218, cuMemsetD2D8},
   {12, 13793, cuModuleLoad},
   {13, 84, cuArrayCreate},
@@ -2413,11 +1631,11 @@ constexpr Key keys[] = {
   {13, 9440, cuLinkDestroy},
   {13, 9757, cuLogsCurrent},
   {13, 10106, cuMemAlloc_v2},
+  {13, 10387, cuMemFreeHost},
   {13, 11562, cuMemcpy2D_v2},
   {13, 11910, cuMemcpy3D_v2},
-  {13, 12926, cuMemcpy_ptds},
   {13, 11943, cuMemcpyAsync},
-  {13, 10387, cuMemFreeHost},
+  {13, 12926, cuMemcpy_ptds},
   {13, 13026, cuMemsetD2D16},
   {13, 13122, cuMemsetD2D32},
   {13, 13443, cuMemsetD8_v2},
@@ -2431,19 +1649,19 @@ constexpr Key keys[] = {
   {14, 1327, cuCtxWaitEvent},
   {14, 4107, cuEventDestroy},
   {14, 4533, cuFuncIsLoaded},
-  {14, 5023, cuGetErrorName},
   {14, 4695, cuGLGetDevices},
+  {14, 5023, cuGetErrorName},
   {14, 5505, cuGraphAddNode},
   {14, 5727, cuGraphDestroy},
   {14, 9049, cuLaunchKernel},
   {14, 9396, cuLinkComplete},
   {14, 9904, cuMemAdvise_v2},
   {14, 10020, cuMemAllocHost},
-  {14, 11765, cuMemcpy3DPeer},
   {14, 10352, cuMemFreeAsync},
   {14, 10414, cuMemGetAccess},
   {14, 10662, cuMemHostAlloc},
   {14, 11370, cuMemSetAccess},
+  {14, 11765, cuMemcpy3DPeer},
   {14, 12991, cuMemsetD16_v2},
   {14, 13360, cuMemsetD32_v2},
   {14, 13864, cuModuleUnload},
@@ -2473,6 +1691,11 @@ constexpr Key keys[] = {
   {15, 9424, cuLinkCreate_v2},
   {15, 9930, cuMemAllocAsync},
   {15, 10071, cuMemAllocPitch},
+  {15, 10609, cuMemGetInfo_v2},
+  {15, 10646, cuMemGetMemPool},
+  {15, 10892, cuMemPoolCreate},
+  {15, 11121, cuMemPoolTrimTo},
+  {15, 11385, cuMemSetMemPool},
   {15, 11432, cuMemcpy2DAsync},
   {15, 11606, cuMemcpy3DAsync},
   {15, 11989, cuMemcpyAtoA_v2},
@@ -2483,13 +1706,8 @@ constexpr Key keys[] = {
   {15, 12526, cuMemcpyDtoH_v2},
   {15, 12641, cuMemcpyHtoA_v2},
   {15, 12756, cuMemcpyHtoD_v2},
-  {15, 10609, cuMemGetInfo_v2},
-  {15, 10646, cuMemGetMemPool},
-  {15, 10892, cuMemPoolCreate},
-  {15, 11121, cuMemPoolTrimTo},
   {15, 13272, cuMemsetD2D8_v2},
   {15, 13406, cuMemsetD8Async},
-  {15, 11385, cuMemSetMemPool},
   {15, 14478, cuProfilerStart},
   {15, 15142, cuStreamDestroy},
   {15, 16915, cuTexRefDestroy},
@@ -2504,10 +1722,10 @@ constexpr Key keys[] = {
   {16, 2098, cuD3D9GetDevices},
   {16, 2941, cuDeviceGetCount},
   {16, 3699, cuDeviceTotalMem},
+  {16, 4678, cuGLCtxCreate_v2},
   {16, 5038, cuGetErrorString},
   {16, 5055, cuGetExportTable},
   {16, 5072, cuGetProcAddress},
-  {16, 4678, cuGLCtxCreate_v2},
   {16, 6154, cuGraphExecGetId},
   {16, 8351, cuGreenCtxCreate},
   {16, 8965, cuLaunchHostFunc},
@@ -2545,15 +1763,15 @@ constexpr Key keys[] = {
   {17, 9278, cuLibraryLoadData},
   {17, 10035, cuMemAllocHost_v2},
   {17, 10053, cuMemAllocManaged},
+  {17, 10732, cuMemHostGetFlags},
+  {17, 10750, cuMemHostRegister},
   {17, 12089, cuMemcpyAtoHAsync},
   {17, 12346, cuMemcpyDtoDAsync},
   {17, 12461, cuMemcpyDtoHAsync},
   {17, 12576, cuMemcpyHtoAAsync},
   {17, 12691, cuMemcpyHtoDAsync},
-  {17, 12847, cuMemcpyPeer_ptds},
   {17, 12806, cuMemcpyPeerAsync},
-  {17, 10732, cuMemHostGetFlags},
-  {17, 10750, cuMemHostRegister},
+  {17, 12847, cuMemcpyPeer_ptds},
   {17, 13231, cuMemsetD2D8Async},
   {17, 13694, cuModuleGetGlobal},
   {17, 13775, cuModuleGetTexRef},
@@ -2597,16 +1815,16 @@ constexpr Key keys[] = {
   {18, 9231, cuLibraryGetModule},
   {18, 9788, cuLogsDumpToMemory},
   {18, 10087, cuMemAllocPitch_v2},
-  {18, 11576, cuMemcpy2D_v2_ptds},
-  {18, 11448, cuMemcpy2DAsync_v2},
-  {18, 11924, cuMemcpy3D_v2_ptds},
-  {18, 11622, cuMemcpy3DAsync_v2},
-  {18, 11957, cuMemcpyAsync_ptsz},
-  {18, 12191, cuMemcpyBatchAsync},
   {18, 10849, cuMemMapArrayAsync},
   {18, 10981, cuMemPoolGetAccess},
   {18, 11080, cuMemPoolSetAccess},
   {18, 11137, cuMemPrefetchAsync},
+  {18, 11448, cuMemcpy2DAsync_v2},
+  {18, 11576, cuMemcpy2D_v2_ptds},
+  {18, 11622, cuMemcpy3DAsync_v2},
+  {18, 11924, cuMemcpy3D_v2_ptds},
+  {18, 11957, cuMemcpyAsync_ptsz},
+  {18, 12191, cuMemcpyBatchAsync},
   {18, 13040, cuMemsetD2D16Async},
   {18, 13136, cuMemsetD2D32Async},
   {18, 13457, cuMemsetD8_v2_ptds},
@@ -2637,8 +1855,8 @@ constexpr Key keys[] = {
   {19, 4494, cuFuncGetParamCount},
   {19, 4578, cuFuncSetBlockShape},
   {19, 4644, cuFuncSetSharedSize},
-  {19, 5089, cuGetProcAddress_v2},
   {19, 4737, cuGLMapBufferObject},
+  {19, 5089, cuGetProcAddress_v2},
   {19, 5208, cuGraphAddEmptyNode},
   {19, 6134, cuGraphExecGetFlags},
   {19, 6631, cuGraphGetRootNodes},
@@ -2650,11 +1868,11 @@ constexpr Key keys[] = {
   {19, 9103, cuLaunchKernel_ptsz},
   {19, 9211, cuLibraryGetManaged},
   {19, 9872, cuMemAddressReserve},
-  {19, 11491, cuMemcpy2DUnaligned},
-  {19, 11825, cuMemcpy3DPeer_ptds},
-  {19, 11780, cuMemcpy3DPeerAsync},
   {19, 10367, cuMemFreeAsync_ptsz},
   {19, 10789, cuMemHostUnregister},
+  {19, 11491, cuMemcpy2DUnaligned},
+  {19, 11780, cuMemcpy3DPeerAsync},
+  {19, 11825, cuMemcpy3DPeer_ptds},
   {19, 13006, cuMemsetD16_v2_ptds},
   {19, 13375, cuMemsetD32_v2_ptds},
   {19, 13649, cuModuleGetFunction},
@@ -2673,9 +1891,9 @@ constexpr Key keys[] = {
   {20, 130, cuArrayGetDescriptor},
   {20, 973, cuCtxGetExecAffinity},
   {20, 2568, cuD3D9UnmapResources},
+  {20, 2744, cuDevSmResourceSplit},
   {20, 2853, cuDeviceGetAttribute},
   {20, 3381, cuDeviceGraphMemTrim},
-  {20, 2744, cuDevSmResourceSplit},
   {20, 4598, cuFuncSetCacheConfig},
   {20, 5373, cuGraphAddKernelNode},
   {20, 5463, cuGraphAddMemcpyNode},
@@ -2689,23 +1907,23 @@ constexpr Key keys[] = {
   {20, 8766, cuKernelGetParamInfo},
   {20, 8787, cuKernelSetAttribute},
   {20, 9946, cuMemAllocAsync_ptsz},
-  {20, 11665, cuMemcpy3DBatchAsync},
-  {20, 12005, cuMemcpyAtoA_v2_ptds},
-  {20, 12055, cuMemcpyAtoD_v2_ptds},
-  {20, 12170, cuMemcpyAtoH_v2_ptds},
-  {20, 12107, cuMemcpyAtoHAsync_v2},
-  {20, 12312, cuMemcpyDtoA_v2_ptds},
-  {20, 12427, cuMemcpyDtoD_v2_ptds},
-  {20, 12364, cuMemcpyDtoDAsync_v2},
-  {20, 12542, cuMemcpyDtoH_v2_ptds},
-  {20, 12479, cuMemcpyDtoHAsync_v2},
-  {20, 12657, cuMemcpyHtoA_v2_ptds},
-  {20, 12594, cuMemcpyHtoAAsync_v2},
-  {20, 12772, cuMemcpyHtoD_v2_ptds},
-  {20, 12709, cuMemcpyHtoDAsync_v2},
   {20, 10429, cuMemGetAddressRange},
   {20, 10625, cuMemGetLocationInfo},
   {20, 10768, cuMemHostRegister_v2},
+  {20, 11665, cuMemcpy3DBatchAsync},
+  {20, 12005, cuMemcpyAtoA_v2_ptds},
+  {20, 12055, cuMemcpyAtoD_v2_ptds},
+  {20, 12107, cuMemcpyAtoHAsync_v2},
+  {20, 12170, cuMemcpyAtoH_v2_ptds},
+  {20, 12312, cuMemcpyDtoA_v2_ptds},
+  {20, 12364, cuMemcpyDtoDAsync_v2},
+  {20, 12427, cuMemcpyDtoD_v2_ptds},
+  {20, 12479, cuMemcpyDtoHAsync_v2},
+  {20, 12542, cuMemcpyDtoH_v2_ptds},
+  {20, 12594, cuMemcpyHtoAAsync_v2},
+  {20, 12657, cuMemcpyHtoA_v2_ptds},
+  {20, 12709, cuMemcpyHtoDAsync_v2},
+  {20, 12772, cuMemcpyHtoD_v2_ptds},
   {20, 13288, cuMemsetD2D8_v2_ptds},
   {20, 13422, cuMemsetD8Async_ptsz},
   {20, 13712, cuModuleGetGlobal_v2},
@@ -2739,10 +1957,10 @@ constexpr Key keys[] = {
   {21, 8982, cuLaunchHostFunc_ptsz},
   {21, 9081, cuLaunchKernelEx_ptsz},
   {21, 9296, cuLibraryLoadFromFile},
-  {21, 12234, cuMemcpyBatchAsync_v2},
   {21, 11000, cuMemPoolGetAttribute},
   {21, 11099, cuMemPoolSetAttribute},
   {21, 11180, cuMemPrefetchAsync_v2},
+  {21, 12234, cuMemcpyBatchAsync_v2},
   {21, 12969, cuMemsetD16Async_ptsz},
   {21, 13100, cuMemsetD2D16_v2_ptds},
   {21, 13196, cuMemsetD2D32_v2_ptds},
@@ -2768,20 +1986,20 @@ constexpr Key keys[] = {
   {22, 4843, cuGLMapBufferObject_v2},
   {22, 5159, cuGraphAddDependencies},
   {22, 5418, cuGraphAddMemAllocNode},
-  {22, 7893, cuGraphicsMapResources},
   {22, 7237, cuGraphNodeFindInClone},
+  {22, 7893, cuGraphicsMapResources},
   {22, 8449, cuGreenCtxStreamCreate},
   {22, 8492, cuImportExternalMemory},
   {22, 8808, cuKernelSetCacheConfig},
   {22, 9710, cuLogicalEndpointQuery},
   {22, 9807, cuLogsRegisterCallback},
-  {22, 11511, cuMemcpy2DUnaligned_v2},
-  {22, 12824, cuMemcpyPeerAsync_ptsz},
   {22, 10262, cuMemDiscardBatchAsync},
   {22, 10543, cuMemGetDefaultMemPool},
   {22, 10925, cuMemPoolExportPointer},
   {22, 11057, cuMemPoolImportPointer},
   {22, 11282, cuMemRangeGetAttribute},
+  {22, 11511, cuMemcpy2DUnaligned_v2},
+  {22, 12824, cuMemcpyPeerAsync_ptsz},
   {22, 13249, cuMemsetD2D8Async_ptsz},
   {22, 13476, cuMipmappedArrayCreate},
   {22, 13733, cuModuleGetLoadingMode},
@@ -2791,8 +2009,8 @@ constexpr Key keys[] = {
   {22, 15049, cuStreamCopyAttributes},
   {22, 15320, cuStreamGetCaptureInfo},
   {22, 15538, cuStreamGetCtx_v2_ptsz},
-  {22, 15630, cuStreamGetDevice_ptsz},
   {22, 15561, cuStreamGetDevResource},
+  {22, 15630, cuStreamGetDevice_ptsz},
   {22, 16130, cuStreamWaitEvent_ptsz},
   {22, 16198, cuStreamWaitValue32_v2},
   {22, 16294, cuStreamWaitValue64_v2},
@@ -2822,22 +2040,22 @@ constexpr Key keys[] = {
   {23, 9686, cuLogicalEndpointImport},
   {23, 9733, cuLogicalEndpointUnbind},
   {23, 9967, cuMemAllocFromPoolAsync},
-  {23, 11467, cuMemcpy2DAsync_v2_ptsz},
-  {23, 11641, cuMemcpy3DAsync_v2_ptsz},
-  {23, 11712, cuMemcpy3DBatchAsync_v2},
-  {23, 12210, cuMemcpyBatchAsync_ptsz},
   {23, 10450, cuMemGetAddressRange_v2},
   {23, 10868, cuMemMapArrayAsync_ptsz},
   {23, 11156, cuMemPrefetchAsync_ptsz},
   {23, 11229, cuMemPrefetchBatchAsync},
   {23, 11305, cuMemRangeGetAttributes},
+  {23, 11467, cuMemcpy2DAsync_v2_ptsz},
+  {23, 11641, cuMemcpy3DAsync_v2_ptsz},
+  {23, 11712, cuMemcpy3DBatchAsync_v2},
+  {23, 12210, cuMemcpyBatchAsync_ptsz},
   {23, 13059, cuMemsetD2D16Async_ptsz},
   {23, 13155, cuMemsetD2D32Async_ptsz},
   {23, 13499, cuMipmappedArrayDestroy},
   {23, 14693, cuStreamBatchMemOp_ptsz},
   {23, 14931, cuStreamBeginCapture_v2},
-  {23, 15249, cuStreamEndCapture_ptsz},
   {23, 15196, cuStreamEndCaptureToCig},
+  {23, 15249, cuStreamEndCapture_ptsz},
   {23, 16392, cuStreamWriteValue32_v2},
   {23, 16492, cuStreamWriteValue64_v2},
   {23, 16648, cuTensorMapEncodeIm2col},
@@ -2859,8 +2077,8 @@ constexpr Key keys[] = {
   {24, 6327, cuGraphExecNodeSetParams},
   {24, 6651, cuGraphHostNodeGetParams},
   {24, 6676, cuGraphHostNodeSetParams},
-  {24, 8194, cuGraphicsUnmapResources},
   {24, 7581, cuGraphReleaseUserObject},
+  {24, 8194, cuGraphicsUnmapResources},
   {24, 8386, cuGreenCtxGetDevResource},
   {24, 9024, cuLaunchHostFunc_v2_ptsz},
   {24, 9507, cuLogicalEndpointBindMem},
@@ -2881,29 +2099,29 @@ constexpr Key keys[] = {
   {25, 424, cuCheckpointProcessUnlock},
   {25, 1853, cuD3D10UnregisterResource},
   {25, 2542, cuD3D9ResourceSetMapFlags},
+  {25, 2718, cuDevResourceGenerateDesc},
   {25, 2815, cuDeviceComputeCapability},
   {25, 2958, cuDeviceGetDefaultMemPool},
   {25, 3429, cuDevicePrimaryCtxRelease},
-  {25, 2718, cuDevResourceGenerateDesc},
   {25, 5182, cuGraphAddDependencies_v2},
   {25, 5228, cuGraphAddEventRecordNode},
-  {25, 7867, cuGraphicsGLRegisterImage},
   {25, 7606, cuGraphRemoveDependencies},
+  {25, 7867, cuGraphicsGLRegisterImage},
   {25, 8515, cuImportExternalSemaphore},
   {25, 8840, cuLaunchCooperativeKernel},
   {25, 9123, cuLibraryEnumerateKernels},
   {25, 9481, cuLogicalEndpointBindAddr},
   {25, 10120, cuMemBatchDecompressAsync},
+  {25, 10677, cuMemHostGetDevicePointer},
   {25, 11686, cuMemcpy3DBatchAsync_ptsz},
   {25, 12128, cuMemcpyAtoHAsync_v2_ptsz},
   {25, 12385, cuMemcpyDtoDAsync_v2_ptsz},
   {25, 12500, cuMemcpyDtoHAsync_v2_ptsz},
   {25, 12615, cuMemcpyHtoAAsync_v2_ptsz},
   {25, 12730, cuMemcpyHtoDAsync_v2_ptsz},
-  {25, 10677, cuMemHostGetDevicePointer},
   {25, 14002, cuMulticastGetGranularity},
-  {25, 14905, cuStreamBeginCapture_ptsz},
   {25, 14787, cuStreamBeginCaptureToCig},
+  {25, 14905, cuStreamBeginCapture_ptsz},
   {25, 15294, cuStreamGetAttribute_ptsz},
   {25, 15371, cuStreamGetCaptureInfo_v2},
   {25, 15428, cuStreamGetCaptureInfo_v3},
@@ -2928,8 +2146,6 @@ constexpr Key keys[] = {
   {26, 4418, cuFlushGPUDirectRDMAWrites},
   {26, 4969, cuGLUnmapBufferObjectAsync},
   {26, 4996, cuGLUnregisterBufferObject},
-  {26, 7813, cuGraphicsEGLRegisterImage},
-  {26, 7840, cuGraphicsGLRegisterBuffer},
   {26, 6895, cuGraphKernelNodeGetParams},
   {26, 6982, cuGraphKernelNodeSetParams},
   {26, 7129, cuGraphMemcpyNodeGetParams},
@@ -2937,12 +2153,14 @@ constexpr Key keys[] = {
   {26, 7183, cuGraphMemsetNodeGetParams},
   {26, 7210, cuGraphMemsetNodeSetParams},
   {26, 7290, cuGraphNodeGetDependencies},
+  {26, 7813, cuGraphicsEGLRegisterImage},
+  {26, 7840, cuGraphicsGLRegisterBuffer},
   {26, 9454, cuLogicalEndpointAddDevice},
   {26, 9605, cuLogicalEndpointGetLimits},
   {26, 9632, cuLogicalEndpointIdRelease},
   {26, 9659, cuLogicalEndpointIdReserve},
-  {26, 12256, cuMemcpyBatchAsync_v2_ptsz},
   {26, 11202, cuMemPrefetchAsync_v2_ptsz},
+  {26, 12256, cuMemcpyBatchAsync_v2_ptsz},
   {26, 13622, cuModuleEnumerateFunctions},
   {26, 14739, cuStreamBatchMemOp_v2_ptsz},
   {26, 15115, cuStreamCreateWithPriority},
@@ -2955,17 +2173,17 @@ constexpr Key keys[] = {
   {27, 2410, cuD3D9ResourceGetMappedSize},
   {27, 2765, cuDevSmResourceSplitByCount},
   {27, 4231, cuEventRecordWithFlags_ptsz},
-  {27, 4866, cuGLMapBufferObject_v2_ptds},
   {27, 4782, cuGLMapBufferObjectAsync_v2},
+  {27, 4866, cuGLMapBufferObject_v2_ptds},
   {27, 4919, cuGLSetBufferObjectMapFlags},
-  {27, 7916, cuGraphicsMapResources_ptsz},
   {27, 6720, cuGraphInstantiateWithFlags},
   {27, 7101, cuGraphMemFreeNodeGetParams},
+  {27, 7916, cuGraphicsMapResources_ptsz},
   {27, 9250, cuLibraryGetUnifiedFunction},
-  {27, 11534, cuMemcpy2DUnaligned_v2_ptds},
-  {27, 12865, cuMemcpyWithAttributesAsync},
   {27, 10285, cuMemDiscardBatchAsync_ptsz},
   {27, 11342, cuMemRetainAllocationHandle},
+  {27, 11534, cuMemcpy2DUnaligned_v2_ptds},
+  {27, 12865, cuMemcpyWithAttributesAsync},
   {27, 14646, cuStreamAttachMemAsync_ptsz},
   {27, 14844, cuStreamBeginCaptureToGraph},
   {27, 15072, cuStreamCopyAttributes_ptsz},
@@ -2993,16 +2211,16 @@ constexpr Key keys[] = {
   {28, 5823, cuGraphEventWaitNodeGetEvent},
   {28, 5852, cuGraphEventWaitNodeSetEvent},
   {28, 6171, cuGraphExecHostNodeSetParams},
-  {28, 8249, cuGraphicsUnregisterResource},
   {28, 6748, cuGraphInstantiateWithParams},
   {28, 7072, cuGraphMemAllocNodeGetParams},
   {28, 7347, cuGraphNodeGetDependentNodes},
   {28, 7632, cuGraphRemoveDependencies_v2},
+  {28, 8249, cuGraphicsUnregisterResource},
   {28, 9991, cuMemAllocFromPoolAsync_ptsz},
-  {28, 11736, cuMemcpy3DBatchAsync_v2_ptsz},
   {28, 10313, cuMemExportToShareableHandle},
   {28, 10703, cuMemHostGetDevicePointer_v2},
   {28, 11253, cuMemPrefetchBatchAsync_ptsz},
+  {28, 11736, cuMemcpy3DBatchAsync_v2_ptsz},
   {28, 14183, cuOccupancyMaxActiveClusters},
   {28, 14955, cuStreamBeginCapture_v2_ptsz},
   {28, 15220, cuStreamEndCaptureToCig_ptsz},
@@ -3016,17 +2234,17 @@ constexpr Key keys[] = {
   {29, 3886, cuEGLStreamConsumerDisconnect},
   {29, 3975, cuEGLStreamProducerDisconnect},
   {29, 5618, cuGraphChildGraphNodeGetGraph},
-  {29, 8095, cuGraphicsResourceSetMapFlags},
-  {29, 8219, cuGraphicsUnmapResources_ptsz},
   {29, 6865, cuGraphKernelNodeGetAttribute},
   {29, 6922, cuGraphKernelNodeGetParams_v2},
   {29, 6952, cuGraphKernelNodeSetAttribute},
   {29, 7009, cuGraphKernelNodeSetParams_v2},
   {29, 7260, cuGraphNodeGetContainingGraph},
   {29, 7317, cuGraphNodeGetDependencies_v2},
-  {29, 11845, cuMemcpy3DWithAttributesAsync},
+  {29, 8095, cuGraphicsResourceSetMapFlags},
+  {29, 8219, cuGraphicsUnmapResources_ptsz},
   {29, 10474, cuMemGetAllocationGranularity},
   {29, 10566, cuMemGetHandleForAddressRange},
+  {29, 11845, cuMemcpy3DWithAttributesAsync},
   {29, 14984, cuStreamBeginRecaptureToGraph},
   {29, 16749, cuTensorMapSetAllocationClass},
   {29, 17751, cuWaitExternalSemaphoresAsync},
@@ -3059,18 +2277,18 @@ constexpr Key keys[] = {
   {31, 3916, cuEGLStreamConsumerReleaseFrame},
   {31, 4005, cuEGLStreamProducerPresentFrame},
   {31, 4297, cuExternalMemoryGetMappedBuffer},
-  {31, 7718, cuGraphicsD3D10RegisterResource},
-  {31, 7750, cuGraphicsD3D11RegisterResource},
   {31, 6833, cuGraphKernelNodeCopyAttributes},
   {31, 7376, cuGraphNodeGetDependentNodes_v2},
+  {31, 7718, cuGraphicsD3D10RegisterResource},
+  {31, 7750, cuGraphicsD3D11RegisterResource},
   {31, 14509, cuSignalExternalSemaphoresAsync},
   {32, 1568, cuD3D10ResourceGetMappedPitch_v2},
   {32, 3212, cuDeviceGetP2PAtomicCapabilities},
   {32, 4810, cuGLMapBufferObjectAsync_v2_ptsz},
   {32, 6005, cuGraphExecEventWaitNodeSetEvent},
   {32, 8125, cuGraphicsResourceSetMapFlags_v2},
-  {32, 12893, cuMemcpyWithAttributesAsync_ptsz},
   {32, 10948, cuMemPoolExportToShareableHandle},
+  {32, 12893, cuMemcpyWithAttributesAsync_ptsz},
   {32, 14212, cuOccupancyMaxPotentialBlockSize},
   {32, 14872, cuStreamBeginCaptureToGraph_ptsz},
   {33, 487, cuCoredumpDeregisterStartCallback},
@@ -3090,8 +2308,8 @@ constexpr Key keys[] = {
   {34, 5916, cuGraphExecChildGraphNodeSetParams},
   {34, 5970, cuGraphExecEventRecordNodeSetEvent},
   {34, 8022, cuGraphicsResourceGetMappedPointer},
-  {34, 11875, cuMemcpy3DWithAttributesAsync_ptsz},
   {34, 11022, cuMemPoolImportFromShareableHandle},
+  {34, 11875, cuMemcpy3DWithAttributesAsync_ptsz},
   {34, 14287, cuOccupancyMaxPotentialClusterSize},
   {34, 15014, cuStreamBeginRecaptureToGraph_ptsz},
   {34, 17781, cuWaitExternalSemaphoresAsync_ptsz},
@@ -3917,5 +3135,5 @@ constexpr std::array<Alias, 1> aliases = {{
   {cuGraphInstantiate, 12000, cuGraphInstantiateWithFlags},
 }};
 }
-constexpr Catalog catalog{names, lower_case_names, rows, keys, exported, aliases};
+constexpr Catalog catalog{names, rows, keys, exported, aliases};
 }

@@ -29,32 +29,6 @@ constexpr char names[] =
   "cuvidUnmapVideoFrame\0"
   "cuvidUnmapVideoFrame64\0"
 ;
-constexpr char lower_case_names[] =
-  "cuvidcreatedecoder\0"
-  "cuvidcreatevideoparser\0"
-  "cuvidcreatevideosource\0"
-  "cuvidcreatevideosourcew\0"
-  "cuvidctxlock\0"
-  "cuvidctxlockcreate\0"
-  "cuvidctxlockdestroy\0"
-  "cuvidctxunlock\0"
-  "cuviddecodepicture\0"
-  "cuviddestroydecoder\0"
-  "cuviddestroyvideoparser\0"
-  "cuviddestroyvideosource\0"
-  "cuvidgetdecodestatus\0"
-  "cuvidgetdecodercaps\0"
-  "cuvidgetsourceaudioformat\0"
-  "cuvidgetsourcevideoformat\0"
-  "cuvidgetvideosourcestate\0"
-  "cuvidmapvideoframe\0"
-  "cuvidmapvideoframe64\0"
-  "cuvidparsevideodata\0"
-  "cuvidreconfiguredecoder\0"
-  "cuvidsetvideosourcestate\0"
-  "cuvidunmapvideoframe\0"
-  "cuvidunmapvideoframe64\0"
-;
 constexpr Row rows[] = {
   {0, 0, no_slot, 780, 0, 0, Stream::plain, true}, // cuvidCreateDecoder
   {19, 1, no_slot, 781, 0, 0, Stream::plain, true}, // cuvidCreateVideoParser
@@ -138,5 +112,5 @@ constexpr std::array<Alias, 2> aliases = {{
   {cuvidUnmapVideoFrame, 0, cuvidUnmapVideoFrame64},
 }};
 }
-constexpr Catalog catalog{names, lower_case_names, rows, keys, exported, aliases};
+constexpr Catalog catalog{names, rows, keys, exported, aliases};
 }

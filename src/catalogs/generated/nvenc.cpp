@@ -7,10 +7,6 @@ constexpr char names[] =
   "NvEncodeAPICreateInstance\0"
   "NvEncodeAPIGetMaxSupportedVersion\0"
 ;
-constexpr char lower_case_names[] =
-  "nvencodeapicreateinstance\0"
-  "nvencodeapigetmaxsupportedversion\0"
-;
 constexpr Row rows[] = {
   {0, 0, no_slot, 804, 0, 0, Stream::plain, true}, // NvEncodeAPICreateInstance
   {26, 1, no_slot, 805, 0, 0, Stream::plain, true}, // NvEncodeAPIGetMaxSupportedVersion
@@ -26,5 +22,5 @@ constexpr Slot exported[] = {
 constexpr std::array<Alias, 0> aliases = {{
 }};
 }
-constexpr Catalog catalog{names, lower_case_names, rows, keys, exported, aliases};
+constexpr Catalog catalog{names, rows, keys, exported, aliases};
 }

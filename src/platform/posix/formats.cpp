@@ -38,8 +38,12 @@ std::optional<std::string> foreign_architecture(const Elf64_Ehdr& header) {
 
 Fault damaged(std::string detail) { return {CUDALOAD_REASON_DAMAGED_DRIVER, std::move(detail)}; }
 
+Fault harmful(std::string detail) {
+  return {CUDALOAD_REASON_DAMAGED_DRIVER, std::move(detail), true};
+}
+
 Fault cut_off(std::uint64_t size) {
-  return damaged("it is cut off after " + std::to_string(size) + " bytes");
+  return harmful("it is cut off after " + std::to_string(size) + " bytes");
 }
 
 // A copy that set the file's size first, and was then interrupted, ends in zeros.
@@ -99,7 +103,7 @@ Fault check_elf(std::uint64_t file_size, const ReadAt& read) {
     if (segment.p_type == PT_DYNAMIC) read(segment.p_offset, &first_dynamic, sizeof first_dynamic);
   }
   if (first_dynamic.d_tag == DT_NULL || ends_unwritten(header, read)) {
-    return damaged("part of it was never written");
+    return harmful("part of it was never written");
   }
   return {};
 }

@@ -89,13 +89,17 @@ std::optional<LibraryFile> inspect(const std::string& path) {
   const File file(path);
   const bool opened = file && fstat(file.descriptor(), &status) == 0;
   const int error = errno;
-  LibraryFile found{{status.st_dev, status.st_ino}, final_name(path), {}};
+  LibraryFile found{{status.st_dev, status.st_ino, static_cast<std::uint64_t>(status.st_size),
+                     static_cast<std::uint64_t>(status.st_mtime)},
+                    final_name(path),
+                    {}};
   if (!opened && error == ENOENT) {
     found.fault = {CUDALOAD_REASON_DAMAGED_DRIVER, "it is a link to a file that does not exist"};
   } else if (!opened) {
     found.fault = {CUDALOAD_REASON_UNLOADABLE_DRIVER, error_text(error)};
   } else if (!S_ISREG(status.st_mode)) {
-    found.fault = {CUDALOAD_REASON_DAMAGED_DRIVER, "it is not a regular file"};
+    found.fault = {CUDALOAD_REASON_DAMAGED_DRIVER, "it is not a regular file",
+                   !S_ISDIR(status.st_mode)};
   } else {
     const auto read = [&file](std::uint64_t offset, void* into, std::size_t bytes) {
       return pread(file.descriptor(), into, bytes, static_cast<off_t>(offset)) ==

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <exception>
+#include <utility>
 
 #include "platform/target.hpp"
 
@@ -89,8 +90,14 @@ CUDALOAD_UNSEEN_BY_TSAN bool Module::answers_to(std::string_view name) const {
   return name == soname_ || name == file.substr(file.rfind('/') + 1);
 }
 
+CUDALOAD_UNSEEN_BY_TSAN bool Module::has_file() const {
+  const volatile char* letter = path_;
+  while (*letter != '\0' && *letter != '/') ++letter;
+  return *letter == '/';
+}
+
 bool Module::only_looks_like(std::string_view name) const {
-  return is_early() && name != soname_ && answers_to(name);
+  return is_preloaded() && name != soname_ && answers_to(name);
 }
 
 bool Module::needs(const Module& other) const {
@@ -180,16 +187,23 @@ void* Module::function(const SymbolName& name) const {
   return plain ? const_cast<void*>(at<void>(base_ + symbol->st_value)) : nullptr;
 }
 
+// After the program come the kernel's own module, which has no file, the preloaded libraries, and
+// those that the program needs, the last of which is the C library. The first module of another
+// namespace is a library, and has a name.
 void for_each_module(const std::function<void(const Module&)>& visit) {
   using Position = Module::Position;
-  Position position = Position::program;
+  bool first = true;
+  std::optional<Module> program;
   with_each_object([&](const dl_phdr_info& object) {
-    // The first module of another namespace is a library, and has a name.
-    if (position == Position::program && *object.dlpi_name != '\0') position = Position::late;
-    const Module module(object, position);
+    Module module(object, Position::other);
+    if (std::exchange(first, false) && module.path().empty()) {
+      program = module = Module(object, Position::program);
+    } else if (module.soname() == "libc.so.6") {
+      program.reset();
+    } else if (program && module.has_file() && !program->needs(module)) {
+      module = Module(object, Position::preloaded);
+    }
     visit(module);
-    if (position == Position::program) position = Position::early;
-    if (module.soname() == "libc.so.6") position = Position::late;
   });
 }
 

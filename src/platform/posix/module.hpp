@@ -26,22 +26,22 @@ struct SymbolName {
 /// A view of the program or of one library. It is valid while that stays loaded.
 class Module {
  public:
-  enum class Position { program, early, late };
+  enum class Position { program, preloaded, other };
 
   Module(const dl_phdr_info& object, Position position);
 
   [[nodiscard]] bool is_program() const { return position_ == Position::program; }
-  /// Whether it comes between the program and the C library, as preloaded libraries do. There the
-  /// order of loading is the symbol order.
-  [[nodiscard]] bool is_early() const { return position_ == Position::early; }
+  /// Preloaded libraries come right after the program, in the order of loading and of symbols.
+  [[nodiscard]] bool is_preloaded() const { return position_ == Position::preloaded; }
   /// Whether it holds this code.
   [[nodiscard]] bool is_own() const;
   /// Empty for the program.
   [[nodiscard]] std::string_view path() const;
+  [[nodiscard]] bool has_file() const;
   [[nodiscard]] std::string_view soname() const { return soname_; }
   /// Whether that is its SONAME or the name of its file.
   [[nodiscard]] bool answers_to(std::string_view name) const;
-  /// Whether it may have been preloaded from a file of that name. Without the SONAME too, the
+  /// Whether it was preloaded from a file of that name. Without the SONAME too, the
   /// dynamic linker does not take it for that library.
   [[nodiscard]] bool only_looks_like(std::string_view name) const;
   /// Whether it was linked to the other.

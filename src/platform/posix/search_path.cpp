@@ -57,20 +57,27 @@ Folders search_path_of(link_map* record) {
 // dlinfo does not say where the built-in folders start, and they differ between distributions. They
 // come last, and the dynamic linker has them as one constant: each with a slash and a zero.
 Folders built_in_folders(const Folders& path, const Module& linker) {
-  const auto is_constant = [&linker](std::string_view bytes) {
-    return std::any_of(
-        linker.segments().begin(), linker.segments().end(), [&](const auto& segment) {
-          if (segment.p_type != PT_LOAD || (segment.p_flags & (PF_R | PF_W)) != PF_R) return false;
-          const std::string_view contents = linker.contents(segment);
-          return memmem(contents.data(), contents.size(), bytes.data(), bytes.size()) != nullptr;
-        });
-  };
-  for (auto first = path.begin(); first != path.end(); ++first) {
-    std::string constant;
-    for (auto each = first; each != path.end(); ++each) constant += *each + '/' + '\0';
-    if (is_constant(constant)) return {first, path.end()};
+  std::string_view constants;
+  for (const auto& segment : linker.segments()) {
+    const bool read_only = segment.p_type == PT_LOAD && (segment.p_flags & (PF_R | PF_W)) == PF_R;
+    if (read_only) constants = linker.contents(segment);
   }
-  return {};
+  if (path.empty()) return {};
+  const auto constant = [](const std::string& folder) { return folder + '/' + '\0'; };
+  const std::string last = constant(path.back());
+  auto longest = path.rbegin();
+  std::string_view rest = constants;
+  while (const void* found = memmem(rest.data(), rest.size(), last.data(), last.size())) {
+    const auto end = std::size_t(static_cast<const char*>(found) - constants.data()) + last.size();
+    rest = constants.substr(end);
+    std::string_view before = constants.substr(0, end);
+    auto folder = path.rbegin();
+    for (; folder != path.rend() && support::ends_with(before, constant(*folder)); ++folder) {
+      before.remove_suffix(folder->size() + 2);
+    }
+    longest = std::max(longest, folder);
+  }
+  return {longest.base(), path.end()};
 }
 
 void remove_suffix(Folders& path, const Folders& suffix) {
@@ -103,6 +110,32 @@ link_map* ask_for_own_record() {
   return static_cast<link_map*>(found ? record : dlopen(nullptr, RTLD_LAZY));
 }
 
+struct Common {
+  Folders folders;   ///< What every module searches before the cache.
+  Folders built_in;  ///< And after it.
+
+  // A module's search path without the built-in folders.
+  [[nodiscard]] Folders before_cache(Folders path) const {
+    remove_suffix(path, built_in);
+    std::transform(path.begin(), path.end(), path.begin(), anchored);
+    return path;
+  }
+};
+
+// The dynamic linker has no run path of its own, so its search path is the one that all share.
+Common read_common(const Module& own) {
+  Folders path;
+  const auto linker = find_module([&path](const Module& module) {
+    if (module.find("_rtld_global") == nullptr) return false;
+    path = search_path_of(module.record());
+    return true;
+  });
+  if (path.empty()) path = search_path_of(ask_for_own_record());
+  Common common{{}, built_in_folders(path, linker.value_or(own))};
+  common.folders = common.before_cache(std::move(path));
+  return common;
+}
+
 }  // namespace
 
 void read_search_path(Host& host) {
@@ -110,31 +143,36 @@ void read_search_path(Host& host) {
   if (!own) return;
   std::vector<Folders> paths = users_search_paths(*own);
   if (paths.empty()) paths.push_back(search_path_of(ask_for_own_record()));
-
-  // The dynamic linker has no run path of its own, so its search path is the one that all share.
-  Folders common;
-  const auto linker = find_module([&common](const Module& module) {
-    if (module.find("_rtld_global") == nullptr) return false;
-    common = search_path_of(module.record());
-    return true;
-  });
-  if (common.empty()) common = paths.front();
-  const Folders built_in = built_in_folders(common, linker.value_or(*own));
-
-  for (Folders& path : paths) {
-    remove_suffix(path, built_in);
-    Folders& into = &path == &paths.front() ? host.program_folders : host.other_folders;
-    for (const std::string& folder : path) {
-      const std::string full = anchored(folder);
-      if (!support::contains(host.program_folders, full)) into.push_back(full);
+  const Common common = read_common(*own);
+  host.program_folders = common.before_cache(paths.front());
+  for (std::size_t i = 1; i < paths.size(); ++i) {
+    for (std::string& folder : common.before_cache(paths[i])) {
+      if (!support::contains(host.program_folders, folder))
+        host.other_folders.push_back(std::move(folder));
     }
   }
-  remove_suffix(common, built_in);
-  for (const std::string& folder : common) host.common_folders.push_back(anchored(folder));
-  for (const std::string& folder : built_in) {
+  host.common_folders = common.folders;
+  for (const std::string& folder : common.built_in) {
     host.system_folders.push_back(host.root + folder);
     host.common_folders.push_back(host.root + folder);
   }
+}
+
+std::vector<Folders> openers_folders() {
+  const auto own = find_module(&Module::is_own);
+  if (!own) return {};
+  const void* real = c_library_function("dlopen");
+  std::vector<Folders> paths;
+  for_each_module([&](const Module& module) {
+    const void* defined = module.function("dlopen");
+    const bool may_be_caller = module.is_own() || (defined != nullptr && defined != real);
+    if (may_be_caller && module.record() != nullptr)
+      paths.push_back(search_path_of(module.record()));
+  });
+  if (paths.empty()) paths.push_back(search_path_of(ask_for_own_record()));
+  const Common common = read_common(*own);
+  for (Folders& path : paths) path = common.before_cache(std::move(path));
+  return paths;
 }
 
 }  // namespace cudaload::platform

@@ -3,12 +3,11 @@
 #include <sys/auxv.h>
 
 #include <array>
-#include <cstdint>
-#include <cstdlib>
-#include <cstring>
+#include <charconv>
 
 #include "platform/posix/module.hpp"
 #include "platform/posix/search_path.hpp"
+#include "support/strings.hpp"
 
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -18,7 +17,13 @@ namespace cudaload::platform {
 namespace {
 
 // The version is written as "2.36".
-int glibc_minor_version() { return std::atoi(std::strchr(gnu_get_libc_version(), '.') + 1); }
+int glibc_minor_version() {
+  std::string_view version = gnu_get_libc_version();
+  support::take_until(version, ".");
+  int minor = 0;
+  std::from_chars(version.data(), version.data() + version.size(), minor);
+  return minor;
+}
 
 const char* kernel_platform() {
   return reinterpret_cast<const char*>(getauxval(AT_PLATFORM));  // NOLINT(*-no-int-to-ptr)

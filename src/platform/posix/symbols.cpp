@@ -47,19 +47,24 @@ std::optional<Module> module_at(void* address) {
 
 }  // namespace
 
-bool is_exported_by_preloaded(const char* symbol) {
-  return find_module([symbol](const Module& module) {
-           return module.is_early() && module.find(symbol) != nullptr && !is_cudaload(module);
+bool is_exported_by_preloaded(support::Span<const char*> symbols) {
+  return find_module([symbols](const Module& module) {
+           const auto exports = [&module](const char* symbol) {
+             return symbol != nullptr && module.find(symbol) != nullptr;
+           };
+           return module.is_preloaded() && !is_cudaload(module) &&
+                  std::any_of(symbols.begin(), symbols.end(), exports);
          })
       .has_value();
 }
+
+bool has_preloaded_libraries() { return find_module(&Module::is_preloaded).has_value(); }
 
 struct Symbols::State {
   void* library;
   const char* name;
   std::optional<Module> module = module_of(library);
   LookUp look_up = real_dlsym();
-
   std::string premature_hook = find_premature_hook();
 
   [[nodiscard]] std::string find_premature_hook() const {
@@ -74,16 +79,24 @@ struct Symbols::State {
     return hook && module->find(missed) != nullptr ? std::string(hook->path()) : std::string();
   }
 
-  // What the program and the module around cudaload define are the program's own shims, which may
-  // call us. A stub or another driver under the library's name has been stepped over.
-  [[nodiscard]] bool may_be_hook(const Module& other) const {
-    const bool is_library = other.has_record(static_cast<const link_map*>(library));
-    const bool is_namesake = other.answers_to(name) && !other.only_looks_like(name);
-    return !is_library && !is_namesake && !other.is_program() && other.path() != premature_hook &&
-           !other.is_own() && !platform::is_cudaload(other);
+  // Calls `visit(module, may_be_hook)`. The driver would have been loaded with cudaload's module,
+  // so only preloaded libraries and earlier ones could come before it. What the program defines are
+  // its own shims, which may call us. A stub or another driver of the library's name has been
+  // stepped over.
+  template <typename Visit>
+  void judge_modules(Visit visit) const {
+    bool before_own = true;
+    for_each_module([&](const Module& other) {
+      before_own = before_own && !other.is_own();
+      const bool is_library = other.has_record(static_cast<const link_map*>(library));
+      const bool is_namesake = other.answers_to(name) && !other.only_looks_like(name);
+      visit(other, (before_own || other.is_preloaded()) && other.has_file() && !is_library &&
+                       !is_namesake && other.path() != premature_hook &&
+                       !platform::is_cudaload(other));
+    });
   }
 
-  [[nodiscard]] bool may_be_hook(void* function) const {
+  [[nodiscard]] bool may_be_called(void* function) const {
     const auto holder = module_at(function);
     return !holder || (!platform::is_cudaload(*holder) &&
                        (holder->is_program() || holder->path() != premature_hook));
@@ -95,11 +108,9 @@ struct Symbols::State {
     std::vector<bool> defined(symbols.size());
     if (!module) return defined;
     std::vector<SymbolName> names;
-    names.reserve(symbols.size());
-    for (const char* symbol : symbols) names.emplace_back(symbol != nullptr ? symbol : "");
-    for_each_module([&](const Module& other) {
-      if (!may_be_hook(other)) return;
-      for (std::size_t i = 0; i < names.size(); ++i) {
+    judge_modules([&](const Module& other, bool may_be_hook) {
+      for (std::size_t i = 0; may_be_hook && i < symbols.size(); ++i) {
+        if (i == names.size()) names.emplace_back(symbols[i] != nullptr ? symbols[i] : "");
         if (other.find(names[i]) != nullptr) defined[i] = true;
       }
     });
@@ -110,8 +121,8 @@ struct Symbols::State {
   [[nodiscard]] Function exported_hook(const SymbolName& symbol) const {
     void* first = look_up(RTLD_DEFAULT, symbol.text);
     bool behind_program = false;
-    for_each_module([&](const Module& other) {
-      if (behind_program && other.is_early() && other.find(symbol) != nullptr) {
+    judge_modules([&](const Module& other, bool may_be_hook) {
+      if (behind_program && other.is_preloaded() && other.find(symbol) != nullptr) {
         first = other.function(symbol);
         behind_program = false;
       }
@@ -119,7 +130,7 @@ struct Symbols::State {
       if (segment == nullptr) return;
       behind_program = other.is_program();
       // Loaders such as cuew export variables under the functions' names.
-      if (!may_be_hook(other) || (segment->p_flags & PF_X) == 0) first = nullptr;
+      if (!may_be_hook || (segment->p_flags & PF_X) == 0) first = nullptr;
     });
     // An address that is in no module here is an auditor's.
     return as_function(first);
@@ -163,7 +174,7 @@ std::vector<Symbol> Symbols::find(support::Span<const char*> symbols) const {
     symbol.hook_is_exported = symbol.hook != nullptr && symbol.hook != symbol.own;
     if (!symbol.hook_is_exported) {
       symbol.hook =
-          is_replaced && state_->may_be_hook(handed_out) ? as_function(handed_out) : nullptr;
+          is_replaced && state_->may_be_called(handed_out) ? as_function(handed_out) : nullptr;
     }
   }
   return found;
@@ -171,7 +182,7 @@ std::vector<Symbol> Symbols::find(support::Span<const char*> symbols) const {
 
 std::string Symbols::premature_hook() const { return state_->premature_hook; }
 
-// RTLD_NEXT, and a hook's own imports, see only the libraries that are global.
+// A preloaded hook's RTLD_NEXT, and its imports, see only the libraries that are global.
 void Symbols::show_to_hooks() const {
   if (!state_->module) return;
   const std::string path(state_->module->path());

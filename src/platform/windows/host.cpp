@@ -24,6 +24,8 @@ Devices read_devices(const Host& /*host*/) {
   return devices;
 }
 
+std::vector<Folders> openers_folders() { return {}; }
+
 Folders driver_folders(const Host& /*host*/) { return {}; }
 
 bool is_confidential(const Host& /*host*/) { return false; }

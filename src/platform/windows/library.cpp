@@ -58,7 +58,10 @@ std::optional<LibraryFile> inspect(const std::string& path) {
   GetFileInformationByHandle(file, &facts);
   CloseHandle(file);
   const std::uint64_t index = std::uint64_t{facts.nFileIndexHigh} << 32U | facts.nFileIndexLow;
-  return LibraryFile{{facts.dwVolumeSerialNumber, index}, path, {}};
+  return LibraryFile{
+      {facts.dwVolumeSerialNumber, index, facts.nFileSizeLow, facts.ftLastWriteTime.dwLowDateTime},
+      path,
+      {}};
 }
 
 // Only Linux has a kernel module whose release a file must match.

@@ -4,7 +4,9 @@
 
 namespace cudaload::platform {
 
-bool is_exported_by_preloaded(const char* /*symbol*/) { return false; }
+bool has_preloaded_libraries() { return false; }
+
+bool is_exported_by_preloaded(support::Span<const char*> /*symbols*/) { return false; }
 
 struct Symbols::State {
   HMODULE module;

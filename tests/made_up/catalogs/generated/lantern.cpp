@@ -13,16 +13,6 @@ constexpr char names[] =
   "lanternLight\0"
   "lanternPutOut\0"
 ;
-constexpr char lower_case_names[] =
-  "lanterncount\0"
-  "lanterndim\0"
-  "lanternerrorstring\0"
-  "lanterngetcolour\0"
-  "lanterngetversion\0"
-  "lanterngetwatts\0"
-  "lanternlight\0"
-  "lanternputout\0"
-;
 constexpr Row rows[] = {
   {0, 0, no_slot, 0, 0, 0, Stream::plain, false}, // lanternCount
   {13, 1, no_slot, 1, 0, 0, Stream::plain, true}, // lanternDim
@@ -56,5 +46,5 @@ constexpr Slot exported[] = {
 constexpr std::array<Alias, 0> aliases = {{
 }};
 }
-constexpr Catalog catalog{names, lower_case_names, rows, keys, exported, aliases};
+constexpr Catalog catalog{names, rows, keys, exported, aliases};
 }
