@@ -31,6 +31,8 @@ function(cudaload_library_settings target)
     target_compile_options(${target} PRIVATE /EHsc /Zc:preprocessor /constexpr:steps10000000)
   else()
     target_compile_options(${target} PRIVATE -fexceptions -ffunction-sections -fdata-sections
+      # The static library's calls then go through read-only memory, however its user is linked.
+      $<$<PLATFORM_ID:Linux>:-fno-plt>
       $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>
       # A unique symbol would keep a plugin that holds the static library from being unloaded.
       $<$<AND:$<CXX_COMPILER_ID:GNU>,$<PLATFORM_ID:Linux>>:-fno-gnu-unique>)

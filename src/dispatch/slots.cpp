@@ -21,13 +21,13 @@ CUDALOAD_UNSEEN_BY_TSAN void change(volatile Function& member, Function function
 
 std::atomic<unsigned> Slots::current_diversion{0};
 
+// What is missing or has a hook keeps its thunk for good.
 void Slots::refresh(bool diverted) const {
   auto* cells = static_cast<std::atomic<Function>*>(cells_);
-  const bool direct = table_.size() != 0 && !diverted;
-  for (Slot slot = 0; slot < catalog_.rows.size(); ++slot) {
-    const bool hooked = !symbols_.empty() && symbols_[slot].hook != nullptr;
+  for (Slot slot = 0; slot < table_.size(); ++slot) {
+    if (!table_.serves(slot) || (!symbols_.empty() && symbols_[slot].hook != nullptr)) continue;
     const auto target = [&](Route route) {
-      return direct && !hooked ? table_.function(slot) : thunk(route, slot);
+      return diverted ? thunk(route, slot) : table_.function(slot);
     };
     cells[slot].store(target(route_), std::memory_order_release);
     if (members_ != nullptr)
@@ -47,6 +47,9 @@ void Slots::publish(Table table, support::Span<platform::Symbol> symbols) {
 void Slots::mirror_in(Function* members) {
   const platform::Lock lock(changing);
   members_ = members;
+  for (Slot slot = 0; slot < catalog_.rows.size(); ++slot) {
+    members[catalog_.rows[slot].member] = thunk(Route::from_program, slot);
+  }
   refresh(diversion() != 0);
 }
 

@@ -8,24 +8,17 @@
 
 namespace cudaload::dispatch {
 
-/// Where a call that reaches a thunk has come from.
-enum class Route : std::uint8_t {
-  from_program,
-  past_hook,  ///< As from_program, but a hook that exports the name is not to be called.
-  to_hook,    ///< From the bottom of the layers, for an entry point that has a hook.
-};
-
 /// From before any constructor runs, each slot holds a thunk. All of this is thread-safe.
 class Slots {
  public:
-  using Thunk = Function (*)(Route route, Slot slot);
-
   /// `cells` is one atomic function pointer for each row.
   constexpr Slots(const catalogs::Catalog& catalog, void* cells, Thunk thunks, Route route) noexcept
       : catalog_(catalog), cells_(cells), thunk_(thunks), route_(route) {}
 
   [[nodiscard]] const catalogs::Catalog& catalog() const { return catalog_; }
   [[nodiscard]] Function thunk(Route route, Slot slot) const { return thunk_(route, slot); }
+
+  [[nodiscard]] Table make_table() const { return {catalog_.rows.size(), thunk_}; }
 
   /// Sends calls straight to a table's functions, except for those that have a hook. `symbols` is
   /// empty if none has. Call it once.

@@ -6,16 +6,20 @@
 
 namespace cudaload::dispatch {
 
-Table::Table(std::size_t size)
-    : size_(size),
-      functions_(support::lasting_array<Function>(size)),
-      states_(support::lasting_array<std::uint8_t>(size)) {}
+Table::Table(std::size_t size, Thunk thunk)
+    : size_(size), thunk_(thunk), parts_(support::lasting_array<Part*>(part_count())) {
+  std::fill_n(parts_, part_count(), support::lasting_array<Part>(1));
+}
 
 Table Table::copy() const {
-  Table made(size_);
-  std::copy_n(functions_, size_, made.functions_);
-  std::copy_n(states_, size_, made.states_);
+  Table made = *this;
+  made.parts_ = support::lasting_array<Part*>(part_count());
+  std::copy_n(parts_, part_count(), made.parts_);
   return made;
+}
+
+Table::Part* Table::own_copy(const Part& shared) const {
+  return new (support::lasting_memory(sizeof shared)) Part{shared.functions, shared.states, parts_};
 }
 
 }  // namespace cudaload::dispatch

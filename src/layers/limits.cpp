@@ -30,7 +30,7 @@ Table limits(const Table& below, const Loaded& library) {
   Table above = below.copy();
   for (Slot slot = 0; slot < above.size(); ++slot) {
     if (library.hidden[slot] || (capped && library.catalog().rows[slot].since > library.version)) {
-      above.set(slot, library.slots->thunk(Route::from_program, slot), CUDALOAD_STATE_MISSING);
+      above.remove(slot);
     }
   }
   return above;

@@ -22,22 +22,16 @@ layers::Loaded describe_loaded(const Description& description, const Opened& ope
   bool* hidden = support::lasting_array<bool>(size);
   std::copy(opened.hidden.begin(), opened.hidden.end(), hidden);
   library.hidden = {hidden, size};
-  if (has_hooks(opened.symbols))
-    library.symbols = support::lasting_copy<platform::Symbol>(opened.symbols);
+  library.symbols = support::lasting_copy<platform::Symbol>(opened.functions.hooked);
   library.logged = support::lasting_array<std::atomic<bool>>(size);
   return library;
 }
 
 dispatch::Table apply_layers(const Description& description, const layers::Loaded& library,
-                             support::Span<platform::Symbol> symbols) {
-  dispatch::Table table(symbols.size());
+                             support::Span<platform::Function> own) {
+  dispatch::Table table = library.slots->make_table();
   for (dispatch::Slot slot = 0; slot < table.size(); ++slot) {
-    if (symbols[slot].own != nullptr) {
-      table.set(slot, symbols[slot].own, CUDALOAD_STATE_NATIVE);
-    } else {
-      table.set(slot, library.slots->thunk(dispatch::Route::from_program, slot),
-                CUDALOAD_STATE_MISSING);
-    }
+    if (own[slot] != nullptr) table.set(slot, own[slot], CUDALOAD_STATE_NATIVE);
   }
   table = layers::limits(layers::hooks(table, library), library);
   for (const layers::Layer layer : description.layers) table = layer(table, library);

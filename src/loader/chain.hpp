@@ -8,8 +8,8 @@ namespace cudaload::loader {
 /// What the layers get to know of a library that is open.
 layers::Loaded describe_loaded(const Description& description, const Opened& opened);
 
-/// The highest table. `library` has to last.
+/// The highest table, over the library's own functions. `library` has to last.
 dispatch::Table apply_layers(const Description& description, const layers::Loaded& library,
-                             support::Span<platform::Symbol> symbols);
+                             support::Span<platform::Function> own);
 
 }  // namespace cudaload::loader

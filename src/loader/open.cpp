@@ -127,8 +127,15 @@ std::vector<const char*> symbol_names(const catalogs::Catalog& catalog) {
 
 void find_symbols(const Description& library, Opened& opened) {
   const platform::Symbols symbols(opened.found.library.get(), library.file);
-  opened.symbols = symbols.find(symbol_names(library.catalog()));
-  if (has_hooks(opened.symbols)) symbols.show_to_hooks();
+  std::vector<const char*> names = symbol_names(library.catalog());
+  // A look-up that fails is slow, and most that are newer than the library would.
+  for (std::size_t slot = 0; slot < names.size(); ++slot) {
+    const bool is_newer = library.catalog().rows[slot].since > opened.found.verdict.version;
+    if (is_newer && names[slot] != nullptr && !symbols.may_export(names[slot]))
+      names[slot] = nullptr;
+  }
+  opened.functions = symbols.find(names);
+  if (!opened.functions.hooked.empty()) symbols.show_to_hooks();
   if (const std::string hook = symbols.premature_hook(); !hook.empty()) {
     opened.outcome.message += " The hook " + hook + " is passed over: it looked for " +
                               library.file +

@@ -12,8 +12,8 @@ struct Opened {
   report::Diagnosis outcome;
   platform::Host host;
   locate::Found found;
-  std::vector<platform::Symbol> symbols;  ///< For each slot.
-  int version = 0;                        ///< Under the cap.
+  platform::Functions functions;  ///< For each slot.
+  int version = 0;                ///< Under the cap.
   int max_version = 0;
   std::string hide;
   std::vector<bool> hidden;

@@ -82,7 +82,7 @@ const Binding& record_success(const Library& library, const Request& request,
   made.request = report::lasting_text(request.value, Purpose::success);
   made.hide = report::lasting_text(opened.hide, Purpose::success);
   made.library = describe_loaded(library.description, opened);
-  made.table = apply_layers(library.description, made.library, opened.symbols);
+  made.table = apply_layers(library.description, made.library, opened.functions.own);
   return made;
 }
 

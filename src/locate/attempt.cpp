@@ -57,7 +57,10 @@ bool try_stub_under_hooks(Attempt stub, const Wanted& wanted, Found& found) {
   platform::Library library = platform::open_library(stub.file.path, fault);
   if (!library) return false;
   const platform::Symbols symbols(library.get(), wanted.places.name.c_str());
-  const auto hook_of = [&](const char* symbol) { return symbols.find({&symbol, 1}).front().hook; };
+  const auto hook_of = [&](const char* symbol) {
+    const auto hooked = symbols.find({&symbol, 1}).hooked;
+    return hooked.empty() ? nullptr : hooked.front().hook;
+  };
   if (!std::all_of(vital.begin(), vital.end(), hook_of)) return false;
 
   symbols.show_to_hooks();

@@ -20,69 +20,61 @@ bool same_file(const std::string& a, const std::string& b) {
   return a == b || (first && second && first->identity == second->identity);
 }
 
-// The dynamic linker's own order comes first. It passes over the run paths of other modules, and
-// knows nothing of the library's homes.
+// From last to first. The dynamic linker knows nothing of the library's homes, and passes over the
+// run paths of other modules.
 Candidates::Candidates(const platform::Host& host, Places places)
     : host_(host), places_(std::move(places)) {
-  for (const std::vector<Place>& part : {in(places_.first, Kind::folder),
-                                         in(host.program_folders, Kind::linker_folder),
-                                         {{Kind::cache, {}, true}},
-                                         in(host.system_folders, Kind::linker_folder),
-                                         in(host.other_folders, Kind::linker_folder),
-                                         in(places_.last, Kind::folder),
-                                         {{Kind::homes, {}, false}}}) {
-    ahead_.insert(ahead_.end(), part.begin(), part.end());
-  }
+  ahead_.push_back({Kind::homes, {}, false});
+  put_first(places_.last, Kind::folder);
+  put_first(host.other_folders, Kind::linker_folder);
+  put_first(host.system_folders, Kind::linker_folder);
+  ahead_.push_back({Kind::cache, {}, true});
+  put_first(host.program_folders, Kind::linker_folder);
+  put_first(places_.first, Kind::folder);
 }
 
-std::vector<Candidates::Place> Candidates::in(const platform::Folders& folders, Kind kind) const {
-  std::vector<Place> places;
-  for (const std::string& folder : folders) {
-    places.push_back({kind, folder, contains(host_.common_folders, folder)});
+void Candidates::put_first(const platform::Folders& folders, Kind kind) {
+  for (auto folder = folders.rbegin(); folder != folders.rend(); ++folder) {
+    ahead_.push_back({kind, *folder, contains(host_.common_folders, *folder)});
   }
-  return places;
 }
 
 // The deepest come first, and the folder itself last.
-void Candidates::add_subfolders(const Place& folder, std::size_t from,
-                                std::vector<Place>& files) const {
+void Candidates::put_with_subfolders(const std::string& folder, bool common, std::size_t from) {
+  ahead_.push_back({Kind::file, platform::join(folder, places_.name), common});
   const platform::Folders& names = host_.subfolders.legacy;
-  for (std::size_t i = from; i < names.size(); ++i) {
-    const Place inner{Kind::folder, platform::join(folder.path, names[i]), folder.on_common_path};
-    if (platform::is_folder(inner.path)) add_subfolders(inner, i + 1, files);
+  for (std::size_t i = names.size(); i > from; --i) {
+    const std::string inner = platform::join(folder, names[i - 1]);
+    if (platform::is_folder(inner)) put_with_subfolders(inner, common, i);
   }
-  files.push_back({Kind::folder, folder.path, folder.on_common_path});
 }
 
-std::vector<Candidates::Place> Candidates::expand(const Place& place) const {
-  std::vector<Place> parts;
+void Candidates::expand(const Place& place) {
   if (place.kind == Kind::folder) {
-    parts.push_back({Kind::file, platform::join(place.path, places_.name), place.on_common_path});
+    ahead_.push_back({Kind::file, platform::join(place.path, places_.name), place.on_common_path});
   } else if (place.kind == Kind::linker_folder) {
-    const std::string levels = platform::join(place.path, "glibc-hwcaps");
-    if (!host_.subfolders.levels.empty() && platform::is_folder(levels)) {
-      for (const std::string& level : host_.subfolders.levels) {
-        parts.push_back({Kind::folder, platform::join(levels, level), place.on_common_path});
-      }
+    put_with_subfolders(place.path, place.on_common_path, 0);
+    const platform::Folders& levels = host_.subfolders.levels;
+    const std::string parent = platform::join(place.path, "glibc-hwcaps");
+    if (levels.empty() || !platform::is_folder(parent)) return;
+    for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
+      ahead_.push_back({Kind::folder, platform::join(parent, *level), place.on_common_path});
     }
-    add_subfolders(place, 0, parts);
   } else if (place.kind == Kind::cache) {
-    for (std::string& path : platform::cached_libraries(host_, places_.name)) {
-      parts.push_back({Kind::file, std::move(path), true});
-    }
+    const auto paths = platform::cached_libraries(host_, places_.name);
+    for (auto path = paths.rbegin(); path != paths.rend(); ++path)
+      ahead_.push_back({Kind::file, *path, true});
   } else if (places_.homes != nullptr) {
-    parts = in(places_.homes(host_), Kind::folder);
+    put_first(places_.homes(host_), Kind::folder);
   }
-  return parts;
 }
 
 bool Candidates::has_more() {
   while (!peeked_ && !ahead_.empty()) {
-    const Place place = std::move(ahead_.front());
-    ahead_.erase(ahead_.begin());
+    const Place place = std::move(ahead_.back());
+    ahead_.pop_back();
     if (place.kind != Kind::file) {
-      const std::vector<Place> parts = expand(place);
-      ahead_.insert(ahead_.begin(), parts.begin(), parts.end());
+      expand(place);
     } else if (auto file = candidate_at(place.path); file && !contains(seen_, file->identity)) {
       seen_.push_back(file->identity);
       file->on_common_path = place.on_common_path;

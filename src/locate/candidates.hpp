@@ -53,13 +53,13 @@ class Candidates {
     bool on_common_path;
   };
 
-  [[nodiscard]] std::vector<Place> in(const platform::Folders& folders, Kind kind) const;
-  void add_subfolders(const Place& folder, std::size_t from, std::vector<Place>& files) const;
-  [[nodiscard]] std::vector<Place> expand(const Place& place) const;
+  void put_first(const platform::Folders& folders, Kind kind);
+  void put_with_subfolders(const std::string& folder, bool common, std::size_t from);
+  void expand(const Place& place);
 
   const platform::Host& host_;
   Places places_;
-  std::vector<Place> ahead_;
+  std::vector<Place> ahead_;  ///< The next is the last.
   std::optional<Candidate> peeked_;
   std::vector<FileIdentity> seen_;
 };

@@ -1,7 +1,6 @@
 // The functions of an open library, and the hooks that stand before them.
 #pragma once
 
-#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
@@ -20,10 +19,10 @@ struct Symbol {
   bool hook_is_exported = false;
 };
 
-inline bool has_hooks(const std::vector<Symbol>& symbols) {
-  return std::any_of(symbols.begin(), symbols.end(),
-                     [](const Symbol& each) { return each.hook != nullptr; });
-}
+struct Functions {
+  std::vector<Function> own;   ///< For each name; null if the library has none.
+  std::vector<Symbol> hooked;  ///< For each name; empty if none has a hook.
+};
 
 bool has_preloaded_libraries();
 
@@ -41,12 +40,15 @@ class Symbols {
   /// The library's own function, past any hook. Null if it has none. Never one of cudaload's.
   [[nodiscard]] Function own(const char* symbol) const;
 
+  /// False if the library's own file is known not to export it.
+  [[nodiscard]] bool may_export(const char* symbol) const;
+
   /// Whether the library is a copy of cudaload's shared one.
   [[nodiscard]] bool is_cudaload() const;
 
   /// Each of those symbols, with the hook that a program that links the library would call. A
   /// null name has neither.
-  [[nodiscard]] std::vector<Symbol> find(support::Span<const char*> symbols) const;
+  [[nodiscard]] Functions find(support::Span<const char*> symbols) const;
 
   /// The path of a hook that find() steps over, because it looked for one of the library's
   /// functions before that was loaded. Empty if there is none.

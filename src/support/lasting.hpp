@@ -7,8 +7,8 @@
 #include <functional>
 #include <memory>
 #include <new>
-#include <set>
 #include <type_traits>
+#include <vector>
 
 #include "support/span.hpp"
 
@@ -59,29 +59,27 @@ class LastingSet {
  public:
   /// The equal value in the set, or null.
   [[nodiscard]] const Value* find(const Value& value) const {
-    if (set_ == nullptr) return nullptr;
-    const auto found = set_->find(&value);
-    return found != set_->end() ? static_cast<const Value*>(*found) : nullptr;
+    if (sorted_ == nullptr) return nullptr;
+    const auto place = place_of(value);
+    return place != sorted_->end() && !Less()(value, **place) ? *place : nullptr;
   }
 
   /// The equal value in the set, having added this one if there was none.
   const Value& add(const Value& value) {
     if (const Value* found = find(value)) return *found;
-    if (set_ == nullptr) set_ = new (lasting_memory(sizeof(Set))) Set;
-    const auto* copy = new (lasting_memory(sizeof value)) Value(value);
-    set_->insert(copy);
-    return *copy;
+    if (sorted_ == nullptr) sorted_ = new (lasting_memory(sizeof(Sorted))) Sorted;
+    return **sorted_->insert(place_of(value), new (lasting_memory(sizeof value)) Value(value));
   }
 
  private:
-  // Plain addresses, because Clang exports the operators of a set's iterators whatever they hold.
-  struct Order {
-    bool operator()(const void* a, const void* b) const {
-      return Less()(*static_cast<const Value*>(a), *static_cast<const Value*>(b));
-    }
-  };
-  using Set = std::set<const void*, Order, LastingAllocator<const void*>>;
-  Set* set_ = nullptr;
+  using Sorted = std::vector<const Value*, LastingAllocator<const Value*>>;
+
+  [[nodiscard]] auto place_of(const Value& value) const {
+    return std::partition_point(sorted_->begin(), sorted_->end(),
+                                [&](const Value* each) { return Less()(*each, value); });
+  }
+
+  Sorted* sorted_ = nullptr;
 };
 
 }  // namespace cudaload::support

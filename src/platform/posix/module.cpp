@@ -22,7 +22,7 @@ CUDALOAD_UNSEEN_BY_TSAN const ElfW(Dyn) * dynamic_of(const link_map* record) {
 
 CUDALOAD_UNSEEN_BY_TSAN link_map* next_of(const link_map* record) { return record->l_next; }
 
-// Calls `act` at a time when no module can come or go.
+// Calls `act` until it returns true, at a time when no module can come or go.
 template <typename Act>
 void with_each_object(Act act) {
   struct Visit {
@@ -33,8 +33,7 @@ void with_each_object(Act act) {
       [](dl_phdr_info* object, std::size_t, void* data) {
         auto& passed = *static_cast<Visit*>(data);
         try {
-          passed.act(*object);
-          return 0;
+          return passed.act(*object) ? 1 : 0;
         } catch (...) {
           passed.failure = std::current_exception();
           return 1;
@@ -50,10 +49,9 @@ SymbolName::SymbolName(const char* name) : text(name) {
   for (; *name != '\0'; ++name) gnu_hash = gnu_hash * 33 + static_cast<unsigned char>(*name);
 }
 
-Module::Module(const dl_phdr_info& object, Position position)
+Module::Module(const dl_phdr_info& object)
     : base_(object.dlpi_addr),
       path_(object.dlpi_name),
-      position_(position),
       segments_(object.dlpi_phdr, object.dlpi_phnum) {
   for (const auto& segment : segments_) {
     if (segment.p_type == PT_DYNAMIC) dynamic_ = at<ElfW(Dyn)>(base_ + segment.p_vaddr);
@@ -190,29 +188,31 @@ void* Module::function(const SymbolName& name) const {
 // After the program come the kernel's own module, which has no file, the preloaded libraries, and
 // those that the program needs, the last of which is the C library. The first module of another
 // namespace is a library, and has a name.
-void for_each_module(const std::function<void(const Module&)>& visit) {
-  using Position = Module::Position;
+std::optional<Module> find_module(const std::function<bool(const Module&)>& matches) {
   bool first = true;
   std::optional<Module> program;
+  std::optional<Module> found;
   with_each_object([&](const dl_phdr_info& object) {
-    Module module(object, Position::other);
+    Module module(object);
     if (std::exchange(first, false) && module.path().empty()) {
-      program = module = Module(object, Position::program);
+      module.position_ = Module::Position::program;
+      program = module;
     } else if (module.soname() == "libc.so.6") {
       program.reset();
     } else if (program && module.has_file() && !program->needs(module)) {
-      module = Module(object, Position::preloaded);
+      module.position_ = Module::Position::preloaded;
     }
-    visit(module);
-  });
-}
-
-std::optional<Module> find_module(const std::function<bool(const Module&)>& matches) {
-  std::optional<Module> found;
-  for_each_module([&](const Module& module) {
-    if (!found && matches(module)) found = module;
+    if (matches(module)) found = module;
+    return found.has_value();
   });
   return found;
+}
+
+void for_each_module(const std::function<void(const Module&)>& visit) {
+  find_module([&visit](const Module& module) {
+    visit(module);
+    return false;
+  });
 }
 
 // A handle is read only once it is known to be a record. Those of another namespace than the first
@@ -244,6 +244,7 @@ bool has_other_namespaces() {
   with_each_object([&](const dl_phdr_info& object) {
     ++here;
     everywhere = object.dlpi_adds - object.dlpi_subs;
+    return false;
   });
   return everywhere != here;
 }

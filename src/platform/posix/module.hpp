@@ -26,10 +26,6 @@ struct SymbolName {
 /// A view of the program or of one library. It is valid while that stays loaded.
 class Module {
  public:
-  enum class Position { program, preloaded, other };
-
-  Module(const dl_phdr_info& object, Position position);
-
   [[nodiscard]] bool is_program() const { return position_ == Position::program; }
   /// Preloaded libraries come right after the program, in the order of loading and of symbols.
   [[nodiscard]] bool is_preloaded() const { return position_ == Position::preloaded; }
@@ -61,13 +57,17 @@ class Module {
   [[nodiscard]] void* function(const SymbolName& name) const;
 
  private:
+  enum class Position { program, preloaded, other };
+  friend std::optional<Module> find_module(const std::function<bool(const Module&)>& matches);
+
+  explicit Module(const dl_phdr_info& object);
   [[nodiscard]] bool exports(std::uint32_t index, const SymbolName& name) const;
   [[nodiscard]] const ElfW(Sym) * find_by_gnu_hash(const SymbolName& name) const;
   [[nodiscard]] const ElfW(Sym) * find_by_classic_hash(const SymbolName& name) const;
 
   Address base_;
   const char* path_;
-  Position position_;
+  Position position_ = Position::other;
   support::Span<ElfW(Phdr)> segments_;
   const ElfW(Dyn) * dynamic_ = nullptr;
   const char* strings_ = nullptr;

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <climits>
@@ -135,6 +136,14 @@ struct Symbols::State {
     // An address that is in no module here is an auditor's.
     return as_function(first);
   }
+
+  // One that exports the name comes before one that `dlsym` has handed out.
+  [[nodiscard]] Symbol with_hook(const char* symbol, Function own, void* handed_out) const {
+    const Function exported = exported_hook(symbol);
+    if (exported != nullptr && exported != own) return {own, exported, true};
+    const bool is_hook = as_function(handed_out) != own && may_be_called(handed_out);
+    return {own, is_hook ? as_function(handed_out) : nullptr};
+  }
 };
 
 Symbols::Symbols(void* library, const char* name) : state_(new State{library, name}) {}
@@ -152,31 +161,33 @@ Function Symbols::own(const char* symbol) const {
   return holder && platform::is_cudaload(*holder) ? nullptr : as_function(found);
 }
 
+bool Symbols::may_export(const char* symbol) const {
+  return !state_->module || state_->module->find(symbol) != nullptr;
+}
+
 bool Symbols::is_cudaload() const {
   return state_->module && platform::is_cudaload(*state_->module);
 }
 
-std::vector<Symbol> Symbols::find(support::Span<const char*> symbols) const {
+Functions Symbols::find(support::Span<const char*> symbols) const {
   const std::vector<bool> defined_elsewhere = state_->defined_by_possible_hooks(symbols);
-  std::vector<Symbol> found(symbols.size());
-  for (std::size_t i = 0; i < found.size(); ++i) {
+  const auto& module = state_->module;
+  Functions found{std::vector<Function>(symbols.size()), {}};
+  for (std::size_t i = 0; i < symbols.size(); ++i) {
     void* handed_out = symbols[i] != nullptr ? dlsym(state_->library, symbols[i]) : nullptr;
     if (handed_out == nullptr) continue;
-    Symbol& symbol = found[i];
-    const auto& module = state_->module;
     const bool is_inside =
         module && module->segment_at(reinterpret_cast<Address>(handed_out)) != nullptr;
-    symbol.own = is_inside ? as_function(handed_out) : own(symbols[i]);
-    const bool is_replaced = symbol.own != as_function(handed_out);
+    found.own[i] = is_inside ? as_function(handed_out) : own(symbols[i]);
     // A hook has nothing to pass on to where the library lacks the function.
-    if (!module || symbol.own == nullptr || (!is_replaced && !defined_elsewhere[i])) continue;
-    symbol.hook = state_->exported_hook(symbols[i]);
-    symbol.hook_is_exported = symbol.hook != nullptr && symbol.hook != symbol.own;
-    if (!symbol.hook_is_exported) {
-      symbol.hook =
-          is_replaced && state_->may_be_called(handed_out) ? as_function(handed_out) : nullptr;
-    }
+    if (!module || found.own[i] == nullptr) continue;
+    if (found.own[i] == as_function(handed_out) && !defined_elsewhere[i]) continue;
+    const Symbol symbol = state_->with_hook(symbols[i], found.own[i], handed_out);
+    if (symbol.hook == nullptr) continue;
+    found.hooked.resize(symbols.size());
+    found.hooked[i] = symbol;
   }
+  for (std::size_t i = 0; i < found.hooked.size(); ++i) found.hooked[i].own = found.own[i];
   return found;
 }
 

@@ -21,13 +21,15 @@ Function Symbols::own(const char* symbol) const {
   return reinterpret_cast<Function>(GetProcAddress(state_->module, symbol));
 }
 
+bool Symbols::may_export(const char* symbol) const { return own(symbol) != nullptr; }
+
 bool Symbols::is_cudaload() const { return own("cudaload_init") != nullptr; }
 
 // An import names its DLL, so no other module can come before it.
-std::vector<Symbol> Symbols::find(support::Span<const char*> symbols) const {
-  std::vector<Symbol> found;
-  found.reserve(symbols.size());
-  for (const char* symbol : symbols) found.push_back({symbol != nullptr ? own(symbol) : nullptr});
+Functions Symbols::find(support::Span<const char*> symbols) const {
+  Functions found;
+  found.own.reserve(symbols.size());
+  for (const char* symbol : symbols) found.own.push_back(symbol != nullptr ? own(symbol) : nullptr);
   return found;
 }
 
