@@ -6,7 +6,7 @@
 
 #include <cudaload/pitched.hpp>
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** The format whose channels are `float` or an integer type of up to 32 bits. */
 template <typename Channel>
@@ -167,4 +167,4 @@ class MipmappedArray : public Owner<MipmappedArray, detail::MipmappedArrayTraits
   }
 };
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

@@ -8,7 +8,7 @@
 #include <cudaload/owner.hpp>
 
 // NOLINTBEGIN(modernize-use-nodiscard): an action's result matters only if nothing is thrown.
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** A device's memory, in bytes. */
 struct MemoryInfo {
@@ -220,5 +220,5 @@ inline bool ContextView::set_cache_config(CUfunc_cache config) const {
   return scope && CUDALOAD_CHECK(cuCtxSetCacheConfig(config));
 }
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE
 // NOLINTEND(modernize-use-nodiscard)

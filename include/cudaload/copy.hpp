@@ -10,7 +10,7 @@
 
 #include <cudaload/detail/transfer.hpp>
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** Copies in the order of the default stream, and waits. As in the C API, a copy from pageable host
  *  memory to a device waits only until the source can be used again.
@@ -58,4 +58,4 @@ bool write_value(const DeviceSpan<T>& to, const typename DeviceSpan<T>::value_ty
   return cudaload::copy<PerThread>(to, HostSpan<const T>(&value, 1));
 }
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

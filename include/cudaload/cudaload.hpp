@@ -12,6 +12,7 @@
 #include <cudaload/cudaload.h>
 
 #include <cstddef>
+#include <cudaload/detail/namespace.hpp>
 #include <string_view>
 
 /** Whether this source file's `cu*` calls use the per-thread default stream. */
@@ -21,7 +22,7 @@
 #define CUDALOAD_PER_THREAD_STREAM false
 #endif
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** Why CUDA is not usable, or `ok`. <cudaload/reasons.h> lists them. */
 enum class Reason {
@@ -285,4 +286,4 @@ CUDALOAD_LOCAL inline void set_log(cudaload_log_callback callback, void* user = 
   cudaload_set_log(callback, user);
 }
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

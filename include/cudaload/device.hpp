@@ -5,13 +5,13 @@
 
 #include <cudaload/error.hpp>
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** The properties of a device that programs ask for most. Device::attribute() has the rest. */
 struct DeviceProperties {
-  Text name;
-  Text uuid;                   ///< As nvidia-smi prints it: "GPU-" and 32 hexadecimal digits.
-  Text pci_bus_id;             ///< Such as "0000:65:00.0".
+  std::string name;
+  std::string uuid;            ///< As nvidia-smi prints it: "GPU-" and 32 hexadecimal digits.
+  std::string pci_bus_id;      ///< Such as "0000:65:00.0".
   int compute_capability = 0;  ///< Such as 86 for 8.6.
   std::size_t total_memory = 0;
   int multiprocessors = 0;
@@ -66,27 +66,27 @@ class Device {
     return value;
   }
   /** The product's name. */
-  [[nodiscard]] Text name() const {
+  [[nodiscard]] std::string name() const {
     std::array<char, 256> name{};
     CUDALOAD_CHECK(cuDeviceGetName(name.data(), static_cast<int>(name.size()) - 1, device_));
     return {name.data()};
   }
   /** Such as "GPU-5b1c0e2a-77d4-4f0b-9c3e-0a1b2c3d4e5f". A MIG instance has its own. */
-  [[nodiscard]] Text uuid() const {
+  [[nodiscard]] std::string uuid() const {
     CUuuid uuid{};
     if (!CUDALOAD_CHECK(cuDeviceGetUuid_v2(&uuid, device_))) return {};
-    Text text{"GPU"};
+    std::string text{"GPU"};
     for (std::size_t i = 0; i < sizeof uuid.bytes; ++i) {
       std::array<char, 3> digits{};
       std::snprintf(digits.data(), digits.size(), "%02x",
                     static_cast<unsigned char>(uuid.bytes[i]));
       const bool starts_group = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
-      text.append({starts_group ? "-" : "", digits.data()});
+      text += detail::join({starts_group ? "-" : "", digits.data()});
     }
     return text;
   }
   /** Such as "0000:65:00.0". */
-  [[nodiscard]] Text pci_bus_id() const {
+  [[nodiscard]] std::string pci_bus_id() const {
     std::array<char, 32> id{};
     CUDALOAD_CHECK(cuDeviceGetPCIBusId(id.data(), static_cast<int>(id.size()) - 1, device_));
     return {id.data()};
@@ -142,4 +142,4 @@ class Device {
           }};
 }
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

@@ -6,7 +6,7 @@
 
 #include <cudaload/detail/device_names.hpp>
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** The device that a person named, as in a `--device` argument: an index ("1", "cuda:1"), a UUID or
  *  its unique start ("GPU-5b1c"), or a PCI id ("0000:65:00.0", "65:00"). Case and surrounding
@@ -73,4 +73,4 @@ template <typename Predicate = DeviceRequirements>
   return best;
 }
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

@@ -9,11 +9,12 @@
 #pragma once
 
 #include <atomic>
+#include <cstring>
 #include <cudaload/cudaload.hpp>
 #include <cudaload/detail/compiler.hpp>
 #include <cudaload/detail/lock.hpp>
+#include <cudaload/detail/note.hpp>
 #include <cudaload/detail/results.hpp>
-#include <cudaload/text.hpp>
 #include <exception>
 #include <new>
 
@@ -31,7 +32,7 @@
 #define CUDALOAD_REJECT(code, operation, ...) \
   ::cudaload::detail::fail({operation, __FILE__, __LINE__}, code, {__VA_ARGS__})
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 namespace detail {
 
 struct Site {
@@ -66,25 +67,27 @@ inline std::string_view without_note(std::string_view arguments) noexcept {
 
 }  // namespace detail
 
-/** A failed call. Its strings are never null, and last as long as it does. Copying never throws. */
+/** A failed call. Its strings are never null, and last as long as it does. */
 class CUDALOAD_ONE_COPY Error : public std::exception {
  public:
   /** No error. */
   Error() = default;
   /** Made by CUDALOAD_CHECK. */
-  Error(const detail::Site& site, const detail::Result& result, Text::Pieces note) noexcept
+  Error(const detail::Site& site, const detail::Result& result, detail::Pieces note) noexcept
       : result_(result),
         file_(site.file),
         line_(site.line),
         expression_{note.size() != 0 ? detail::without_note(site.expression) : site.expression},
-        note_(note),
-        message_{expression_, " failed with ", name(), " (", code(), "): ", text(), "."} {
-    if (*diagnosis() != '\0') message_.append({" ", diagnosis()});
-    if (fatal()) message_.append({" The context can no longer be used."});
+        note_(detail::join(note)),
+        message_(detail::join(
+            {expression_, " failed with ", name(), " (", code(), "): ", text(), "."})) {
+    if (*diagnosis() != '\0') message_ += detail::join({" ", diagnosis()});
+    if (fatal()) message_ += detail::join({" The context can no longer be used."});
     if (*this == CUDA_ERROR_INVALID_CONTEXT)
-      message_.append({" Is a context current on this thread? See cudaload::CurrentContext."});
-    message_.append({" [", file_, ":", line_, "]"});
-    if (!note_.empty()) message_.append({" ", note_});
+      message_ +=
+          detail::join({" Is a context current on this thread? See cudaload::CurrentContext."});
+    message_ += detail::join({" [", file_, ":", line_, "]"});
+    if (!note_.empty()) message_ += detail::join({" ", note_});
   }
 
   /** Whether this is an error at all. */
@@ -127,9 +130,9 @@ class CUDALOAD_ONE_COPY Error : public std::exception {
   detail::Result result_;
   const char* file_ = "";
   int line_ = 0;
-  Text expression_;
-  Text note_;
-  Text message_;
+  std::string expression_;
+  std::string note_;
+  std::string message_;
 };
 
 /** Takes the place of throwing. It may log and return, exit, abort, or throw what it likes. It is
@@ -167,13 +170,13 @@ inline void report(const Error& error) {
 }
 
 template <typename Code>
-CUDALOAD_COLD bool fail(const Site& site, Code code, Text::Pieces note) {
+CUDALOAD_COLD bool fail(const Site& site, Code code, detail::Pieces note) {
   report(Error(site, describe(code), note));
   return false;
 }
 
 template <typename Code>
-bool check(const Site& site, Code code, Text::Pieces note = {}) {
+bool check(const Site& site, Code code, detail::Pieces note = {}) {
   static_assert(std::is_enum_v<Code>, "CUDALOAD_CHECK needs the result of a CUDA library's call.");
   if (code == Code{}) return true;
   fail(site, code, note);
@@ -181,7 +184,7 @@ bool check(const Site& site, Code code, Text::Pieces note = {}) {
 }
 
 template <typename Code>
-bool check(const Site& site, Code code, const Text::Piece& note) {
+bool check(const Site& site, Code code, const Piece& note) {
   return check(site, code, {note});
 }
 
@@ -213,4 +216,4 @@ inline Error take_error() noexcept {
   return error;
 }
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

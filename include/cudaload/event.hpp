@@ -6,7 +6,7 @@
 #include <cudaload/stream.hpp>
 
 // NOLINTBEGIN(modernize-use-nodiscard): an action's result matters only if nothing is thrown.
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** An event that someone else owns. It converts to and from `CUevent`, which is `cudaEvent_t`. */
 class EventView : public HandleView<CUevent> {
@@ -65,5 +65,5 @@ class Event : public Owner<Event, detail::EventTraits> {
   }
 };
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE
 // NOLINTEND(modernize-use-nodiscard)

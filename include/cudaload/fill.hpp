@@ -6,7 +6,7 @@
 
 #include <cudaload/detail/transfer.hpp>
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 namespace detail {
 
 // Sets `width` words of `word` bytes in each row.
@@ -95,4 +95,4 @@ bool fill(const Memory& memory, const typename Memory::element_type& value) {
   return cudaload::fill<PerThread>(memory, value, stream) && stream.synchronize<PerThread>();
 }
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

@@ -16,11 +16,10 @@
 #include <string>
 
 /// @cond
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 class Device;
 class Error;
-class Text;
 struct DeviceProperties;
 struct Dim3;
 struct Extent;
@@ -110,7 +109,7 @@ constexpr const char* spell_integrity(Enum value) {
 #undef CUDALOAD_SPELL
 
 }  // namespace detail
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE
 
 // Formats a type as the string that the expression makes of `value`. The function is a template so
 // that the type need not be complete until it is formatted.
@@ -144,7 +143,6 @@ CUDALOAD_FORMAT(cudaload::Error, value.what())
 CUDALOAD_FORMAT(cudaload::Extent,
                 fmt::format("{} x {} x {}", value.width, value.height, value.depth))
 CUDALOAD_FORMAT(cudaload::MemoryKind, cudaload::detail::spell_memory_kind(value))
-CUDALOAD_FORMAT(cudaload::Text, fmt::string_view(value.c_str(), value.size()))
 
 CUDALOAD_FORMAT(cudaload::sim::Dim3, fmt::format("{} x {} x {}", value.x, value.y, value.z))
 CUDALOAD_FORMAT(cudaload::sim::Finding, value.message)

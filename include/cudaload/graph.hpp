@@ -8,7 +8,7 @@
 #include <cudaload/stream.hpp>
 
 // NOLINTBEGIN(modernize-use-nodiscard): an action's result matters only if nothing is thrown.
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** An executable graph that someone else owns. It converts to and from `CUgraphExec`. */
 class GraphExecView : public HandleView<CUgraphExec> {
@@ -117,5 +117,5 @@ class Graph : public Owner<Graph, detail::GraphTraits> {
   }
 };
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE
 // NOLINTEND(modernize-use-nodiscard)

@@ -8,7 +8,7 @@
 #include <cudaload/event.hpp>
 #include <cudaload/span.hpp>
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** Names a part of a `cuMemAlloc` allocation. */
 struct IpcMemoryHandle {
@@ -103,4 +103,4 @@ class IpcBuffer : public Owner<IpcBuffer<T>, detail::IpcTraits<T>> {
   }
 };
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

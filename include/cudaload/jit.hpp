@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <cudaload/span.hpp>
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** Options for the driver's compiler. They matter only for PTX. */
 struct JitOptions {
@@ -74,15 +74,11 @@ inline bool is_cut_off(std::string_view code) noexcept {
 }
 
 // The code as the driver wants it: aligned, and followed by a zero. Empty after a failure.
-inline Text prepare_code(std::string_view code, const char* name) {
-  Text copy;
-  if (code.empty() || is_cut_off(code)) {
-    CUDALOAD_REJECT(CUDA_ERROR_INVALID_IMAGE, "reading device code", name,
-                    code.empty() ? " is empty." : " is cut off.");
-  } else if (!copy.append({code})) {
-    CUDALOAD_REJECT(CUDA_ERROR_OUT_OF_MEMORY, "reading device code", name, " does not fit.");
-  }
-  return copy;
+inline std::string prepare_code(std::string_view code, const char* name) {
+  if (!code.empty() && !is_cut_off(code)) return std::string(code);
+  CUDALOAD_REJECT(CUDA_ERROR_INVALID_IMAGE, "reading device code", name,
+                  code.empty() ? " is empty." : " is cut off.");
+  return {};
 }
 
 template <typename Range>
@@ -97,15 +93,16 @@ std::string_view bytes_of(const Range& code) noexcept {
 #pragma warning(push)
 #pragma warning(disable : 4996)  // The standard fopen and strerror.
 #endif
-inline Text read_code(const char* path) {
+inline std::string read_code(const char* path) {
   constexpr std::size_t limit = std::size_t{1} << 30U;
   std::FILE* file = std::fopen(path, "rb");
-  Text code;
+  std::string code;
   bool whole = file != nullptr;
   std::array<char, 16384> chunk{};
   while (whole && std::feof(file) == 0 && code.size() <= limit) {
     const std::size_t bytes = std::fread(chunk.data(), 1, chunk.size(), file);
-    whole = std::ferror(file) == 0 && code.append({std::string_view(chunk.data(), bytes)});
+    whole = std::ferror(file) == 0;
+    code.append(chunk.data(), bytes);
   }
   const int cause = errno;
   if (file != nullptr) std::fclose(file);
@@ -136,4 +133,4 @@ class Name {
 };
 
 }  // namespace detail
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

@@ -8,7 +8,7 @@
 #include <cudaload/stream.hpp>
 
 // NOLINTBEGIN(modernize-use-nodiscard): an action's result matters only if nothing is thrown.
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** The size of a grid or block. A number that `unsigned` cannot hold makes the launch fail. */
 struct Dim3 {
@@ -140,5 +140,5 @@ class Kernel : public HandleView<CUfunction> {
   detail::Signature signature_ = detail::unknown_signature;
 };
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE
 // NOLINTEND(modernize-use-nodiscard)

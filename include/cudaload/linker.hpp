@@ -7,7 +7,7 @@
 #include <cudaload/module.hpp>
 
 // NOLINTBEGIN(modernize-use-nodiscard): an action's result matters only if nothing is thrown.
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 namespace detail {
 struct LinkerTraits;
 }  // namespace detail
@@ -54,7 +54,7 @@ class LinkerView : public HandleView<CUlinkState> {
 
   [[nodiscard]] const char* log() const noexcept { return jit_ != nullptr ? jit_->log() : ""; }
 
-  [[nodiscard]] bool add_prepared(CUjitInputType type, const Text& code,
+  [[nodiscard]] bool add_prepared(CUjitInputType type, const std::string& code,
                                   const detail::Name& name) const {
     if (code.empty()) return false;
     const std::size_t bytes = code.size() + (type == CU_JIT_INPUT_PTX ? 1 : 0);
@@ -111,5 +111,5 @@ class Linker : public Owner<Linker, detail::LinkerTraits> {
   [[nodiscard]] HostSpan<const char> complete() const&& = delete;
 };
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE
 // NOLINTEND(modernize-use-nodiscard)

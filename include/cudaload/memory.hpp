@@ -8,7 +8,7 @@
 #include <cudaload/span.hpp>
 #include <cudaload/stream.hpp>
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 namespace detail {
 
 template <typename ViewType>
@@ -153,4 +153,4 @@ bool prefetch(const ManagedSpan<T>& memory, CUdevice to, const StreamView& strea
 #endif
 }
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

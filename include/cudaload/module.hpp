@@ -8,7 +8,7 @@
 #include <cudaload/jit.hpp>
 #include <cudaload/kernel.hpp>
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** A module that someone else owns. It converts to and from `CUmodule`. */
 class ModuleView : public HandleView<CUmodule> {
@@ -63,12 +63,12 @@ class Module : public Owner<Module, detail::ModuleTraits> {
   /** Loads PTX, a cubin or a fatbin from a string or container. One that is cut off is an error. */
   template <typename Range, typename = decltype(std::declval<const Range&>().size())>
   [[nodiscard]] static Module load(const Range& code, const JitOptions& options = {}) {
-    const Text copy = detail::prepare_code(detail::bytes_of(code), "The code");
+    const std::string copy = detail::prepare_code(detail::bytes_of(code), "The code");
     return copy.empty() ? Module() : load(copy.c_str(), options);
   }
   /** The same from a file. */
   [[nodiscard]] static Module load_file(const detail::Name& path, const JitOptions& options = {}) {
-    const Text code = detail::read_code(path.c_str());
+    const std::string code = detail::read_code(path.c_str());
     return code.empty() ? Module() : compile(code.c_str(), options, path.c_str());
   }
 
@@ -91,4 +91,4 @@ class Module : public Owner<Module, detail::ModuleTraits> {
   }
 };
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

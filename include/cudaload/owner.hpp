@@ -17,7 +17,7 @@
   template <typename AnyOwner, typename AnyTraits>               \
   View& operator=(const ::cudaload::Owner<AnyOwner, AnyTraits>&&) = delete
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 template <typename Self, typename Traits>
 class Owner;
@@ -177,4 +177,4 @@ class Owner : public Traits::View {
   detail::Record* record_ = nullptr;
 };
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

@@ -5,7 +5,7 @@
 
 #include <cudaload/context.hpp>
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** One direction of peer access. Its handle is the context whose memory is reached. */
 class PeerAccessView : public HandleView<CUcontext> {
@@ -68,4 +68,4 @@ class PeerAccess : public Owner<PeerAccess, detail::PeerAccessTraits> {
   }
 };
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

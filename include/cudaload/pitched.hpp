@@ -6,7 +6,7 @@
 
 #include <cudaload/memory.hpp>
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** A size in elements, rows and slices. */
 struct Extent {
@@ -151,4 +151,4 @@ class PitchedBuffer : public Owner<PitchedBuffer<T>, detail::DeviceMemoryTraits<
       : PitchedBuffer(Extent{width, height, depth}) {}
 };
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

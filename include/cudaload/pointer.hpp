@@ -6,7 +6,7 @@
 #include <cudaload/context.hpp>
 #include <cudaload/span.hpp>
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** Where memory is. `host` is pinned or registered; `unknown` is any that CUDA has not seen. */
 enum class MemoryKind { unknown, host, device, managed };
@@ -52,4 +52,4 @@ struct PointerAttributes {
   return pointer_attributes(detail::to_address(pointer));
 }
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

@@ -7,7 +7,7 @@
 #include <cudaload/memory.hpp>
 
 // NOLINTBEGIN(modernize-use-nodiscard): an action's result matters only if nothing is thrown.
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 namespace detail {
 template <typename T>
 struct PooledTraits;
@@ -150,5 +150,5 @@ class MemoryPool : public Owner<MemoryPool, detail::MemoryPoolTraits> {
   }
 };
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE
 // NOLINTEND(modernize-use-nodiscard)

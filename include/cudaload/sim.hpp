@@ -18,7 +18,8 @@
 #include <utility>
 #include <vector>
 
-namespace cudaload::sim {
+CUDALOAD_BEGIN_NAMESPACE
+namespace sim {
 
 namespace detail {
 
@@ -322,4 +323,5 @@ template <typename Body>
   return std::move(runs.sweep);
 }
 
-}  // namespace cudaload::sim
+}  // namespace sim
+CUDALOAD_END_NAMESPACE

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <cudaload/owner.hpp>
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 namespace detail {
 
 inline CUdeviceptr to_address(const void* pointer) noexcept {
@@ -179,4 +179,4 @@ Span<ElementOf<Range>, memory_type_of<Range>> as_span(Range& range) noexcept {
 }
 
 }  // namespace detail
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

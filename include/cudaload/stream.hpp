@@ -11,7 +11,7 @@
 #include <cudaload/detail/callback.hpp>
 
 // NOLINTBEGIN(modernize-use-nodiscard): an action's result matters only if nothing is thrown.
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** A stream that someone else owns. A null one is the calling file's default stream. It converts
  *  to and from `CUstream`, which is also `cudaStream_t`.
@@ -105,5 +105,5 @@ class Stream : public Owner<Stream, detail::StreamTraits> {
   }
 };
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE
 // NOLINTEND(modernize-use-nodiscard)

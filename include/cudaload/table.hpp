@@ -5,7 +5,9 @@
 
 #include <cudaload/table.h>
 
-namespace cudaload {
+#include <cudaload/detail/namespace.hpp>
+
+CUDALOAD_BEGIN_NAMESPACE
 
 /** One typed function pointer for each entry point; see <cudaload/table.h>. */
 using Table = cudaload_table;
@@ -15,4 +17,4 @@ using Table = cudaload_table;
  */
 [[nodiscard]] CUDALOAD_LOCAL inline const Table& table() noexcept { return *cudaload_get_table(); }
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

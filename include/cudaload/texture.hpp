@@ -7,7 +7,7 @@
 
 #include <cudaload/array.hpp>
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** How a texture is read. The defaults give the stored elements, at their own coordinates. */
 struct Sampling {
@@ -131,4 +131,4 @@ class Surface : public Owner<Surface, detail::SurfaceTraits> {
   }
 };
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

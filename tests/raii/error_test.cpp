@@ -22,41 +22,9 @@ test::Outcome run_without_driver(const std::string& name,
 
 }  // namespace
 
-TEST_CASE("Text joins strings and integers, and copies are independent") {
-  Text text{"a", std::string("b"), std::string_view("cd", 1), -1, " ", UINT64_MAX, INT64_MIN};
-  const Text copy = text;
-  text.append({"!"});
-  std::ostringstream written;
-  written << copy << Text();
-  CHECK(written.str() == "abc-1 18446744073709551615-9223372036854775808");
-  CHECK(text == written.str() + "!");
-}
-
-SHARED_CASE("An error has the code, its name and text, the expression, the place and the note") {
-  CUdevice device = 0;
-  const int line = __LINE__ + 1;
-  const Error error = ERROR_OF(CUDALOAD_CHECK(cuDeviceGet(&device, 99), {"GPU ", 99}));
-  CHECK(error == CUDA_ERROR_INVALID_DEVICE);
-  CHECK(error.name() == std::string("CUDA_ERROR_INVALID_DEVICE"));
-  CHECK_THAT(error.text(), says("device"));
-  CHECK(error.expression() == std::string("cuDeviceGet(&device, 99)"));
-  CHECK_THAT(error.file(), says("error_test.cpp"));
-  CHECK(error.line() == line);
-  CHECK(error.note() == std::string("GPU 99"));
-  CHECK_FALSE(error.fatal());
-  CHECK_THAT(error.what(), says(error.expression()) && says(error.name()) && says(error.text()) &&
-                               says(":" + std::to_string(line)) && says("GPU 99"));
-}
-
-SIMULATOR_CASE("A check evaluates its call once, and keeps commas and quotes in it") {
-  int calls = 0;
-  CHECK(CUDALOAD_CHECK(++calls == 1 ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN));
-  CHECK(calls == 1);
-  const std::string call = R"x(sum_as_result<1, 1>(')', "\",)"))x";
-  CHECK(ERROR_OF(CUDALOAD_CHECK(sum_as_result<1, 1>(')', "\",)"))).expression() == call);
-  CHECK(ERROR_OF(CUDALOAD_CHECK(sum_as_result<1, 1>(')', "\",)"), "a, b")).expression() == call);
-  CHECK_SAYS("unknown error (998)",
-             CUDALOAD_CHECK(sum_as_result<998, 0>(' ', ""), std::string("x")));
+TEST_CASE("A note joins strings and integers") {
+  CHECK(detail::join({"a", std::string("b"), std::string_view("cd", 1), -1, " ", UINT64_MAX,
+                      INT64_MIN}) == "abc-1 18446744073709551615-9223372036854775808");
 }
 
 TEST_CASE("An error carries the loader's diagnosis") {

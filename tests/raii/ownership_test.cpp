@@ -13,7 +13,7 @@ using namespace cudaload;
 
 static_assert(!std::is_copy_constructible_v<Stream> && std::is_nothrow_move_assignable_v<Stream>);
 static_assert(std::is_nothrow_move_constructible_v<DeviceBuffer<int>>);
-static_assert(std::is_nothrow_copy_constructible_v<Error>);
+static_assert(std::is_nothrow_move_constructible_v<Error>);
 static_assert(std::is_trivially_copyable_v<StreamView> && sizeof(StreamView) == sizeof(CUstream));
 static_assert(std::is_convertible_v<Stream&, CUstream> && !std::is_convertible_v<Stream, CUstream>);
 static_assert(!std::is_convertible_v<Stream, StreamView> &&

@@ -28,9 +28,9 @@ struct Script {
   std::vector<std::string> frames;
 
   Script& add(const Shape& shape, unsigned count, video::Size margin = {}) {
-    bytes += Text({"S ", shape.coded.width, " ", shape.coded.height, " ", shape.shown.width, " ",
-                   shape.shown.height, " ", shape.bits, shape.full_chroma ? " 3 " : " 1 ",
-                   shape.surfaces, "\n"})
+    bytes += cudaload::detail::join({"S ", shape.coded.width, " ", shape.coded.height, " ",
+                                     shape.shown.width, " ", shape.shown.height, " ", shape.bits,
+                                     shape.full_chroma ? " 3 " : " 1 ", shape.surfaces, "\n"})
                  .c_str();
     std::vector<unsigned> order(count);
     std::iota(order.begin(), order.end(), static_cast<unsigned>(frames.size()));

@@ -5,7 +5,8 @@
 #include <cudaload/detail/optional_calls.hpp>
 #include <cudaload/owner.hpp>
 
-namespace cudaload::detail {
+CUDALOAD_BEGIN_NAMESPACE
+namespace detail {
 
 template <int Level>
 struct Rank : Rank<Level - 1> {};
@@ -53,7 +54,7 @@ constexpr Signature signature_of() noexcept {
 }
 
 // Lists the sizes too, if asked. The driver ends the parameters with CUDA_ERROR_INVALID_VALUE.
-inline Signature read_signature(CUfunction function, Text* sizes = nullptr) noexcept {
+inline Signature read_signature(CUfunction function, std::string* sizes = nullptr) noexcept {
   if (function == nullptr || !has_parameter_sizes) return unknown_signature;
   Signature signature = empty_signature;
   for (std::size_t index = 0;; ++index) {
@@ -63,7 +64,7 @@ inline Signature read_signature(CUfunction function, Text* sizes = nullptr) noex
     if (result != CUDA_SUCCESS)
       return result == CUDA_ERROR_INVALID_VALUE ? signature : unknown_signature;
     signature = extend(signature, size);
-    if (sizes != nullptr) sizes->append({index == 0 ? "" : ", ", size});
+    if (sizes != nullptr) *sizes += detail::join({index == 0 ? "" : ", ", size});
   }
 }
 
@@ -76,13 +77,14 @@ inline const char* kernel_name(CUfunction function) noexcept {
 
 CUDALOAD_COLD inline bool reject_arguments(CUfunction function,
                                            std::initializer_list<std::size_t> sizes) {
-  Text declared;
+  std::string declared;
   read_signature(function, &declared);
-  Text given;
-  for (const std::size_t size : sizes) given.append({given.empty() ? "" : ", ", size});
+  std::string given;
+  for (const std::size_t size : sizes) given += detail::join({given.empty() ? "" : ", ", size});
   return CUDALOAD_REJECT(CUDA_ERROR_INVALID_VALUE, "launch", kernel_name(function),
                          " has parameters of (", declared, ") bytes, but the arguments have (",
                          given, ").");
 }
 
-}  // namespace cudaload::detail
+}  // namespace detail
+CUDALOAD_END_NAMESPACE

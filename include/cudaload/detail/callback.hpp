@@ -3,7 +3,8 @@
 
 #include <cudaload/error.hpp>
 
-namespace cudaload::detail {
+CUDALOAD_BEGIN_NAMESPACE
+namespace detail {
 
 template <typename Function>
 struct Callback {
@@ -69,4 +70,5 @@ bool add_callback(CUstream stream, Callback* callback) {
   return check({"cuStreamAddCallback", __FILE__, __LINE__}, result);
 }
 
-}  // namespace cudaload::detail
+}  // namespace detail
+CUDALOAD_END_NAMESPACE

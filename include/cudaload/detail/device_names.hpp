@@ -4,19 +4,19 @@
 #include <cstdlib>
 #include <cudaload/device.hpp>
 
-namespace cudaload::detail {
+CUDALOAD_BEGIN_NAMESPACE
+namespace detail {
 
 constexpr bool is_blank(char c) noexcept { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 // In lower case, and without surrounding spaces or any of `dropped`.
-inline Text squeeze(std::string_view text, const char* dropped) noexcept {
+inline std::string squeeze(std::string_view text, const char* dropped) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  Text result;
+  std::string result;
   for (const char c : text) {
     const char lower = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    if (c == '\0' || std::strchr(dropped, c) == nullptr)
-      result.append({std::string_view(&lower, 1)});
+    if (c == '\0' || std::strchr(dropped, c) == nullptr) result += lower;
   }
   return result;
 }
@@ -30,7 +30,7 @@ inline bool skip(std::string_view& text, std::string_view prefix) noexcept {
 
 constexpr const char* hex_digits = "0123456789abcdef";
 
-// Reads 1 to 8 digits from the end part of a Text, which a zero follows.
+// Reads 1 to 8 digits from the end part of a string, which a zero follows.
 inline bool read_number(std::string_view& text, int base, unsigned long& number) noexcept {
   const std::size_t digits = std::strspn(text.data(), base == 10 ? "0123456789" : hex_digits);
   if (digits == 0 || digits > 8) return false;
@@ -42,7 +42,7 @@ inline bool read_number(std::string_view& text, int base, unsigned long& number)
 using PciAddress = std::array<unsigned long, 4>;
 
 // [domain:]bus:device[.function]
-inline bool read_pci_address(const Text& id, PciAddress& address) noexcept {
+inline bool read_pci_address(const std::string& id, PciAddress& address) noexcept {
   std::string_view text = id;
   address = {};
   if (!read_number(text, 16, address[1]) || !skip(text, ":") || !read_number(text, 16, address[2]))
@@ -56,8 +56,8 @@ inline bool read_pci_address(const Text& id, PciAddress& address) noexcept {
 
 class DeviceName {
  public:
-  explicit DeviceName(std::string_view name) noexcept {
-    const Text plain = squeeze(name, "");
+  explicit DeviceName(std::string_view name) {
+    const std::string plain = squeeze(name, "");
     std::string_view rest = plain;
     skip(rest, "cuda:");
     if (read_number(rest, 10, index_) && rest.empty()) {
@@ -65,12 +65,12 @@ class DeviceName {
     } else if (read_pci_address(plain, address_)) {
       kind_ = Kind::pci;
     } else {
-      const Text joined = squeeze(name, "-");
+      const std::string joined = squeeze(name, "-");
       rest = joined;
       const bool marked = skip(rest, "gpu") || skip(rest, "mig");
       const bool digits = !rest.empty() && std::strspn(rest.data(), hex_digits) == rest.size();
       if (digits && (marked || rest.size() == 32)) kind_ = Kind::uuid;
-      uuid_start_ = {"gpu", rest};
+      uuid_start_ = join({"gpu", rest});
     }
   }
 
@@ -83,7 +83,7 @@ class DeviceName {
       return read_pci_address(squeeze(device.pci_bus_id(), ""), address) &&
              std::memcmp(&address, &address_, sizeof address) == 0;
     }
-    const Text uuid = squeeze(device.uuid(), "-");
+    const std::string uuid = squeeze(device.uuid(), "-");
     std::string_view rest = uuid;
     return kind_ == Kind::uuid && skip(rest, uuid_start_);
   }
@@ -93,17 +93,18 @@ class DeviceName {
   Kind kind_ = Kind::invalid;
   unsigned long index_ = 0;
   PciAddress address_{};
-  Text uuid_start_;
+  std::string uuid_start_;
 };
 
-inline Text list_devices() {
-  Text text{" The devices are:"};
+inline std::string list_devices() {
+  std::string text{" The devices are:"};
   for (const Device device : devices()) {
     const DeviceProperties is = device.properties();
-    text.append({"\n  ", device.get(), ": ", is.name, ", sm_", is.compute_capability, ", ",
-                 is.total_memory >> 20U, " MiB, ", is.pci_bus_id, ", ", is.uuid});
+    text += detail::join({"\n  ", device.get(), ": ", is.name, ", sm_", is.compute_capability, ", ",
+                          is.total_memory >> 20U, " MiB, ", is.pci_bus_id, ", ", is.uuid});
   }
   return text;
 }
 
-}  // namespace cudaload::detail
+}  // namespace detail
+CUDALOAD_END_NAMESPACE

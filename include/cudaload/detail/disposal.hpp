@@ -5,7 +5,8 @@
 #include <cudaload/detail/records.hpp>
 #include <cudaload/error.hpp>
 
-namespace cudaload::detail {
+CUDALOAD_BEGIN_NAMESPACE
+namespace detail {
 
 // The first call of several that failed. A driver that is shutting down frees everything itself.
 struct Failure {
@@ -85,4 +86,5 @@ inline void drop_quietly(Record* record) noexcept {
   failure.swallow();
 }
 
-}  // namespace cudaload::detail
+}  // namespace detail
+CUDALOAD_END_NAMESPACE

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <atomic>
+#include <cudaload/detail/namespace.hpp>
 
-namespace cudaload::detail {
+CUDALOAD_BEGIN_NAMESPACE
+namespace detail {
 
 class SpinLock {
  public:
@@ -20,4 +22,5 @@ class SpinLock {
   std::atomic<bool>& flag_;
 };
 
-}  // namespace cudaload::detail
+}  // namespace detail
+CUDALOAD_END_NAMESPACE

@@ -6,6 +6,7 @@
 #include <cudaload/cudaload.h>
 
 #include <atomic>
+#include <cudaload/detail/namespace.hpp>
 
 extern "C" {
 #if CUDA_VERSION < 12000
@@ -20,7 +21,8 @@ CUresult CUDAAPI cuFuncGetParamInfo(CUfunction function, size_t index, size_t* o
 #endif
 }
 
-namespace cudaload::detail {
+CUDALOAD_BEGIN_NAMESPACE
+namespace detail {
 
 // Asks the loader once. Trying the call instead would put a refusal in the log.
 class OptionalCall {
@@ -45,4 +47,5 @@ inline OptionalCall has_context_ids("cuCtxGetId");
 inline OptionalCall has_kernel_names("cuFuncGetName");
 inline OptionalCall has_parameter_sizes("cuFuncGetParamInfo");
 
-}  // namespace cudaload::detail
+}  // namespace detail
+CUDALOAD_END_NAMESPACE

@@ -9,8 +9,9 @@
 #include <cstdint>
 #include <cudaload/detail/compiler.hpp>
 #include <cudaload/detail/lock.hpp>
+#include <cudaload/detail/namespace.hpp>
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** Names a resource that others may need: its handle, and a second one if that is not enough. */
 struct ResourceKey {
@@ -113,4 +114,4 @@ inline void note_reset(CUcontext context) noexcept {
 }
 
 }  // namespace detail
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

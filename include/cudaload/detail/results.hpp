@@ -8,8 +8,9 @@
 
 #include <array>
 #include <cstddef>
+#include <cudaload/detail/namespace.hpp>
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** The library that a result code belongs to. */
 enum class Api { driver, runtime, nvrtc, ptx_compiler, jit_link };
@@ -124,4 +125,4 @@ inline bool is_sticky(int code) noexcept {
 }
 
 }  // namespace detail
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

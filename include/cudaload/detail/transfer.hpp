@@ -3,7 +3,8 @@
 
 #include <cudaload/array.hpp>
 
-namespace cudaload::detail {
+CUDALOAD_BEGIN_NAMESPACE
+namespace detail {
 
 // How a copy is made: on a stream or blocking, and between two named contexts or not.
 struct Route {
@@ -189,4 +190,5 @@ bool copy_views(const To& to, const From& from, const Route& route) {
   }
 }
 
-}  // namespace cudaload::detail
+}  // namespace detail
+CUDALOAD_END_NAMESPACE

@@ -10,7 +10,8 @@
 
 // The driver's functions take types that only each API's own headers can declare, so they are
 // called through the table.
-namespace cudaload::graphics {
+CUDALOAD_BEGIN_NAMESPACE
+namespace graphics {
 namespace detail {
 
 // The value of CU_GL_DEVICE_LIST_ALL, and of its Direct3D counterparts.
@@ -74,4 +75,5 @@ template <typename GetProcAddress>
 }
 #endif
 
-}  // namespace cudaload::graphics
+}  // namespace graphics
+CUDALOAD_END_NAMESPACE

@@ -7,7 +7,8 @@
 
 #include <cudaload/array.hpp>
 
-namespace cudaload::graphics {
+CUDALOAD_BEGIN_NAMESPACE
+namespace graphics {
 
 /** Imported memory that someone else owns. It converts to and from `CUexternalMemory`. */
 class ExternalMemoryView : public HandleView<CUexternalMemory> {
@@ -177,4 +178,5 @@ class ExternalSemaphore : public Owner<ExternalSemaphore, detail::ExternalSemaph
   }
 };
 
-}  // namespace cudaload::graphics
+}  // namespace graphics
+CUDALOAD_END_NAMESPACE

@@ -7,7 +7,8 @@
 #include <cudaload/array.hpp>
 #include <cudaload/graphics/resource.hpp>
 
-namespace cudaload::graphics {
+CUDALOAD_BEGIN_NAMESPACE
+namespace graphics {
 
 /** A mapping that someone else owns. What it gives is valid only while that lasts. */
 class MappingView : public HandleView<CUgraphicsResource> {
@@ -96,4 +97,5 @@ class Mapping : public Owner<Mapping, detail::MappingTraits> {
   detail::StreamHold hold_;
 };
 
-}  // namespace cudaload::graphics
+}  // namespace graphics
+CUDALOAD_END_NAMESPACE

@@ -32,7 +32,8 @@ CUresult CUDAAPI cuGraphicsVDPAURegisterOutputSurface(CUgraphicsResource*, unsig
 // NOLINTEND(readability-redundant-declaration,readability-identifier-naming)
 /** @endcond */
 
-namespace cudaload::graphics {
+CUDALOAD_BEGIN_NAMESPACE
+namespace graphics {
 
 /** A registration that someone else owns. It converts to and from `CUgraphicsResource`. */
 class ResourceView : public HandleView<CUgraphicsResource> {
@@ -138,4 +139,5 @@ class Resource : public Owner<Resource, detail::ResourceTraits> {
   }
 };
 
-}  // namespace cudaload::graphics
+}  // namespace graphics
+CUDALOAD_END_NAMESPACE

@@ -14,7 +14,8 @@ struct _CUVIDDECODECAPS;  // NOLINT(bugprone-reserved-identifier,readability-ide
 extern "C" CUresult CUDAAPI cuvidGetDecoderCaps(_CUVIDDECODECAPS*);  // NOLINT(*-redundant-*)
 /** @endcond */
 
-namespace cudaload::video {
+CUDALOAD_BEGIN_NAMESPACE
+namespace video {
 
 /** The limits for one format. All are zero if it is not supported. */
 struct Capabilities {
@@ -105,4 +106,5 @@ inline std::optional<Capabilities> query(Format format) {
   return all;
 }
 
-}  // namespace cudaload::video
+}  // namespace video
+CUDALOAD_END_NAMESPACE

@@ -7,7 +7,8 @@
 
 #include <cudaload/context.hpp>
 
-namespace cudaload::video {
+CUDALOAD_BEGIN_NAMESPACE
+namespace video {
 
 /** A lock that someone else owns. It is thread-safe, and works with `std::lock_guard`. */
 class ContextLockView : public HandleView<CUvideoctxlock> {
@@ -46,4 +47,5 @@ class ContextLock : public Owner<ContextLock, detail::ContextLockTraits> {
   }
 };
 
-}  // namespace cudaload::video
+}  // namespace video
+CUDALOAD_END_NAMESPACE

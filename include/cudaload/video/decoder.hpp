@@ -5,7 +5,8 @@
 
 #include <cudaload/video/pipeline.hpp>
 
-namespace cudaload::video {
+CUDALOAD_BEGIN_NAMESPACE
+namespace video {
 
 /** Optional settings of a Decoder. */
 struct DecoderOptions {
@@ -124,4 +125,5 @@ class Decoder {
   State state_ = State::ready;
 };
 
-}  // namespace cudaload::video
+}  // namespace video
+CUDALOAD_END_NAMESPACE

@@ -4,11 +4,13 @@
 #pragma once
 
 #include <array>
+#include <cudaload/detail/namespace.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
 
-namespace cudaload::video {
+CUDALOAD_BEGIN_NAMESPACE
+namespace video {
 
 /** A compression format, with the value of its `cudaVideoCodec`. */
 enum class Codec { mpeg1, mpeg2, mpeg4, vc1, h264, jpeg, h264_svc, h264_mvc, hevc, vp8, vp9, av1 };
@@ -99,4 +101,5 @@ inline std::string plain_spelling(std::string_view text) {
   return std::nullopt;
 }
 
-}  // namespace cudaload::video
+}  // namespace video
+CUDALOAD_END_NAMESPACE

@@ -7,7 +7,8 @@
 #include <cudaload/copy.hpp>
 #include <cudaload/video/format.hpp>
 
-namespace cudaload::video {
+CUDALOAD_BEGIN_NAMESPACE
+namespace video {
 
 /** What the hardware says about a picture's own data. One that is predicted from a damaged picture
  *  can be wrong without being flagged.
@@ -98,4 +99,5 @@ class Frame : public FrameView {
   DeviceBuffer<std::uint8_t> memory_;
 };
 
-}  // namespace cudaload::video
+}  // namespace video
+CUDALOAD_END_NAMESPACE

@@ -13,7 +13,7 @@
 #define CUDALOAD_ENCODE_API 0
 #endif
 
-namespace cudaload {
+CUDALOAD_BEGIN_NAMESPACE
 
 /** As init(), and also loads the decoder's library, libnvcuvid, on which the status reports. */
 inline Status init_video(int version = CUDA_VERSION, Options options = {}) noexcept {
@@ -36,4 +36,4 @@ CUDALOAD_LOCAL inline Status init_video_encode(int version = CUDA_VERSION, Optio
   return Status(*cudaload_init(version, &converted));
 }
 
-}  // namespace cudaload
+CUDALOAD_END_NAMESPACE

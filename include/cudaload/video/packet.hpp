@@ -5,11 +5,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cudaload/detail/namespace.hpp>
 #include <iterator>
 #include <optional>
 #include <utility>
 
-namespace cudaload::video {
+CUDALOAD_BEGIN_NAMESPACE
+namespace video {
 
 /** Compressed bytes that someone else owns. For VP8, VP9 and AV1 they are one frame. For the other
  *  codecs they are a piece, of any size, of the elementary stream.
@@ -34,4 +36,5 @@ struct Packet {
       : Packet(std::data(bytes), std::size(bytes) * sizeof(*std::data(bytes)), time) {}
 };
 
-}  // namespace cudaload::video
+}  // namespace video
+CUDALOAD_END_NAMESPACE

@@ -13,7 +13,8 @@
 #include <limits>
 #include <memory>
 
-namespace cudaload::video {
+CUDALOAD_BEGIN_NAMESPACE
+namespace video {
 
 /** What a parser calls, on the thread that feeds it. Any may be empty. Once one has thrown or
  *  returned zero or false, none is called again until Parser::parse() or flush() has returned.
@@ -132,4 +133,5 @@ class Parser : public Owner<Parser, detail::ParserTraits> {
   std::unique_ptr<detail::ParserState> state_;
 };
 
-}  // namespace cudaload::video
+}  // namespace video
+CUDALOAD_END_NAMESPACE

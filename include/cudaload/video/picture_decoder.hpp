@@ -9,7 +9,8 @@
 
 #include <cudaload/owner.hpp>
 
-namespace cudaload::video {
+CUDALOAD_BEGIN_NAMESPACE
+namespace video {
 
 /** A hardware decoder that someone else owns. It converts to and from `CUvideodecoder`. */
 class PictureDecoderView : public HandleView<CUvideodecoder> {
@@ -114,4 +115,5 @@ class MappedFrame : public Owner<MappedFrame, detail::MappedFrameTraits> {
   }
 };
 
-}  // namespace cudaload::video
+}  // namespace video
+CUDALOAD_END_NAMESPACE

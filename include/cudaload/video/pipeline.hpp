@@ -6,7 +6,8 @@
 #include <cudaload/video/sequence.hpp>
 #include <cudaload/video/sps_scanner.hpp>
 
-namespace cudaload::video::detail {
+CUDALOAD_BEGIN_NAMESPACE
+namespace video::detail {
 
 inline cudaload::detail::OptionalCall has_reconfigure("cuvidReconfigureDecoder");
 
@@ -200,4 +201,5 @@ class Pipeline {
   Parser parser_;
 };
 
-}  // namespace cudaload::video::detail
+}  // namespace video::detail
+CUDALOAD_END_NAMESPACE

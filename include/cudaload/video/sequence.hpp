@@ -8,7 +8,8 @@
 #include <cudaload/video/frame.hpp>
 #include <cudaload/video/picture_decoder.hpp>
 
-namespace cudaload::video::detail {
+CUDALOAD_BEGIN_NAMESPACE
+namespace video::detail {
 
 constexpr unsigned even(unsigned value) noexcept { return value + value % 2; }
 
@@ -122,4 +123,5 @@ inline bool check_support(Sequence& sequence, const Capabilities& limits) {
   return limits.fits(sequence.coded()) || reject_size(format, sequence.coded(), limits);
 }
 
-}  // namespace cudaload::video::detail
+}  // namespace video::detail
+CUDALOAD_END_NAMESPACE

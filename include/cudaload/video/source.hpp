@@ -14,7 +14,8 @@
 #include <memory>
 #include <mutex>
 
-namespace cudaload::video {
+CUDALOAD_BEGIN_NAMESPACE
+namespace video {
 namespace detail {
 
 // The driver reads on a thread of its own. That thread waits here while the program has the packet,
@@ -139,4 +140,5 @@ class Source : public Owner<Source, detail::SourceTraits> {
   }
 };
 
-}  // namespace cudaload::video
+}  // namespace video
+CUDALOAD_END_NAMESPACE

@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <cudaload/detail/namespace.hpp>
 #include <cudaload/video/format.hpp>
 #include <optional>
 #include <vector>
 
-namespace cudaload::video::detail {
+CUDALOAD_BEGIN_NAMESPACE
+namespace video::detail {
 
 // Reads the standards' u(n) and ue(v) fields. Past the end it gives zeros, and is no longer ok().
 class BitReader {
@@ -193,4 +195,5 @@ class SpsScanner {
   Size largest_;
 };
 
-}  // namespace cudaload::video::detail
+}  // namespace video::detail
+CUDALOAD_END_NAMESPACE
