@@ -17,6 +17,7 @@ include(GNUInstallDirs)
 include(CudaloadBuildSettings)
 include(CudaloadDependencies)
 include(CudaloadCudaHeaders)
+include(CudaloadEmbed)
 
 add_subdirectory(src)
 if(CUDALOAD_BUILD_SIM)

@@ -13,6 +13,7 @@ configure_file(cmake/cudaloadConfig.cmake.in cudaloadConfig.cmake @ONLY)
 write_basic_package_version_file(cudaloadConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/cudaloadConfig.cmake
               ${PROJECT_BINARY_DIR}/cudaloadConfigVersion.cmake cmake/CudaloadFindCudaHeader.cmake
+              cmake/CudaloadEmbed.cmake
         DESTINATION ${package_folder})
 
 file(RELATIVE_PATH pc_to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
