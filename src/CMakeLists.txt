@@ -4,6 +4,7 @@ find_package(Threads REQUIRED)
 add_library(cudaload_headers INTERFACE)
 target_include_directories(cudaload_headers INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(cudaload_headers INTERFACE cxx_std_17)
 if(CUDALOAD_CUDA_INCLUDE_DIR)
   target_include_directories(cudaload_headers SYSTEM INTERFACE
     $<BUILD_INTERFACE:${CUDALOAD_CUDA_INCLUDE_DIR}>)
@@ -45,10 +46,12 @@ else()
   set(platform confinement.cpp devices.cpp file.cpp formats.cpp host.cpp library.cpp module.cpp
                search_path.cpp subfolders.cpp symbols.cpp)
 endif()
+list(APPEND platform rendezvous.cpp)
 list(TRANSFORM platform PREPEND ${system}/)
 
 # Only the files that define public symbols are compiled once for each kind of library.
 set(exporting api/diagnostics.cpp api/probe.cpp api/queries.cpp api/status.cpp api/table.cpp)
+list(APPEND exporting runtime/api.cpp runtime/stager.cpp)
 set(libraries "")
 set(catalogs catalogs/catalog.cpp catalogs/results.cpp)
 foreach(library cuda nvcuvid nvenc)
@@ -74,6 +77,8 @@ add_library(cudaload_core OBJECT
   layers/module_failure.cpp layers/notes.cpp layers/proc_address.cpp
   loader/call.cpp loader/chain.cpp loader/load.cpp loader/open.cpp loader/publish.cpp
   loader/settings.cpp
+  runtime/declarations.cpp runtime/disposal.cpp runtime/errors.cpp runtime/resources.cpp
+  runtime/signatures.cpp runtime/state.cpp
   ${libraries})
 cudaload_library_settings(cudaload_core)
 

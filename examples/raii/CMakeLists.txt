@@ -4,6 +4,8 @@ if(NOT CUDALOAD_HAS_TOOLKIT)
   return()
 endif()
 
+cudaload_example(embedded_kernel embedded_kernel.cpp)
+cudaload_embed(embedded_kernel scale_code scale.cu ARCHITECTURES 75)
 cudaload_example(device_abort device_abort.cu)
 if(TARGET CUDA::nvrtc)
   cudaload_example(nvrtc_launch nvrtc_launch.cpp)

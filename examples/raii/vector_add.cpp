@@ -8,6 +8,7 @@
 int main(int argc, char** argv) try {
   const cudaload::CurrentContext context(cudaload::find_device(argc > 1 ? argv[1] : "0"));
   const auto code = cudaload::Module::load(add_ptx);
+  const auto add = code.kernel<void(float*, const float*, const float*, unsigned)>("add");
 
   constexpr unsigned count = 1000;
   std::vector<float> numbers(count);
@@ -16,7 +17,7 @@ int main(int argc, char** argv) try {
   const cudaload::DeviceBuffer<float> b(count);
   cudaload::copy(a, numbers);
   cudaload::fill(b, 0.5F);
-  code.kernel("add").launch({cudaload::blocks_for(count, 256), 256}, a, a, b, count);
+  add.launch({cudaload::blocks_for(count, 256), 256}, a, a, b, count);
   cudaload::copy(numbers, a);
   std::printf("The sums add up to %.0f.\n", std::accumulate(numbers.begin(), numbers.end(), 0.0));
 } catch (const cudaload::Error& error) {

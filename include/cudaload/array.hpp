@@ -10,7 +10,7 @@ CUDALOAD_BEGIN_NAMESPACE
 
 /** The format whose channels are `float` or an integer type of up to 32 bits. */
 template <typename Channel>
-[[nodiscard]] constexpr CUarray_format array_format() noexcept {
+[[nodiscard]] CUDALOAD_LOCAL constexpr CUarray_format array_format() noexcept {
   constexpr std::size_t size = sizeof(Channel);
   static_assert(std::is_arithmetic_v<Channel> && size <= 4, "No array format has such channels.");
   constexpr bool has_sign = std::is_signed_v<Channel>;
@@ -24,9 +24,8 @@ template <typename Channel>
  *  does not have is zero: `array_of<std::uint8_t, 4>(640, 480)` is an RGBA picture.
  */
 template <typename Channel, unsigned Channels = 1>
-[[nodiscard]] constexpr CUDA_ARRAY3D_DESCRIPTOR array_of(std::size_t width, std::size_t height = 0,
-                                                         std::size_t depth = 0,
-                                                         unsigned flags = 0) noexcept {
+[[nodiscard]] CUDALOAD_LOCAL constexpr CUDA_ARRAY3D_DESCRIPTOR array_of(
+    std::size_t width, std::size_t height = 0, std::size_t depth = 0, unsigned flags = 0) noexcept {
   static_assert(Channels == 1 || Channels == 2 || Channels == 4, "There are 1, 2 or 4 channels.");
   return {width, height, depth, array_format<Channel>(), Channels, flags};
 }
@@ -37,12 +36,13 @@ struct ArrayBox {
   Offset offset;
   Extent extent;
   std::size_t element_bytes = 0;
+  bool failed = false;  ///< It comes from a call that failed, and cannot be copied.
 };
 
 namespace detail {
 
 // Zero for planar and compressed formats.
-inline std::size_t channel_bytes(CUarray_format format) noexcept {
+CUDALOAD_LOCAL inline std::size_t channel_bytes(CUarray_format format) noexcept {
   switch (format) {
     case CU_AD_FORMAT_UNSIGNED_INT8:
     case CU_AD_FORMAT_SIGNED_INT8:
@@ -68,102 +68,111 @@ inline std::size_t channel_bytes(CUarray_format format) noexcept {
   }
 }
 
-inline Extent extent_of(const CUDA_ARRAY3D_DESCRIPTOR& array) noexcept {
+CUDALOAD_LOCAL inline Extent extent_of(const CUDA_ARRAY3D_DESCRIPTOR& array) noexcept {
   return {array.Width, array.Height != 0 ? array.Height : 1, array.Depth != 0 ? array.Depth : 1};
 }
 
 }  // namespace detail
 
 /** An array that someone else owns. It converts to and from `CUarray`. */
-class ArrayView : public HandleView<CUarray> {
+class ArrayView : public HandleView<CUarray>, public detail::Fallible {
  public:
-  using HandleView::HandleView;
-  CUDALOAD_NO_VIEW_OF_TEMPORARY(ArrayView);
-  ArrayView() = default;
+  CUDALOAD_HANDLE_VIEW(ArrayView, CUarray);
 
   /** Its size, format and flags. All zero for a null array. */
-  [[nodiscard]] CUDA_ARRAY3D_DESCRIPTOR descriptor() const {
+  [[nodiscard]] CUDALOAD_LOCAL CUDA_ARRAY3D_DESCRIPTOR
+  descriptor(Caller caller = Caller::here()) const {
     CUDA_ARRAY3D_DESCRIPTOR value{};
-    if (*this) CUDALOAD_CHECK(cuArray3DGetDescriptor(&value, get()));
+    if (*this) CUDALOAD_CALL(cuArray3DGetDescriptor(&value, get()));
     return value;
   }
   /** Its size, with 1 for a dimension that it does not have. */
-  [[nodiscard]] Extent extent() const { return detail::extent_of(descriptor()); }
+  [[nodiscard]] CUDALOAD_LOCAL Extent extent(Caller caller = Caller::here()) const {
+    return detail::extent_of(descriptor(caller));
+  }
 
   /** All of it. It is an error if its format is planar or compressed. */
-  [[nodiscard]] ArrayBox box() const {
-    const CUDA_ARRAY3D_DESCRIPTOR array = descriptor();
+  [[nodiscard]] CUDALOAD_LOCAL ArrayBox box(Caller caller = Caller::here()) const& {
+    const CUDA_ARRAY3D_DESCRIPTOR array = descriptor(caller);
     const std::size_t element = detail::channel_bytes(array.Format) * array.NumChannels;
-    if (element != 0 || array.Width == 0) return {get(), {}, detail::extent_of(array), element};
-    CUDALOAD_REJECT(CUDA_ERROR_NOT_SUPPORTED, "box", "Format ", static_cast<int>(array.Format),
+    if (element != 0 || array.Width == 0)
+      return {get(),
+              {},
+              detail::extent_of(array),
+              element,
+              has_failed(*this) || (*this && array.Width == 0)};
+    CUDALOAD_REFUSE(CUDA_ERROR_NOT_SUPPORTED, "box", "Format ", static_cast<int>(array.Format),
                     " has no whole elements; copy it with cuMemcpy3D.");
-    return {};
+    return {nullptr, {}, {}, 0, true};
   }
   /** A part of it. It is an error if that is not all within it. */
-  [[nodiscard]] ArrayBox box(const Offset& at, const Extent& size) const {
-    const ArrayBox whole = box();
-    if (!detail::check_box(at, size, whole.extent)) return {};
-    return {get(), at, size, whole.element_bytes};
+  [[nodiscard]] CUDALOAD_LOCAL ArrayBox box(const Offset& at, const Extent& size,
+                                            Caller caller = Caller::here()) const& {
+    const ArrayBox whole = box(caller);
+    if (!detail::check_box(at, size, whole.extent, caller)) return {nullptr, {}, {}, 0, true};
+    return {get(), at, size, whole.element_bytes, whole.failed};
   }
 };
 
 /** A mipmapped array that someone else owns. It converts to and from `CUmipmappedArray`. */
 class MipmappedArrayView : public HandleView<CUmipmappedArray> {
  public:
-  using HandleView::HandleView;
-  CUDALOAD_NO_VIEW_OF_TEMPORARY(MipmappedArrayView);
-  MipmappedArrayView() = default;
+  CUDALOAD_HANDLE_VIEW(MipmappedArrayView, CUmipmappedArray);
 
   /** One level, valid while the whole is; 0 is the largest. It is an error if there is none such.
    */
-  [[nodiscard]] ArrayView level(unsigned index) const {
+  [[nodiscard]] CUDALOAD_LOCAL ArrayView level(unsigned index,
+                                               Caller caller = Caller::here()) const& {
     CUarray array = nullptr;
-    CUDALOAD_CHECK(cuMipmappedArrayGetLevel(&array, get(), index), {"Level ", index, "."});
-    return array;
+    return CUDALOAD_CALL(cuMipmappedArrayGetLevel(&array, get(), index), {"Level ", index, "."})
+               ? ArrayView(array)
+               : detail::failed<ArrayView>();
   }
 };
 
 namespace detail {
 
-struct ArrayTraits : OwnerTraits<ArrayView> {
-  static constexpr const char* call = "cuArrayDestroy";
-  static ResourceKey key(const View& array) noexcept { return {array.get()}; }
-  static CUresult destroy(const View& array) noexcept { return cuArrayDestroy(array); }
-};
+using ArrayTraits = BuiltInTraits<ArrayView, CUDALOAD_KIND_ARRAY>;
 
-struct MipmappedArrayTraits : OwnerTraits<MipmappedArrayView> {
-  static constexpr const char* call = "cuMipmappedArrayDestroy";
-  static ResourceKey key(const View& array) noexcept { return {array.get()}; }
-  static CUresult destroy(const View& array) noexcept { return cuMipmappedArrayDestroy(array); }
-};
+using MipmappedArrayTraits = BuiltInTraits<MipmappedArrayView, CUDALOAD_KIND_MIPMAPPED_ARRAY>;
 
 }  // namespace detail
 
 /** Owns an array. */
 class Array : public Owner<Array, detail::ArrayTraits> {
  public:
-  using Owner::Owner;
+  CUDALOAD_OWNER(Array);
+  CUDALOAD_NOT_ON_TEMPORARY(Array, box, Caller caller = Caller::here());
+  void box(const Offset&, const Extent&, Caller caller = Caller::here()) const&& = delete;
+  /** Owns nothing. */
+  CUDALOAD_LOCAL Array() = default;
 
   /** Allocates it in the current context; see array_of(). A width of zero gives an empty owner. */
-  explicit Array(const CUDA_ARRAY3D_DESCRIPTOR& shape) {
+  CUDALOAD_LOCAL explicit Array(const CUDA_ARRAY3D_DESCRIPTOR& shape,
+                                Caller caller = Caller::here()) {
     CUarray array = nullptr;
     if (shape.Width != 0 &&
-        CUDALOAD_CHECK(cuArray3DCreate(&array, &shape),
-                       {shape.Width, " x ", shape.Height, " x ", shape.Depth, " elements."}))
-      own(array);
+        CUDALOAD_CALL(cuArray3DCreate(&array, &shape),
+                      {shape.Width, " x ", shape.Height, " x ", shape.Depth, " elements."}))
+      own(caller, array);
+    expect(shape.Width != 0);
   }
 };
 
 /** Owns a mipmapped array. */
 class MipmappedArray : public Owner<MipmappedArray, detail::MipmappedArrayTraits> {
  public:
-  using Owner::Owner;
+  CUDALOAD_OWNER(MipmappedArray);
+  CUDALOAD_NOT_ON_TEMPORARY(MipmappedArray, level, unsigned, Caller caller = Caller::here());
+  /** Owns nothing. */
+  CUDALOAD_LOCAL MipmappedArray() = default;
 
   /** Allocates it in the current context. The driver clamps `levels` to what the size allows. */
-  MipmappedArray(const CUDA_ARRAY3D_DESCRIPTOR& shape, unsigned levels) {
+  CUDALOAD_LOCAL MipmappedArray(const CUDA_ARRAY3D_DESCRIPTOR& shape, unsigned levels,
+                                Caller caller = Caller::here()) {
     CUmipmappedArray array = nullptr;
-    if (shape.Width != 0 && CUDALOAD_CHECK(cuMipmappedArrayCreate(&array, &shape, levels)))
-      own(array);
+    if (shape.Width != 0 && CUDALOAD_CALL(cuMipmappedArrayCreate(&array, &shape, levels)))
+      own(caller, array);
   }
 };
 

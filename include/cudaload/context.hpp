@@ -25,51 +25,56 @@ struct PriorityRange {
 /** A context that someone else owns. Its operations work whether or not it is current. */
 class ContextView : public HandleView<CUcontext> {
  public:
-  using HandleView::HandleView;
-  CUDALOAD_NO_VIEW_OF_TEMPORARY(ContextView);
-  ContextView() = default;
+  CUDALOAD_HANDLE_VIEW(ContextView, CUcontext);
 
   /** This thread's current context; false if there is none. */
-  [[nodiscard]] static ContextView current() {
+  [[nodiscard]] CUDALOAD_LOCAL static ContextView current(Caller caller = Caller::here()) {
     CUcontext context = nullptr;
-    CUDALOAD_CHECK(cuCtxGetCurrent(&context));
+    CUDALOAD_CALL(cuCtxGetCurrent(&context));
     return context;
   }
   /** Replaces this thread's current context for good. CurrentContext does it for a scope. */
-  bool make_current() const { return CUDALOAD_CHECK(cuCtxSetCurrent(get())); }
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool make_current(Caller caller = Caller::here()) const& {
+    return CUDALOAD_CALL(cuCtxSetCurrent(get()));
+  }
 
   /** Waits for all of its work. */
-  bool synchronize() const;
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool synchronize(Caller caller = Caller::here()) const;
   /** Its device. */
-  [[nodiscard]] Device device() const;
+  [[nodiscard]] CUDALOAD_LOCAL Device device(Caller caller = Caller::here()) const;
   /** Its `CU_CTX_*` flags. */
-  [[nodiscard]] unsigned flags() const;
+  [[nodiscard]] CUDALOAD_LOCAL unsigned flags(Caller caller = Caller::here()) const;
   /** Its device's free and total memory. */
-  [[nodiscard]] MemoryInfo memory_info() const;
+  [[nodiscard]] CUDALOAD_LOCAL MemoryInfo memory_info(Caller caller = Caller::here()) const;
   /** The priorities that its streams can have. */
-  [[nodiscard]] PriorityRange stream_priority_range() const;
+  [[nodiscard]] CUDALOAD_LOCAL PriorityRange
+  stream_priority_range(Caller caller = Caller::here()) const;
   /** One of its limits, such as `CU_LIMIT_STACK_SIZE`. */
-  [[nodiscard]] std::size_t limit(CUlimit which) const;
+  [[nodiscard]] CUDALOAD_LOCAL std::size_t limit(CUlimit which,
+                                                 Caller caller = Caller::here()) const;
   /** Sets a limit. The driver may round the value. */
-  bool set_limit(CUlimit which, std::size_t value) const;
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool set_limit(CUlimit which, std::size_t value,
+                                                  Caller caller = Caller::here()) const;
   /** Its preferred split between L1 cache and shared memory. */
-  [[nodiscard]] CUfunc_cache cache_config() const;
+  [[nodiscard]] CUDALOAD_LOCAL CUfunc_cache cache_config(Caller caller = Caller::here()) const;
   /** Sets that preference. */
-  bool set_cache_config(CUfunc_cache config) const;
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool set_cache_config(CUfunc_cache config,
+                                                         Caller caller = Caller::here()) const;
 };
 
 /** A context together with the way to end it: what a Context adopts and releases. */
 class ContextReference : public ContextView {
  public:
-  ContextReference() = default;
+  CUDALOAD_LOCAL ContextReference() = default;
   /** A context from `cuCtxCreate`. */
-  ContextReference(CUcontext created) noexcept : ContextView(created) {}
+  CUDALOAD_LOCAL ContextReference(CUcontext created) noexcept : ContextView(created) {}
   /** One count from `cuDevicePrimaryCtxRetain` on that device. */
-  ContextReference(CUcontext primary, Device of) noexcept : ContextView(primary), primary_of_(of) {}
+  CUDALOAD_LOCAL ContextReference(CUcontext primary, Device of) noexcept
+      : ContextView(primary), primary_of_(of) {}
   CUDALOAD_NO_VIEW_OF_TEMPORARY(ContextReference);
 
   /** The device whose primary context this is; false for a created context. */
-  [[nodiscard]] Device primary_of() const noexcept { return primary_of_; }
+  [[nodiscard]] CUDALOAD_LOCAL Device primary_of() const noexcept { return primary_of_; }
 
  private:
   Device primary_of_;
@@ -77,13 +82,13 @@ class ContextReference : public ContextView {
 
 namespace detail {
 
-struct ContextTraits : OwnerTraits<ContextReference> {
+struct ContextTraits : BuiltInTraits<ContextReference, CUDALOAD_KIND_CONTEXT> {
   static constexpr bool in_context = false;
-  static constexpr const char* call = "cuCtxDestroy or cuDevicePrimaryCtxRelease";
-  static ResourceKey key(const View& context) noexcept { return {context.get()}; }
-  static CUresult destroy(const View& context) noexcept {
-    return context.primary_of() ? cuDevicePrimaryCtxRelease(context.primary_of())
-                                : cuCtxDestroy(context);
+  CUDALOAD_LOCAL static void describe(const View& context, cudaload_resource_info& info) noexcept {
+    BuiltInTraits::describe(context, info);
+    if (!context.primary_of()) return;
+    info.kind = CUDALOAD_KIND_PRIMARY_CONTEXT;
+    info.number = static_cast<unsigned>(context.primary_of().get());
   }
 };
 
@@ -92,30 +97,38 @@ struct ContextTraits : OwnerTraits<ContextReference> {
 /** Owns a context. Making one does not change the thread's current context. */
 class Context : public Owner<Context, detail::ContextTraits> {
  public:
-  using Owner::Owner;
+  CUDALOAD_OWNER(Context);
+  CUDALOAD_NOT_ON_TEMPORARY(Context, make_current, Caller caller = Caller::here());
+  /** Owns nothing. */
+  CUDALOAD_LOCAL Context() = default;
 
   /** The device's primary context, which cudart uses too. It is released, and never reset. */
-  [[nodiscard]] static Context primary(Device device) {
+  [[nodiscard]] CUDALOAD_LOCAL static Context primary(Device device,
+                                                      Caller caller = Caller::here()) {
     CUcontext context = nullptr;
-    if (!CUDALOAD_CHECK(cuDevicePrimaryCtxRetain(&context, device))) return {};
-    return adopt({context, device});
+    if (!CUDALOAD_CALL(cuDevicePrimaryCtxRetain(&context, device))) return {};
+    return adopt({context, device}, nullptr, {}, caller);
   }
   /** As primary(), after setting its `CU_CTX_*` flags for all of its users. */
-  [[nodiscard]] static Context primary(Device device, unsigned flags) {
-    return CUDALOAD_CHECK(cuDevicePrimaryCtxSetFlags(device, flags)) ? primary(device) : Context();
+  [[nodiscard]] CUDALOAD_LOCAL static Context primary(Device device, unsigned flags,
+                                                      Caller caller = Caller::here()) {
+    return CUDALOAD_CALL(cuDevicePrimaryCtxSetFlags(device, flags)) ? primary(device, caller)
+                                                                    : Context();
   }
 
   /** A new context with `CU_CTX_*` flags. By default it can map host memory. */
-  [[nodiscard]] static Context create(Device device, unsigned flags = CU_CTX_MAP_HOST) {
+  [[nodiscard]] CUDALOAD_LOCAL static Context create(Device device,
+                                                     unsigned flags = CU_CTX_MAP_HOST,
+                                                     Caller caller = Caller::here()) {
     CUcontext raw = nullptr;
 #if CUDA_VERSION >= 13000
-    if (!CUDALOAD_CHECK(cuCtxCreate(&raw, nullptr, flags, device))) return {};
+    if (!CUDALOAD_CALL(cuCtxCreate(&raw, nullptr, flags, device))) return {};
 #else
-    if (!CUDALOAD_CHECK(cuCtxCreate(&raw, flags, device))) return {};
+    if (!CUDALOAD_CALL(cuCtxCreate(&raw, flags, device))) return {};
 #endif
     // The driver has pushed it. Destroying it, on either failure, pops it too.
-    Context context = adopt(raw);
-    if (!context || !CUDALOAD_CHECK(cuCtxPopCurrent(&raw))) return {};
+    Context context = adopt(raw, nullptr, {}, caller);
+    if (!context || !CUDALOAD_CALL(cuCtxPopCurrent(&raw))) return {};
     return context;
   }
 
@@ -123,10 +136,11 @@ class Context : public Owner<Context, detail::ContextTraits> {
    *  resources can then only be destroyed. Call primary() to use the device again. No other thread
    *  may use the context meanwhile.
    */
-  static bool reset_primary(Device device) {
-    const Context context = primary(device);
-    if (!context || !CUDALOAD_CHECK(cuDevicePrimaryCtxReset(device))) return false;
-    detail::note_reset(context);
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL static bool reset_primary(Device device,
+                                                             Caller caller = Caller::here()) {
+    const Context context = primary(device, caller);
+    if (!context || !CUDALOAD_CALL(cuDevicePrimaryCtxReset(device))) return false;
+    cudaload_context_was_reset(context.get());
     return true;
   }
 };
@@ -135,89 +149,98 @@ class Context : public Owner<Context, detail::ContextTraits> {
 class [[nodiscard]] CurrentContext {
  public:
   /** Pushes the context, which may be a temporary owner or a raw handle. */
-  explicit CurrentContext(const ContextView& context) { push(context); }
+  CUDALOAD_LOCAL explicit CurrentContext(const ContextView& context, Caller caller = Caller::here())
+      : caller_(caller) {
+    push(context, caller);
+  }
   /** Pushes the device's primary context. */
-  explicit CurrentContext(Device device) {
-    if (const Context context = Context::primary(device)) push(context);
+  CUDALOAD_LOCAL explicit CurrentContext(Device device, Caller caller = Caller::here())
+      : caller_(caller) {
+    if (const Context context = Context::primary(device, caller)) push(context, caller);
   }
   /** The index 0 would be taken for a null context. Write `Device::at(0)`. */
   explicit CurrentContext(int) = delete;
   CurrentContext(const CurrentContext&) = delete;
   CurrentContext& operator=(const CurrentContext&) = delete;
   /** Makes the previous context current again. Never throws; see take_error(). */
-  ~CurrentContext() {
-    detail::Failure failure;
+  CUDALOAD_LOCAL ~CurrentContext() {
+    detail::Failure failure{};
     if (context_ != nullptr) failure.note(cuCtxPopCurrent(&context_), "cuCtxPopCurrent");
-    detail::drop(record_, failure);
-    failure.swallow();
+    cudaload_failure dropped{};
+    if (held_ != nullptr) cudaload_context_drop(held_, &dropped);
+    failure.note(dropped.result, dropped.call);
+    failure.swallow(caller_);
   }
 
   /** False if it could not be made current, and nothing was thrown. */
-  explicit operator bool() const noexcept { return context_ != nullptr; }
+  CUDALOAD_LOCAL explicit operator bool() const noexcept { return context_ != nullptr; }
   /** The context. */
-  [[nodiscard]] ContextView context() const noexcept { return context_; }
+  [[nodiscard]] CUDALOAD_LOCAL ContextView context() const noexcept { return context_; }
 
  private:
-  void push(CUcontext context) {
-    if (!CUDALOAD_CHECK(cuCtxPushCurrent(context))) return;
+  CUDALOAD_LOCAL void push(CUcontext context, Caller caller) {
+    if (!CUDALOAD_CALL(cuCtxPushCurrent(context))) return;
     context_ = context;
-    record_ = detail::hold({context});
+    held_ = cudaload_context_hold(context);
   }
 
   CUcontext context_ = nullptr;
-  detail::Record* record_ = nullptr;
+  cudaload_resource* held_ = nullptr;
+  Caller caller_;
 };
 
-inline bool ContextView::synchronize() const {
-  const CurrentContext scope(*this);
-  return scope && CUDALOAD_CHECK(cuCtxSynchronize());
+inline bool ContextView::synchronize(Caller caller) const {
+  const CurrentContext scope(*this, caller);
+  cudaload_capture_catch_up();
+  return scope && CUDALOAD_CALL(cuCtxSynchronize());
 }
 
-inline Device ContextView::device() const {
-  const CurrentContext scope(*this);
-  return scope ? Device::current() : Device();
+inline Device ContextView::device(Caller caller) const {
+  const CurrentContext scope(*this, caller);
+  return scope ? Device::current(caller) : Device();
 }
 
-inline unsigned ContextView::flags() const {
+inline unsigned ContextView::flags(Caller caller) const {
   unsigned value = 0;
-  if (const CurrentContext scope{*this}) CUDALOAD_CHECK(cuCtxGetFlags(&value));
+  if (const CurrentContext scope{*this, caller}) CUDALOAD_CALL(cuCtxGetFlags(&value));
   return value;
 }
 
-inline MemoryInfo ContextView::memory_info() const {
-  MemoryInfo info;
-  if (const CurrentContext scope{*this}) CUDALOAD_CHECK(cuMemGetInfo(&info.free, &info.total));
+inline MemoryInfo ContextView::memory_info(Caller caller) const {
+  MemoryInfo info{};
+  if (const CurrentContext scope{*this, caller})
+    CUDALOAD_CALL(cuMemGetInfo(&info.free, &info.total));
   return info;
 }
 
-inline PriorityRange ContextView::stream_priority_range() const {
-  PriorityRange range;
-  if (const CurrentContext scope{*this})
-    CUDALOAD_CHECK(cuCtxGetStreamPriorityRange(&range.least, &range.greatest));
+inline PriorityRange ContextView::stream_priority_range(Caller caller) const {
+  PriorityRange range{};
+  if (const CurrentContext scope{*this, caller})
+    CUDALOAD_CALL(cuCtxGetStreamPriorityRange(&range.least, &range.greatest));
   return range;
 }
 
-inline std::size_t ContextView::limit(CUlimit which) const {
+inline std::size_t ContextView::limit(CUlimit which, Caller caller) const {
   std::size_t value = 0;
-  if (const CurrentContext scope{*this}) CUDALOAD_CHECK(cuCtxGetLimit(&value, which));
+  if (const CurrentContext scope{*this, caller}) CUDALOAD_CALL(cuCtxGetLimit(&value, which));
   return value;
 }
 
-inline bool ContextView::set_limit(CUlimit which, std::size_t value) const {
-  const CurrentContext scope(*this);
-  return scope && CUDALOAD_CHECK(cuCtxSetLimit(which, value),
-                                 {"Limit ", static_cast<int>(which), ", value ", value, "."});
+inline bool ContextView::set_limit(CUlimit which, std::size_t value, Caller caller) const {
+  const CurrentContext scope(*this, caller);
+  return scope && CUDALOAD_CALL(cuCtxSetLimit(which, value),
+                                {"Limit ", static_cast<int>(which), ", value ", value, "."});
 }
 
-inline CUfunc_cache ContextView::cache_config() const {
+inline CUfunc_cache ContextView::cache_config(Caller caller) const {
   CUfunc_cache config = CU_FUNC_CACHE_PREFER_NONE;
-  if (const CurrentContext scope{*this}) CUDALOAD_CHECK(cuCtxGetCacheConfig(&config));
+  if (const CurrentContext scope{*this, caller}) CUDALOAD_CALL(cuCtxGetCacheConfig(&config));
   return config;
 }
 
-inline bool ContextView::set_cache_config(CUfunc_cache config) const {
-  const CurrentContext scope(*this);
-  return scope && CUDALOAD_CHECK(cuCtxSetCacheConfig(config));
+inline bool ContextView::set_cache_config(CUfunc_cache config, Caller caller) const {
+  const CurrentContext scope(*this, caller);
+  return scope && CUDALOAD_CALL(cuCtxSetCacheConfig(config));
 }
 
 CUDALOAD_END_NAMESPACE

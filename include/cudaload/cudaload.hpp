@@ -22,6 +22,10 @@
 #define CUDALOAD_PER_THREAD_STREAM false
 #endif
 
+// X11/Xlib.h defines this as a macro.
+#pragma push_macro("Status")
+#undef Status
+
 CUDALOAD_BEGIN_NAMESPACE
 
 /** Why CUDA is not usable, or `ok`. <cudaload/reasons.h> lists them. */
@@ -51,7 +55,7 @@ enum class Library {
 }
 
 /** "missing", "native" or "adapted". */
-[[nodiscard]] constexpr const char* name(State state) noexcept {
+[[nodiscard]] CUDALOAD_LOCAL constexpr const char* name(State state) noexcept {
   if (state == State::missing) return "missing";
   return state == State::native ? "native" : "adapted";
 }
@@ -87,23 +91,27 @@ class List {
     using pointer = const Item*;
     using reference = Item;
 
-    Iterator() = default;
-    Iterator(const List& list, std::size_t index) noexcept
+    CUDALOAD_LOCAL Iterator() = default;
+    CUDALOAD_LOCAL Iterator(const List& list, std::size_t index) noexcept
         : status_(list.status_), get_(list.get_), index_(index) {}
 
-    Item operator*() const noexcept { return get_(status_, index_); }
-    pointer operator->() const noexcept { return &(item_ = **this); }
-    Iterator& operator++() noexcept {
+    CUDALOAD_LOCAL Item operator*() const noexcept { return get_(status_, index_); }
+    CUDALOAD_LOCAL pointer operator->() const noexcept { return &(item_ = **this); }
+    CUDALOAD_LOCAL Iterator& operator++() noexcept {
       ++index_;
       return *this;
     }
-    Iterator operator++(int) noexcept {
+    CUDALOAD_LOCAL Iterator operator++(int) noexcept {
       Iterator before = *this;
       ++index_;
       return before;
     }
-    bool operator==(const Iterator& other) const noexcept { return index_ == other.index_; }
-    bool operator!=(const Iterator& other) const noexcept { return index_ != other.index_; }
+    CUDALOAD_LOCAL bool operator==(const Iterator& other) const noexcept {
+      return index_ == other.index_;
+    }
+    CUDALOAD_LOCAL bool operator!=(const Iterator& other) const noexcept {
+      return index_ != other.index_;
+    }
 
    private:
     const cudaload_status* status_ = nullptr;
@@ -112,13 +120,13 @@ class List {
     mutable Item item_{};
   };
 
-  List(const cudaload_status* status, std::size_t size, Getter get) noexcept
+  CUDALOAD_LOCAL List(const cudaload_status* status, std::size_t size, Getter get) noexcept
       : status_(status), size_(size), get_(get) {}
 
-  [[nodiscard]] std::size_t size() const noexcept { return size_; }
-  [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
-  [[nodiscard]] Iterator begin() const noexcept { return {*this, 0}; }
-  [[nodiscard]] Iterator end() const noexcept { return {*this, size_}; }
+  [[nodiscard]] CUDALOAD_LOCAL std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] CUDALOAD_LOCAL bool empty() const noexcept { return size_ == 0; }
+  [[nodiscard]] CUDALOAD_LOCAL Iterator begin() const noexcept { return {*this, 0}; }
+  [[nodiscard]] CUDALOAD_LOCAL Iterator end() const noexcept { return {*this, size_}; }
 
  private:
   const cudaload_status* status_;
@@ -128,7 +136,7 @@ class List {
 
 namespace detail {
 
-inline EntryPoint convert(const cudaload_entry_point& entry) noexcept {
+CUDALOAD_LOCAL inline EntryPoint convert(const cudaload_entry_point& entry) noexcept {
   return {entry.name,
           entry.symbol,
           entry.since,
@@ -150,35 +158,45 @@ CUDALOAD_LOCAL inline List<EntryPoint> entry_points(const cudaload_status* statu
 /** The result of init() or load(). It is the size of a pointer, and free to copy or drop. */
 class Status {
  public:
-  explicit Status(const cudaload_status& status) noexcept : status_(&status) {}
+  CUDALOAD_LOCAL explicit Status(const cudaload_status& status) noexcept : status_(&status) {}
 
   /** Whether CUDA is usable. After load(): whether a driver that meets the options is loaded. */
-  [[nodiscard]] bool usable() const noexcept { return status_->usable != 0; }
+  [[nodiscard]] CUDALOAD_LOCAL bool usable() const noexcept { return status_->usable != 0; }
   /** The same as usable(). */
-  explicit operator bool() const noexcept { return usable(); }
+  CUDALOAD_LOCAL explicit operator bool() const noexcept { return usable(); }
   /** Why it is not usable, as a value to act on. */
-  [[nodiscard]] Reason reason() const noexcept { return static_cast<Reason>(status_->reason); }
+  [[nodiscard]] CUDALOAD_LOCAL Reason reason() const noexcept {
+    return static_cast<Reason>(status_->reason);
+  }
   /** One line for a person: what happened, the evidence and the fix. */
-  [[nodiscard]] const char* message() const noexcept { return status_->message; }
+  [[nodiscard]] CUDALOAD_LOCAL const char* message() const noexcept { return status_->message; }
   /** What `cuInit` returned if it failed, or else `CUDA_SUCCESS`. */
-  [[nodiscard]] CUresult init_result() const noexcept {
+  [[nodiscard]] CUDALOAD_LOCAL CUresult init_result() const noexcept {
     return static_cast<CUresult>(status_->init_result);
   }
 
   /** The version that gives base names their meaning. */
-  [[nodiscard]] int api_version() const noexcept { return status_->api_version; }
+  [[nodiscard]] CUDALOAD_LOCAL int api_version() const noexcept { return status_->api_version; }
   /** The loaded library's file, or "". */
-  [[nodiscard]] const char* driver_path() const noexcept { return status_->driver_path; }
+  [[nodiscard]] CUDALOAD_LOCAL const char* driver_path() const noexcept {
+    return status_->driver_path;
+  }
   /** Such as "580.95.05", or "" if that is not known. */
-  [[nodiscard]] const char* driver_release() const noexcept { return status_->driver_release; }
+  [[nodiscard]] CUDALOAD_LOCAL const char* driver_release() const noexcept {
+    return status_->driver_release;
+  }
   /** The newest CUDA that the driver serves, such as 13020, or 0 with no driver. */
-  [[nodiscard]] int driver_version() const noexcept { return status_->driver_version; }
+  [[nodiscard]] CUDALOAD_LOCAL int driver_version() const noexcept {
+    return status_->driver_version;
+  }
   /** The newest version of its own interface that the library serves, such as 12020 for NVENC API
    *  12.2, or 0 if it has none.
    */
-  [[nodiscard]] int library_version() const noexcept { return status_->library_version; }
+  [[nodiscard]] CUDALOAD_LOCAL int library_version() const noexcept {
+    return status_->library_version;
+  }
   /** Whether this is cudaload's simulated driver. */
-  [[nodiscard]] bool simulated() const noexcept { return status_->simulated != 0; }
+  [[nodiscard]] CUDALOAD_LOCAL bool simulated() const noexcept { return status_->simulated != 0; }
 
   /** The entry point of that base or exact name (see cudaload_find()). An unknown name gives a
    *  missing one whose names are empty.
@@ -197,7 +215,7 @@ class Status {
     return detail::entry_points(status_);
   }
   /** The files that the search came across, in order. */
-  [[nodiscard]] List<Attempt> attempts() const noexcept {
+  [[nodiscard]] CUDALOAD_LOCAL List<Attempt> attempts() const noexcept {
     return {status_, status_->attempt_count, [](const cudaload_status* of, std::size_t index) {
               const cudaload_attempt& attempt = of->attempts[index];
               return Attempt{attempt.path, static_cast<Reason>(attempt.reason), attempt.message};
@@ -205,11 +223,14 @@ class Status {
   }
 
   /** The same result for the C API. */
-  [[nodiscard]] const cudaload_status* get() const noexcept { return status_; }
+  [[nodiscard]] CUDALOAD_LOCAL const cudaload_status* get() const noexcept { return status_; }
 
  private:
   const cudaload_status* status_;
 };
+
+/** The same, under a name that a file can use after X11/Xlib.h has made `Status` a macro. */
+using LoadStatus = Status;
 
 /** Optional demands of init() and load(). */
 struct Options {
@@ -225,7 +246,8 @@ struct Options {
 
 namespace detail {
 
-inline cudaload_options convert(const Options& options, bool per_thread_stream) noexcept {
+CUDALOAD_LOCAL inline cudaload_options convert(const Options& options,
+                                               bool per_thread_stream) noexcept {
   return {options.driver,
           options.required,
           options.minimum_driver_version,
@@ -271,7 +293,7 @@ struct Probe {
   const char* message;  ///< The evidence.
 
   /** False only if init() would fail. */
-  explicit operator bool() const noexcept { return presence != Presence::no; }
+  CUDALOAD_LOCAL explicit operator bool() const noexcept { return presence != Presence::no; }
 };
 
 /** Tells whether there is a GPU, without loading the driver. Safe before `fork`. */
@@ -287,3 +309,5 @@ CUDALOAD_LOCAL inline void set_log(cudaload_log_callback callback, void* user = 
 }
 
 CUDALOAD_END_NAMESPACE
+
+#pragma pop_macro("Status")

@@ -11,33 +11,36 @@ CUDALOAD_BEGIN_NAMESPACE
 /** An event that someone else owns. It converts to and from `CUevent`, which is `cudaEvent_t`. */
 class EventView : public HandleView<CUevent> {
  public:
-  using HandleView::HandleView;
-  CUDALOAD_NO_VIEW_OF_TEMPORARY(EventView);
-  EventView() = default;
+  CUDALOAD_HANDLE_VIEW(EventView, CUevent);
 
   /** Marks the work that the stream has been given so far. */
   template <bool = CUDALOAD_PER_THREAD_STREAM>
-  bool record(const StreamView& stream = {}) const {
-    return CUDALOAD_CHECK(cuEventRecord(get(), stream));
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool record(const StreamView& stream = {},
+                                               Caller caller = Caller::here()) const {
+    return CUDALOAD_CALL(cuEventRecord(get(), stream));
   }
   /** Waits for the marked work. */
-  bool synchronize() const { return CUDALOAD_CHECK(cuEventSynchronize(get())); }
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool synchronize(Caller caller = Caller::here()) const {
+    return CUDALOAD_CALL(cuEventSynchronize(get()));
+  }
   /** Whether the marked work is done. Unfinished work is no error. */
-  [[nodiscard]] bool query() const {
+  [[nodiscard]] CUDALOAD_LOCAL bool query(Caller caller = Caller::here()) const {
     const CUresult result = cuEventQuery(get());
     return result != CUDA_ERROR_NOT_READY &&
-           detail::check({"cuEventQuery", __FILE__, __LINE__}, result);
+           detail::check({"cuEventQuery", caller.file, caller.line}, result);
   }
 };
 
 /** Waits for both events, and gives the milliseconds between them. It is an error if either was
  *  never recorded or has `CU_EVENT_DISABLE_TIMING`.
  */
-[[nodiscard]] inline float elapsed_milliseconds(const EventView& start, const EventView& end) {
+[[nodiscard]] CUDALOAD_LOCAL inline float elapsed_milliseconds(const EventView& start,
+                                                               const EventView& end,
+                                                               Caller caller = Caller::here()) {
   float milliseconds = 0;
-  if (start.synchronize() && end.synchronize()) {
-    CUDALOAD_CHECK(cuEventElapsedTime(&milliseconds, start, end),
-                   "Both events must be recorded, with timing enabled.");
+  if (start.synchronize(caller) && end.synchronize(caller)) {
+    CUDALOAD_CALL(cuEventElapsedTime(&milliseconds, start, end),
+                  "Both events must be recorded, with timing enabled.");
   }
   return milliseconds;
 }
@@ -46,7 +49,9 @@ namespace detail {
 
 struct EventTraits : OwnerTraits<EventView> {
   static constexpr const char* call = "cuEventDestroy";
-  static CUresult destroy(const View& event) noexcept { return cuEventDestroy(event); }
+  CUDALOAD_LOCAL static CUresult destroy(const View& event) noexcept {
+    return cuEventDestroy(event);
+  }
 };
 
 }  // namespace detail
@@ -54,14 +59,14 @@ struct EventTraits : OwnerTraits<EventView> {
 /** Owns an event. */
 class Event : public Owner<Event, detail::EventTraits> {
  public:
-  using Owner::Owner;
+  CUDALOAD_OWNER(Event);
 
   /** A new event in the current context, which can be timed. */
-  Event() : Event(CU_EVENT_DEFAULT) {}
+  CUDALOAD_LOCAL Event(Caller caller = Caller::here()) : Event(CU_EVENT_DEFAULT, caller) {}
   /** With `CU_EVENT_*` flags. `CU_EVENT_DISABLE_TIMING` makes it cheaper to record. */
-  explicit Event(unsigned flags) {
+  CUDALOAD_LOCAL explicit Event(unsigned flags, Caller caller = Caller::here()) {
     CUevent event = nullptr;
-    if (CUDALOAD_CHECK(cuEventCreate(&event, flags))) own(event);
+    if (CUDALOAD_CALL(cuEventCreate(&event, flags))) own(caller, event);
   }
 };
 

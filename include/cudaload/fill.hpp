@@ -4,95 +4,31 @@
  */
 #pragma once
 
-#include <cudaload/detail/transfer.hpp>
+#include <cudaload/detail/filling.hpp>
 
 CUDALOAD_BEGIN_NAMESPACE
-namespace detail {
-
-// Sets `width` words of `word` bytes in each row.
-template <bool>
-bool set_words(CUdeviceptr at, std::size_t pitch, const unsigned char* value, std::size_t word,
-               std::size_t width, std::size_t rows, CUstream stream) {
-  if (word == 1) {
-    return rows == 1 ? CUDALOAD_CHECK(cuMemsetD8Async(at, *value, width, stream))
-                     : CUDALOAD_CHECK(cuMemsetD2D8Async(at, pitch, *value, width, rows, stream));
-  }
-  if (word == 2) {
-    unsigned short bits = 0;
-    std::memcpy(&bits, value, sizeof bits);
-    return rows == 1 ? CUDALOAD_CHECK(cuMemsetD16Async(at, bits, width, stream))
-                     : CUDALOAD_CHECK(cuMemsetD2D16Async(at, pitch, bits, width, rows, stream));
-  }
-  unsigned bits = 0;
-  std::memcpy(&bits, value, sizeof bits);
-  return rows == 1 ? CUDALOAD_CHECK(cuMemsetD32Async(at, bits, width, stream))
-                   : CUDALOAD_CHECK(cuMemsetD2D32Async(at, pitch, bits, width, rows, stream));
-}
-
-// Copies the first row to the others, doubling what is done each time.
-template <bool PerThread>
-bool repeat_first_row(Side from, CUstream stream) {
-  const std::size_t rows = from.extent.height;
-  for (std::size_t done = 1; done < rows; done += from.extent.height) {
-    from.extent.height = done < rows - done ? done : rows - done;
-    Side to = from;
-    to.address += done * from.pitch;
-    if (!copy_rows<PerThread>(to, from, {true, stream})) return false;
-  }
-  return true;
-}
-
-// The driver sets words of up to 4 bytes. A wider value is set one column of words at a time.
-template <bool PerThread>
-bool fill_slice(const Side& slice, const unsigned char* value, std::size_t size, CUstream stream) {
-  const std::size_t alignment = static_cast<std::size_t>(slice.address) | slice.pitch | size;
-  std::size_t word = 4;
-  while (alignment % word != 0) word /= 2;
-  const Extent& bytes = slice.extent;
-  if (std::memcmp(value, value + word, size - word) == 0) {
-    return set_words<PerThread>(slice.address, slice.pitch, value, word, bytes.width / word,
-                                bytes.height, stream);
-  }
-  for (std::size_t at = 0; at < size; at += word) {
-    if (!set_words<PerThread>(slice.address + at, size, value + at, word, 1, bytes.width / size,
-                              stream))
-      return false;
-  }
-  return repeat_first_row<PerThread>(slice, stream);
-}
-
-template <bool PerThread>
-bool fill_side(Side side, const void* value, std::size_t size, CUstream stream) {
-  if (side.extent.empty()) return true;
-  std::size_t slices = side.extent.depth;
-  const std::size_t step = side.slice_rows * side.pitch;
-  if (side.slice_rows == side.extent.height) {
-    side.slice_rows = side.extent.height *= slices;
-    slices = 1;
-  }
-  side.extent.depth = 1;
-  for (; slices != 0; --slices, side.address += step) {
-    if (!fill_slice<PerThread>(side, static_cast<const unsigned char*>(value), size, stream))
-      return false;
-  }
-  return true;
-}
-
-}  // namespace detail
 
 /** Queues the filling of a span, buffer or PitchedSpan on a stream. The value is copied at once. */
 template <bool PerThread = CUDALOAD_PER_THREAD_STREAM, typename Memory>
-bool fill(const Memory& memory, const typename Memory::element_type& value,
-          const StreamView& stream) {
+CUDALOAD_MUST_USE CUDALOAD_LOCAL bool fill(const Memory& memory,
+                                           const typename Memory::element_type& value,
+                                           const StreamView& stream,
+                                           Caller caller = Caller::here()) {
   static_assert(!std::is_const_v<typename Memory::element_type>, "The destination is const.");
-  return detail::fill_side<PerThread>(detail::side_of(memory), &value, sizeof value, stream);
+  if (detail::has_failed(memory)) return detail::refuse_failed("fill", caller);
+  return detail::fill_side<PerThread>(detail::side_of(memory, caller), &value, sizeof value, stream,
+                                      caller);
 }
 
 /** Fills it in the order of the default stream, and waits. */
 template <bool PerThread = CUDALOAD_PER_THREAD_STREAM, typename Memory>
-bool fill(const Memory& memory, const typename Memory::element_type& value) {
+CUDALOAD_MUST_USE CUDALOAD_LOCAL bool fill(const Memory& memory,
+                                           const typename Memory::element_type& value,
+                                           Caller caller = Caller::here()) {
   const StreamView stream;
-  return cudaload::fill<PerThread>(memory, value, stream) && stream.synchronize<PerThread>();
+  return detail::may_block<PerThread>("fill", caller) &&
+         cudaload::fill<PerThread>(memory, value, stream, caller) &&
+         stream.synchronize<PerThread>(caller);
 }
 
 CUDALOAD_END_NAMESPACE

@@ -131,7 +131,7 @@ CUDALOAD_FORMAT(cudaload::Presence, cudaload::detail::spell_presence(value))
 CUDALOAD_FORMAT(cudaload::Probe, value.message)
 CUDALOAD_FORMAT(cudaload::Reason, name(value))
 CUDALOAD_FORMAT(cudaload::State, name(value))
-CUDALOAD_FORMAT(cudaload::Status, value.message())
+CUDALOAD_FORMAT(cudaload::LoadStatus, value.message())
 
 CUDALOAD_FORMAT(cudaload::Api, cudaload::detail::spell_api(value))
 CUDALOAD_FORMAT(cudaload::Device, value ? fmt::format("cuda:{}", value.get()) : "no device")

@@ -14,13 +14,15 @@ namespace detail {
 template <typename ViewType>
 struct DeviceMemoryTraits : OwnerTraits<ViewType> {
   static constexpr const char* call = "cuMemFree";
-  static CUresult destroy(const ViewType& memory) noexcept { return cuMemFree(memory.get()); }
+  CUDALOAD_LOCAL static CUresult destroy(const ViewType& memory) noexcept {
+    return cuMemFree(memory.get());
+  }
 };
 
 template <typename ViewType>
 struct HostMemoryTraits : OwnerTraits<ViewType> {
   static constexpr const char* call = "cuMemFreeHost";
-  static CUresult destroy(const ViewType& memory) noexcept {
+  CUDALOAD_LOCAL static CUresult destroy(const ViewType& memory) noexcept {
     return cuMemFreeHost(to_pointer<void>(memory.get()));
   }
 };
@@ -28,38 +30,38 @@ struct HostMemoryTraits : OwnerTraits<ViewType> {
 template <typename T>
 struct RegistrationTraits : OwnerTraits<MappedSpan<T>> {
   static constexpr const char* call = "cuMemHostUnregister";
-  static CUresult destroy(const MappedSpan<T>& memory) noexcept {
+  CUDALOAD_LOCAL static CUresult destroy(const MappedSpan<T>& memory) noexcept {
     return cuMemHostUnregister(to_pointer<void>(memory.get()));
   }
 };
 
 // Zero if there is nothing to allocate, or the size overflows.
 template <typename T>
-std::size_t bytes_for(std::size_t count) {
+CUDALOAD_LOCAL std::size_t bytes_for(std::size_t count, Caller caller) {
   std::size_t bytes = 0;
-  multiply(count, sizeof(T), bytes);
+  multiply(count, sizeof(T), bytes, caller);
   return bytes;
 }
 
 template <typename T>
-T* allocate_pinned(std::size_t count, unsigned flags) {
-  const std::size_t bytes = bytes_for<T>(count);
+CUDALOAD_LOCAL T* allocate_pinned(std::size_t count, unsigned flags, Caller caller) {
+  const std::size_t bytes = bytes_for<T>(count, caller);
   void* data = nullptr;
   const bool made =
-      bytes != 0 && CUDALOAD_CHECK(cuMemHostAlloc(&data, bytes, flags), {bytes, " bytes."});
+      bytes != 0 && CUDALOAD_CALL(cuMemHostAlloc(&data, bytes, flags), {bytes, " bytes."});
   return made ? static_cast<T*>(data) : nullptr;
 }
 
 // Adds the device's address to pinned memory, or undoes the pinning.
 template <typename Traits, typename T>
-MappedSpan<T> map_or_undo(T* data, std::size_t count) {
+CUDALOAD_LOCAL MappedSpan<T> map_or_undo(T* data, std::size_t count, Caller caller) {
   CUdeviceptr address = 0;
   const CUresult result =
       cuMemHostGetDevicePointer(&address, to_pointer<void>(to_address(data)), 0);
   const MappedSpan<T> mapped(data, count, address);
   if (result == CUDA_SUCCESS) return mapped;
   Traits::destroy(mapped);
-  check({"cuMemHostGetDevicePointer", __FILE__, __LINE__}, result);
+  check({"cuMemHostGetDevicePointer", caller.file, caller.line}, result);
   return {};
 }
 
@@ -69,14 +71,18 @@ MappedSpan<T> map_or_undo(T* data, std::size_t count) {
 template <typename T>
 class DeviceBuffer : public Owner<DeviceBuffer<T>, detail::DeviceMemoryTraits<DeviceSpan<T>>> {
  public:
-  using DeviceBuffer::Owner::Owner;
+  CUDALOAD_OWNER(DeviceBuffer);
+  CUDALOAD_NO_PART_OF_TEMPORARY(DeviceBuffer);
+  /** Owns nothing. */
+  CUDALOAD_LOCAL DeviceBuffer() = default;
 
   /** Allocates `count` elements. */
-  explicit DeviceBuffer(std::size_t count) {
-    const std::size_t bytes = detail::bytes_for<T>(count);
+  CUDALOAD_LOCAL explicit DeviceBuffer(std::size_t count, Caller caller = Caller::here()) {
+    const std::size_t bytes = detail::bytes_for<T>(count, caller);
     CUdeviceptr address = 0;
-    if (bytes != 0 && CUDALOAD_CHECK(cuMemAlloc(&address, bytes), {bytes, " bytes."}))
-      this->own({address, count});
+    if (bytes != 0 && CUDALOAD_CALL(cuMemAlloc(&address, bytes), {bytes, " bytes."}))
+      this->own(caller, {address, count});
+    this->expect(count != 0);
   }
 };
 
@@ -84,11 +90,16 @@ class DeviceBuffer : public Owner<DeviceBuffer<T>, detail::DeviceMemoryTraits<De
 template <typename T>
 class PinnedBuffer : public Owner<PinnedBuffer<T>, detail::HostMemoryTraits<HostSpan<T>>> {
  public:
-  using PinnedBuffer::Owner::Owner;
+  CUDALOAD_OWNER(PinnedBuffer);
+  CUDALOAD_NO_PART_OF_TEMPORARY(PinnedBuffer);
+  /** Owns nothing. */
+  CUDALOAD_LOCAL PinnedBuffer() = default;
 
   /** Allocates `count` elements, with `CU_MEMHOSTALLOC_*` flags. */
-  explicit PinnedBuffer(std::size_t count, unsigned flags = 0) {
-    this->own({detail::allocate_pinned<T>(count, flags), count});
+  CUDALOAD_LOCAL explicit PinnedBuffer(std::size_t count, unsigned flags = 0,
+                                       Caller caller = Caller::here()) {
+    this->own(caller, {detail::allocate_pinned<T>(count, flags, caller), count});
+    this->expect(count != 0);
   }
 };
 
@@ -96,12 +107,19 @@ class PinnedBuffer : public Owner<PinnedBuffer<T>, detail::HostMemoryTraits<Host
 template <typename T>
 class MappedBuffer : public Owner<MappedBuffer<T>, detail::HostMemoryTraits<MappedSpan<T>>> {
  public:
-  using MappedBuffer::Owner::Owner;
+  CUDALOAD_OWNER(MappedBuffer);
+  CUDALOAD_NO_PART_OF_TEMPORARY(MappedBuffer);
+  CUDALOAD_NOT_ON_TEMPORARY(MappedBuffer, device, );
+  /** Owns nothing. */
+  CUDALOAD_LOCAL MappedBuffer() = default;
 
   /** Allocates `count` elements, with further `CU_MEMHOSTALLOC_*` flags. */
-  explicit MappedBuffer(std::size_t count, unsigned flags = 0) {
-    if (T* host = detail::allocate_pinned<T>(count, flags | CU_MEMHOSTALLOC_DEVICEMAP))
-      this->own(detail::map_or_undo<detail::HostMemoryTraits<MappedSpan<T>>>(host, count));
+  CUDALOAD_LOCAL explicit MappedBuffer(std::size_t count, unsigned flags = 0,
+                                       Caller caller = Caller::here()) {
+    if (T* host = detail::allocate_pinned<T>(count, flags | CU_MEMHOSTALLOC_DEVICEMAP, caller))
+      this->own(caller,
+                detail::map_or_undo<detail::HostMemoryTraits<MappedSpan<T>>>(host, count, caller));
+    this->expect(count != 0);
   }
 };
 
@@ -109,47 +127,61 @@ class MappedBuffer : public Owner<MappedBuffer<T>, detail::HostMemoryTraits<Mapp
 template <typename T>
 class RegisteredMemory : public Owner<RegisteredMemory<T>, detail::RegistrationTraits<T>> {
  public:
-  using RegisteredMemory::Owner::Owner;
+  CUDALOAD_OWNER(RegisteredMemory);
+  CUDALOAD_NO_PART_OF_TEMPORARY(RegisteredMemory);
+  CUDALOAD_NOT_ON_TEMPORARY(RegisteredMemory, device, );
+  /** Owns nothing. */
+  CUDALOAD_LOCAL RegisteredMemory() = default;
 
   /** Registers `count` elements, with further `CU_MEMHOSTREGISTER_*` flags. */
-  RegisteredMemory(T* host, std::size_t count, unsigned flags = 0) {
-    const std::size_t bytes = detail::bytes_for<T>(count);
+  CUDALOAD_LOCAL RegisteredMemory(T* host, std::size_t count, unsigned flags = 0,
+                                  Caller caller = Caller::here()) {
+    const std::size_t bytes = detail::bytes_for<T>(count, caller);
     void* start = detail::to_pointer<void>(detail::to_address(host));
     flags |= CU_MEMHOSTREGISTER_DEVICEMAP;
-    if (bytes != 0 && CUDALOAD_CHECK(cuMemHostRegister(start, bytes, flags), {bytes, " bytes."}))
-      this->own(detail::map_or_undo<detail::RegistrationTraits<T>>(host, count));
+    if (bytes != 0 && CUDALOAD_CALL(cuMemHostRegister(start, bytes, flags), {bytes, " bytes."}))
+      this->own(caller, detail::map_or_undo<detail::RegistrationTraits<T>>(host, count, caller));
+    this->expect(count != 0);
   }
 };
 /** Deduces the element type from the pointer. */
 template <typename T>
-RegisteredMemory(T*, std::size_t, unsigned = 0) -> RegisteredMemory<T>;
+RegisteredMemory(T*, std::size_t, unsigned = 0, Caller = Caller::here()) -> RegisteredMemory<T>;
 
 /** Owns managed memory, which the driver moves to the processor that uses it. */
 template <typename T>
 class ManagedBuffer : public Owner<ManagedBuffer<T>, detail::DeviceMemoryTraits<ManagedSpan<T>>> {
  public:
-  using ManagedBuffer::Owner::Owner;
+  CUDALOAD_OWNER(ManagedBuffer);
+  CUDALOAD_NO_PART_OF_TEMPORARY(ManagedBuffer);
+  /** Owns nothing. */
+  CUDALOAD_LOCAL ManagedBuffer() = default;
 
   /** Allocates `count` elements, with one `CU_MEM_ATTACH_*` flag. */
-  explicit ManagedBuffer(std::size_t count, unsigned flags = CU_MEM_ATTACH_GLOBAL) {
-    const std::size_t bytes = detail::bytes_for<T>(count);
+  CUDALOAD_LOCAL explicit ManagedBuffer(std::size_t count, unsigned flags = CU_MEM_ATTACH_GLOBAL,
+                                        Caller caller = Caller::here()) {
+    const std::size_t bytes = detail::bytes_for<T>(count, caller);
     CUdeviceptr address = 0;
-    if (bytes != 0 && CUDALOAD_CHECK(cuMemAllocManaged(&address, bytes, flags), {bytes, " bytes."}))
-      this->own({address, count});
+    if (bytes != 0 && CUDALOAD_CALL(cuMemAllocManaged(&address, bytes, flags), {bytes, " bytes."}))
+      this->own(caller, {address, count});
+    this->expect(count != 0);
   }
 };
 
 /** Starts moving managed memory to a device, or with `CU_DEVICE_CPU` to the host. */
 template <bool = CUDALOAD_PER_THREAD_STREAM, typename T>
-bool prefetch(const ManagedSpan<T>& memory, CUdevice to, const StreamView& stream = {}) {
-  if (memory.empty()) return true;
+CUDALOAD_MUST_USE CUDALOAD_LOCAL bool prefetch(const ManagedSpan<T>& memory, CUdevice to,
+                                               const StreamView& stream = {},
+                                               Caller caller = Caller::here()) {
+  if (memory.empty())
+    return !detail::has_failed(memory) || detail::refuse_failed("prefetch", caller);
 #if CUDA_VERSION >= 13000
   CUmemLocation location{};
   location.type = to == CU_DEVICE_CPU ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE;
   location.id = to == CU_DEVICE_CPU ? 0 : to;
-  return CUDALOAD_CHECK(cuMemPrefetchAsync(memory.get(), memory.size_bytes(), location, 0, stream));
+  return CUDALOAD_CALL(cuMemPrefetchAsync(memory.get(), memory.size_bytes(), location, 0, stream));
 #else
-  return CUDALOAD_CHECK(cuMemPrefetchAsync(memory.get(), memory.size_bytes(), to, stream));
+  return CUDALOAD_CALL(cuMemPrefetchAsync(memory.get(), memory.size_bytes(), to, stream));
 #endif
 }
 

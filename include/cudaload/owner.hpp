@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include <cudaload/detail/disposal.hpp>
-#include <cudaload/error.hpp>
+#include <cudaload/detail/ownership.hpp>
+#include <new>
 
 /** In a view's class: makes it a compile error to keep a view of a temporary owner. */
 #define CUDALOAD_NO_VIEW_OF_TEMPORARY(View)                      \
@@ -24,27 +24,33 @@ class Owner;
 
 /** The type of no_handle. */
 struct NoHandle {
-  explicit NoHandle() = default;
+  CUDALOAD_LOCAL explicit NoHandle() = default;
 };
 /** Constructs any owner as empty, without calling the driver: `Stream later(no_handle)`. */
-inline constexpr NoHandle no_handle{};
+CUDALOAD_LOCAL inline constexpr NoHandle no_handle{};
+
+/** Names a resource that others may need: its handle, and a second one if that is not enough. */
+struct ResourceKey {
+  const void* handle = nullptr;
+  const void* second = nullptr;
+};
 
 /** A view of one handle. It converts to and from the raw handle, and compares as that does. */
 template <typename Raw>
 class HandleView {
  public:
   /** A null handle. */
-  HandleView() = default;
+  CUDALOAD_LOCAL HandleView() = default;
   /** Refers to `raw`, which stays the caller's. */
-  constexpr HandleView(Raw raw) noexcept : raw_(raw) {}
+  CUDALOAD_LOCAL constexpr HandleView(Raw raw) noexcept : raw_(raw) {}
   CUDALOAD_NO_VIEW_OF_TEMPORARY(HandleView);
 
   /** The raw handle. */
-  [[nodiscard]] constexpr Raw get() const noexcept { return raw_; }
+  [[nodiscard]] CUDALOAD_LOCAL constexpr Raw get() const noexcept { return raw_; }
   /** The raw handle. */
-  constexpr operator Raw() const& noexcept { return raw_; }
+  CUDALOAD_LOCAL constexpr operator Raw() const& noexcept { return raw_; }
   /** Whether the handle is not null. */
-  constexpr explicit operator bool() const noexcept { return raw_ != Raw{}; }
+  CUDALOAD_LOCAL constexpr explicit operator bool() const noexcept { return raw_ != Raw{}; }
 
  private:
   Raw raw_{};
@@ -66,10 +72,25 @@ struct OwnerTraits {
   /** Whether the resource belongs to a context, which is then kept alive and made current. */
   static constexpr bool in_context = true;
   /** The key under which other resources can name this one as their parent; by default none. */
-  static ResourceKey key(const View& /*view*/) noexcept { return {}; }
+  CUDALOAD_LOCAL static ResourceKey key(const View& /*view*/) noexcept { return {}; }
   /** Called instead of `destroy` if the context was reset or destroyed behind the owner's back. */
-  static CUresult destroy_orphan(const View& /*view*/) noexcept { return CUDA_SUCCESS; }
+  CUDALOAD_LOCAL static CUresult destroy_orphan(const View& /*view*/) noexcept {
+    return CUDA_SUCCESS;
+  }
 };
+
+namespace detail {
+
+template <typename ViewType, cudaload_kind Kind>
+struct BuiltInTraits : OwnerTraits<ViewType>, BuiltIn {
+  CUDALOAD_LOCAL static ResourceKey key(const ViewType& view) noexcept { return {view.get()}; }
+  CUDALOAD_LOCAL static void describe(const ViewType& view, cudaload_resource_info& info) noexcept {
+    info.kind = Kind;
+    info.handle = view.get();
+  }
+};
+
+}  // namespace detail
 
 /** Owns one resource. `Self` derives from this class and inherits its constructors.
  *
@@ -84,48 +105,55 @@ class Owner : public Traits::View {
   using View = typename Traits::View;
 
   /** Owns nothing. */
-  Owner() = default;
+  CUDALOAD_LOCAL Owner() = default;
   /** Owns nothing. */
-  explicit Owner(NoHandle /*tag*/) noexcept {}
+  CUDALOAD_LOCAL explicit Owner(NoHandle /*tag*/) noexcept {}
   /** Leaves `other` empty. */
-  Owner(Owner&& other) noexcept : View() { swap(other); }
+  CUDALOAD_LOCAL Owner(Owner&& other) noexcept : View() { swap(other); }
   /** Destroys what this one had, and leaves `other` empty. */
-  Owner& operator=(Owner&& other) noexcept {
+  CUDALOAD_LOCAL Owner& operator=(Owner&& other) noexcept {
     Owner(std::move(other)).swap(*this);
     return *this;
   }
   Owner(const Owner&) = delete;
   Owner& operator=(const Owner&) = delete;
-  ~Owner() { detail::drop_quietly(record_); }
+  CUDALOAD_LOCAL ~Owner() {
+    if (resource_ != nullptr) cudaload_resource_close(resource_, nullptr);
+  }
 
   /** Takes over a resource of `context`, by default the current one, and keeps `parent` alive for
    *  it. If that fails, the resource is destroyed.
    */
-  [[nodiscard]] static Self adopt(const View& view, CUcontext context = nullptr,
-                                  const ResourceKey& parent = {}) {
+  [[nodiscard]] CUDALOAD_LOCAL static Self adopt(const View& view, CUcontext context = nullptr,
+                                                 const ResourceKey& parent = {},
+                                                 Caller caller = Caller::here()) {
     Self self(no_handle);
-    static_cast<Owner&>(self).own(view, context, parent);
+    [[maybe_unused]] const bool owned =
+        static_cast<Owner&>(self).own(caller, view, context, parent);
+    if constexpr (std::is_base_of_v<detail::Fallible, View>)
+      detail::Fallible::mark(self, !owned || detail::has_failed(view));
     return self;
   }
 
   /** Gives the resource up without destroying it. Its context is no longer kept alive for it. */
-  [[nodiscard]] View release() noexcept {
-    if (record_ != nullptr) detail::disown(*record_);
+  [[nodiscard]] CUDALOAD_LOCAL View release() noexcept {
+    if (resource_ != nullptr) cudaload_resource_disown(resource_);
     const Owner last(std::move(*this));
     return last.view();
   }
 
   /** Does what the destructor would, but reports a failure. The owner is empty either way. */
-  bool close() {
-    detail::Failure failure;
-    detail::drop(record_, failure);
-    record_ = nullptr;
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool close(Caller caller = Caller::here()) {
+    cudaload_failure failure{};
+    if (resource_ != nullptr) cudaload_resource_close(std::exchange(resource_, nullptr), &failure);
     as_view() = View();
-    return failure.check();
+    return failure.result == CUDA_ERROR_DEINITIALIZED || detail::check(failure, caller);
   }
 
   /** A view, valid while the resource is. */
-  [[nodiscard]] View view() const& noexcept { return static_cast<const View&>(*this); }
+  [[nodiscard]] CUDALOAD_LOCAL View view() const& noexcept {
+    return static_cast<const View&>(*this);
+  }
   [[nodiscard]] View view() const&& = delete;
   /** A temporary owner does not convert to its raw handle. */
   template <typename Raw,
@@ -133,48 +161,79 @@ class Owner : public Traits::View {
   operator Raw() const&& = delete;
 
   /** The context that the resource belongs to, or null. */
-  [[nodiscard]] CUcontext owning_context() const noexcept {
-    return record_ != nullptr ? record_->context : nullptr;
+  [[nodiscard]] CUDALOAD_LOCAL CUcontext owning_context() const noexcept {
+    return resource_ != nullptr ? static_cast<CUcontext>(cudaload_resource_context(resource_))
+                                : nullptr;
   }
 
   /** Exchanges what the two own. */
-  void swap(Owner& other) noexcept {
+  CUDALOAD_LOCAL void swap(Owner& other) noexcept {
     std::swap(as_view(), other.as_view());
-    std::swap(record_, other.record_);
+    std::swap(resource_, other.resource_);
   }
 
  protected:
   /** For the constructors of `Self`: as adopt(), on an empty owner. False if that failed. */
-  bool own(const View& view, CUcontext context = nullptr, const ResourceKey& parent = {}) {
+  CUDALOAD_LOCAL bool own(const View& view, CUcontext context = nullptr,
+                          const ResourceKey& parent = {}, Caller caller = Caller::here()) {
+    return own(caller, view, context, parent);
+  }
+  /** The same, with the caller first. */
+  CUDALOAD_LOCAL bool own(Caller caller, const View& view, CUcontext context = nullptr,
+                          const ResourceKey& parent = {}) {
     if (!view) return true;
-    detail::Failure failure;
-    if (Traits::in_context && context == nullptr)
-      failure.note(cuCtxGetCurrent(&context), "cuCtxGetCurrent");
-    if (failure.result == CUDA_SUCCESS) record_ = new (std::nothrow) Resource(view);
-    if (record_ == nullptr) {
-      Traits::destroy(view);
-      failure.note(CUDA_ERROR_OUT_OF_MEMORY, "operator new");
-      return failure.check();
+    const ResourceKey key = Traits::key(view);
+    cudaload_resource_info info{};
+    info.in_context = Traits::in_context ? 1 : 0;
+    info.context = context;
+    info.key[0] = key.handle;
+    info.key[1] = key.second;
+    info.parent[0] = parent.handle;
+    info.parent[1] = parent.second;
+    info.file = caller.file;
+    info.line = caller.line;
+    if constexpr (std::is_base_of_v<detail::BuiltIn, Traits>) {
+      Traits::describe(view, info);
+    } else {
+      info.call = Traits::call;
+      info.end = &end_resource;
+      info.data = new (std::nothrow) View(view);
+      if (info.data == nullptr) {
+        Traits::destroy(view);
+        return detail::check({CUDA_ERROR_OUT_OF_MEMORY, "operator new"}, caller);
+      }
     }
-    as_view() = view;
-    if (Traits::in_context) detail::attach(*record_, context);
-    record_->parent = detail::hold(parent);
-    detail::enlist(*record_, Traits::key(view));
-    return true;
+    cudaload_failure failure{};
+    take_resource(cudaload_resource_make(&info, &failure), view);
+    return detail::check(failure, caller);
   }
 
+  /** @cond */
+  CUDALOAD_LOCAL void take_resource(cudaload_resource* resource, const View& view) noexcept {
+    resource_ = resource;
+    if (resource != nullptr) as_view() = view;
+  }
+  // Ends the constructor of memory, which has failed if it is empty against the caller's wish.
+  CUDALOAD_LOCAL void expect(bool wanted) noexcept {
+    detail::Fallible::mark(*this, wanted && resource_ == nullptr);
+  }
+  [[nodiscard]] CUDALOAD_LOCAL cudaload_resource* owned_resource() const noexcept {
+    return resource_;
+  }
+  CUDALOAD_LOCAL View& as_view() noexcept { return *this; }
+  /** @endcond */
+
  private:
-  struct Resource final : detail::Record {
-    explicit Resource(const View& owned_view) noexcept : view(owned_view) { call = Traits::call; }
-    CUresult destroy(bool context_alive) noexcept override {
-      return context_alive ? Traits::destroy(view) : Traits::destroy_orphan(view);
-    }
-    View view;
-  };
+  CUDALOAD_LOCAL static int end_resource(void* data, cudaload_ending how) noexcept {
+    const auto* view = static_cast<const View*>(data);
+    CUresult result = CUDA_SUCCESS;
+    if (how == CUDALOAD_ENDING_DESTROY) result = Traits::destroy(*view);
+    if (how == CUDALOAD_ENDING_ORPHAN) result = Traits::destroy_orphan(*view);
+    delete view;
+    return result;
+  }
 
-  View& as_view() noexcept { return *this; }
-
-  detail::Record* record_ = nullptr;
+  cudaload_resource* resource_ = nullptr;
 };
 
 CUDALOAD_END_NAMESPACE

@@ -23,8 +23,9 @@ struct PointerAttributes {
 };
 
 /** Describes any address. One that CUDA does not know is no error. */
-[[nodiscard]] inline PointerAttributes pointer_attributes(CUdeviceptr address) {
-  PointerAttributes found;
+[[nodiscard]] CUDALOAD_LOCAL inline PointerAttributes pointer_attributes(
+    CUdeviceptr address, Caller caller = Caller::here()) {
+  PointerAttributes found{};
   unsigned type = 0;
   unsigned managed = 0;
   CUcontext context = nullptr;
@@ -38,7 +39,7 @@ struct PointerAttributes {
       &type,        &managed,    &context, &device, &found.device_address, &found.host_pointer,
       &found.start, &found.bytes};
   if (address == 0 ||
-      !CUDALOAD_CHECK(cuPointerGetAttributes(8, keys.data(), values.data(), address)) || type == 0)
+      !CUDALOAD_CALL(cuPointerGetAttributes(8, keys.data(), values.data(), address)) || type == 0)
     return {};
   found.kind = type == CU_MEMORYTYPE_HOST ? MemoryKind::host : MemoryKind::device;
   if (managed != 0) found.kind = MemoryKind::managed;
@@ -48,8 +49,9 @@ struct PointerAttributes {
 }
 
 /** The same for a pointer. */
-[[nodiscard]] inline PointerAttributes pointer_attributes(const void* pointer) {
-  return pointer_attributes(detail::to_address(pointer));
+[[nodiscard]] CUDALOAD_LOCAL inline PointerAttributes pointer_attributes(
+    const void* pointer, Caller caller = Caller::here()) {
+  return pointer_attributes(detail::to_address(pointer), caller);
 }
 
 CUDALOAD_END_NAMESPACE

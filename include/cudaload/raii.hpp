@@ -12,6 +12,7 @@
 #include <cudaload/event.hpp>
 #include <cudaload/fill.hpp>
 #include <cudaload/graph.hpp>
+#include <cudaload/growing.hpp>
 #include <cudaload/ipc.hpp>
 #include <cudaload/kernel.hpp>
 #include <cudaload/linker.hpp>
@@ -21,5 +22,6 @@
 #include <cudaload/pitched.hpp>
 #include <cudaload/pointer.hpp>
 #include <cudaload/pool.hpp>
+#include <cudaload/stager.hpp>
 #include <cudaload/stream.hpp>
 #include <cudaload/texture.hpp>

@@ -60,16 +60,18 @@ inline void set_devices(const std::vector<Device>& devices) {
 /** Begins a test: resets the simulator, gives it the devices, and makes it the process's driver.
  *  Throws `std::runtime_error` if it cannot be loaded, as when a real driver is.
  */
-inline Status start(const std::vector<Device>& devices = {Device{}}) {
+inline LoadStatus start(const std::vector<Device>& devices = {Device{}}) {
   reset();
   set_devices(devices);
-  const Status status = init(CUDA_VERSION, {"sim"});
+  const LoadStatus status = init(CUDA_VERSION, {"sim"});
   if (!status.simulated()) throw std::runtime_error(status.message());
   return status;
 }
 
 /** As above, with that many default devices. */
-inline Status start(std::size_t device_count) { return start(std::vector<Device>(device_count)); }
+inline LoadStatus start(std::size_t device_count) {
+  return start(std::vector<Device>(device_count));
+}
 
 /** Sets a device's answer for an attribute. */
 inline void set_attribute(int device, CUdevice_attribute attribute, int value) {

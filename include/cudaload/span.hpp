@@ -3,49 +3,16 @@
  */
 #pragma once
 
-#include <cstdint>
+#include <cudaload/detail/addresses.hpp>
 #include <cudaload/owner.hpp>
 
 CUDALOAD_BEGIN_NAMESPACE
-namespace detail {
-
-inline CUdeviceptr to_address(const void* pointer) noexcept {
-  return reinterpret_cast<std::uintptr_t>(pointer);
-}
-
-template <typename T>
-T* to_pointer(CUdeviceptr address) noexcept {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers.
-  return reinterpret_cast<T*>(static_cast<std::uintptr_t>(address));
-}
-
-inline bool multiply(std::size_t count, std::size_t each, std::size_t& product) {
-  if (each != 0 && count > SIZE_MAX / each) {
-    return CUDALOAD_REJECT(CUDA_ERROR_INVALID_VALUE, "computing a size", count, " times ", each,
-                           " overflows.");
-  }
-  product = count * each;
-  return true;
-}
-
-template <CUmemorytype Where, typename T>
-using OnHost = std::enable_if_t<Where != CU_MEMORYTYPE_DEVICE, T>;
-
-constexpr bool serves_as(CUmemorytype actual, CUmemorytype wanted) noexcept {
-  return actual == wanted || actual == CU_MEMORYTYPE_UNIFIED;
-}
-
-constexpr bool fits(std::size_t offset, std::size_t count, std::size_t size) noexcept {
-  return offset <= size && count <= size - offset;
-}
-
-}  // namespace detail
 
 /** Consecutive elements that someone else owns. As with a pointer, a `const` span can change them.
  *  Use it as DeviceSpan, HostSpan or ManagedSpan.
  */
 template <typename T, CUmemorytype Type>
-class Span {
+class Span : public detail::Fallible {
   static_assert(std::is_trivially_copyable_v<T>, "CUDA copies memory byte by byte.");
 
  public:
@@ -55,74 +22,85 @@ class Span {
   static constexpr CUmemorytype memory_type = Type;
 
   /** No elements. */
-  Span() = default;
+  CUDALOAD_LOCAL Span() = default;
   /** `count` elements at a pointer, such as one from `cudaMalloc`. */
-  constexpr Span(T* data, std::size_t count) noexcept : data_(data), size_(count) {}
+  CUDALOAD_LOCAL constexpr Span(T* data, std::size_t count) noexcept : data_(data), size_(count) {}
   /** `count` elements at an address, such as one from `cuMemAlloc`. */
-  Span(CUdeviceptr address, std::size_t count) noexcept
+  CUDALOAD_LOCAL Span(CUdeviceptr address, std::size_t count) noexcept
       : Span(detail::to_pointer<T>(address), count) {}
   /** Adds `const`, or takes managed memory as device or host memory. */
   template <typename U, CUmemorytype From,
             typename = std::enable_if_t<std::is_same_v<T, U> || std::is_same_v<T, const U>>,
             typename = std::enable_if_t<detail::serves_as(From, Type)>>
-  constexpr Span(const Span<U, From>& other) noexcept : Span(other.data(), other.size()) {}
+  CUDALOAD_LOCAL constexpr Span(const Span<U, From>& other) noexcept
+      : Fallible(other), data_(other.data()), size_(other.size()) {}
   CUDALOAD_NO_VIEW_OF_TEMPORARY(Span);
 
   /** The first element's address, for the driver API. */
-  [[nodiscard]] CUdeviceptr get() const noexcept { return detail::to_address(data_); }
+  [[nodiscard]] CUDALOAD_LOCAL CUdeviceptr get() const noexcept {
+    return detail::to_address(data_);
+  }
   /** The same as a pointer, for cudart and `<<<>>>`. */
-  [[nodiscard]] constexpr T* data() const noexcept { return data_; }
+  [[nodiscard]] CUDALOAD_LOCAL constexpr T* data() const noexcept { return data_; }
   /** How many elements there are. */
-  [[nodiscard]] constexpr std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] CUDALOAD_LOCAL constexpr std::size_t size() const noexcept { return size_; }
   /** Their size in bytes. */
-  [[nodiscard]] constexpr std::size_t size_bytes() const noexcept { return size_ * sizeof(T); }
+  [[nodiscard]] CUDALOAD_LOCAL constexpr std::size_t size_bytes() const noexcept {
+    return size_ * sizeof(T);
+  }
   /** Whether there are none. */
-  [[nodiscard]] constexpr bool empty() const noexcept { return size_ == 0; }
+  [[nodiscard]] CUDALOAD_LOCAL constexpr bool empty() const noexcept { return size_ == 0; }
   /** Whether the address is not null. */
-  constexpr explicit operator bool() const noexcept { return data_ != nullptr; }
+  CUDALOAD_LOCAL constexpr explicit operator bool() const noexcept { return data_ != nullptr; }
 
   /** `count` elements from `offset` on. It is an error if they are not all in this span. */
-  [[nodiscard]] Span subspan(std::size_t offset, std::size_t count) const {
-    if (detail::fits(offset, count, size_)) return {data_ + offset, count};
-    CUDALOAD_REJECT(CUDA_ERROR_INVALID_VALUE, "subspan", count, " elements from ", offset,
+  [[nodiscard]] CUDALOAD_LOCAL Span subspan(std::size_t offset, std::size_t count,
+                                            Caller caller = Caller::here()) const& {
+    if (detail::fits(offset, count, size_)) return empty() ? *this : Span(data_ + offset, count);
+    CUDALOAD_REFUSE(CUDA_ERROR_INVALID_VALUE, "subspan", count, " elements from ", offset,
                     " on are not within ", size_, ".");
-    return {};
+    return detail::failed<Span>();
   }
   /** The elements from `offset` on. */
-  [[nodiscard]] Span subspan(std::size_t offset) const {
-    return subspan(offset, offset <= size_ ? size_ - offset : 0);
+  [[nodiscard]] CUDALOAD_LOCAL Span subspan(std::size_t offset,
+                                            Caller caller = Caller::here()) const& {
+    return subspan(offset, offset <= size_ ? size_ - offset : 0, caller);
   }
   /** The first `count` elements. */
-  [[nodiscard]] Span first(std::size_t count) const { return subspan(0, count); }
+  [[nodiscard]] CUDALOAD_LOCAL Span first(std::size_t count,
+                                          Caller caller = Caller::here()) const& {
+    return subspan(0, count, caller);
+  }
   /** The same bytes as elements of another type. It is an error if size or alignment do not fit. */
   template <typename U>
-  [[nodiscard]] Span<U, Type> as() const {
+  [[nodiscard]] CUDALOAD_LOCAL Span<U, Type> as(Caller caller = Caller::here()) const& {
     static_assert(std::is_const_v<U> || !std::is_const_v<T>, "as() does not remove const.");
+    if (detail::has_failed(*this)) return detail::failed<Span<U, Type>>();
     if (size_bytes() % sizeof(U) == 0 && get() % alignof(U) == 0)
       return {get(), size_bytes() / sizeof(U)};
-    CUDALOAD_REJECT(CUDA_ERROR_INVALID_VALUE, "as", size_bytes(),
+    CUDALOAD_REFUSE(CUDA_ERROR_INVALID_VALUE, "as", size_bytes(),
                     " bytes here are not whole, aligned elements of ", sizeof(U), " bytes.");
-    return {};
+    return detail::failed<Span<U, Type>>();
   }
 
   /** The first element. Device memory has no iterators, because the host cannot read it. */
   template <CUmemorytype Where = Type>
-  [[nodiscard]] constexpr detail::OnHost<Where, T*> begin() const noexcept {
+  [[nodiscard]] CUDALOAD_LOCAL constexpr detail::OnHost<Where, T*> begin() const noexcept {
     return data_;
   }
   /** The end of the elements. */
   template <CUmemorytype Where = Type>
-  [[nodiscard]] constexpr detail::OnHost<Where, T*> end() const noexcept {
+  [[nodiscard]] CUDALOAD_LOCAL constexpr detail::OnHost<Where, T*> end() const noexcept {
     return data_ + size_;
   }
   /** One element, unchecked. */
   template <CUmemorytype Where = Type>
-  constexpr detail::OnHost<Where, T&> operator[](std::size_t index) const noexcept {
+  CUDALOAD_LOCAL constexpr detail::OnHost<Where, T&> operator[](std::size_t index) const noexcept {
     return data_[index];
   }
 
   /** What a launch passes for it: the pointer. */
-  [[nodiscard]] constexpr T* kernel_argument() const noexcept {
+  [[nodiscard]] CUDALOAD_LOCAL constexpr T* kernel_argument() const noexcept {
     static_assert(Type != CU_MEMORYTYPE_HOST, "A kernel needs device, managed or mapped memory.");
     return data_;
   }
@@ -146,16 +124,19 @@ using ManagedSpan = Span<T, CU_MEMORYTYPE_UNIFIED>;
 template <typename T>
 class MappedSpan : public HostSpan<T> {
  public:
-  MappedSpan() = default;
+  CUDALOAD_LOCAL MappedSpan() = default;
   /** `count` elements at `host`, which the device sees at `device_address`. */
-  MappedSpan(T* host, std::size_t count, CUdeviceptr device_address) noexcept
+  CUDALOAD_LOCAL MappedSpan(T* host, std::size_t count, CUdeviceptr device_address) noexcept
       : HostSpan<T>(host, count), device_(device_address) {}
   CUDALOAD_NO_VIEW_OF_TEMPORARY(MappedSpan);
 
   /** The same elements as the device sees them. */
-  [[nodiscard]] DeviceSpan<T> device() const noexcept { return {device_, this->size()}; }
+  [[nodiscard]] CUDALOAD_LOCAL DeviceSpan<T> device() const& noexcept {
+    if (detail::has_failed(*this)) return detail::failed<DeviceSpan<T>>();
+    return {device_, this->size()};
+  }
   /** What a launch passes for it: the device's pointer. */
-  [[nodiscard]] T* kernel_argument() const noexcept { return device().data(); }
+  [[nodiscard]] CUDALOAD_LOCAL T* kernel_argument() const noexcept { return device().data(); }
 
  private:
   CUdeviceptr device_ = 0;
@@ -174,8 +155,10 @@ inline constexpr CUmemorytype memory_type_of<Range, decltype(void(Range::memory_
 
 // Any span, buffer, C array or contiguous container, as a span.
 template <typename Range>
-Span<ElementOf<Range>, memory_type_of<Range>> as_span(Range& range) noexcept {
-  return {std::data(range), std::size(range)};
+CUDALOAD_LOCAL Span<ElementOf<Range>, memory_type_of<Range>> as_span(Range& range) noexcept {
+  Span<ElementOf<Range>, memory_type_of<Range>> span(std::data(range), std::size(range));
+  Fallible::mark(span, has_failed(range));
+  return span;
 }
 
 }  // namespace detail

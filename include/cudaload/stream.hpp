@@ -18,26 +18,26 @@ CUDALOAD_BEGIN_NAMESPACE
  */
 class StreamView : public HandleView<CUstream> {
  public:
-  using HandleView::HandleView;
-  CUDALOAD_NO_VIEW_OF_TEMPORARY(StreamView);
-  StreamView() = default;
+  CUDALOAD_HANDLE_VIEW(StreamView, CUstream);
 
   /** Waits for its work. */
   template <bool = CUDALOAD_PER_THREAD_STREAM>
-  bool synchronize() const {
-    return CUDALOAD_CHECK(cuStreamSynchronize(get()));
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool synchronize(Caller caller = Caller::here()) const {
+    cudaload_capture_catch_up();
+    return CUDALOAD_CALL(cuStreamSynchronize(get()));
   }
   /** Whether its work is done. Unfinished work is no error. */
   template <bool = CUDALOAD_PER_THREAD_STREAM>
-  [[nodiscard]] bool query() const {
+  [[nodiscard]] CUDALOAD_LOCAL bool query(Caller caller = Caller::here()) const {
     const CUresult result = cuStreamQuery(get());
     return result != CUDA_ERROR_NOT_READY &&
-           detail::check({"cuStreamQuery", __FILE__, __LINE__}, result);
+           detail::check({"cuStreamQuery", caller.file, caller.line}, result);
   }
   /** Makes its later work wait for the event's latest record. */
   template <bool = CUDALOAD_PER_THREAD_STREAM>
-  bool wait(CUevent event, unsigned flags = 0) const {
-    return CUDALOAD_CHECK(cuStreamWaitEvent(get(), event, flags));
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool wait(CUevent event, unsigned flags = 0,
+                                             Caller caller = Caller::here()) const {
+    return CUDALOAD_CALL(cuStreamWaitEvent(get(), event, flags));
   }
 
   /** Calls `function()` on a thread of the driver once the earlier work is done, and holds later
@@ -46,62 +46,79 @@ class StreamView : public HandleView<CUstream> {
    *  what it captures may call CUDA. What it throws goes to take_error().
    */
   template <bool PerThread = CUDALOAD_PER_THREAD_STREAM, typename Function>
-  bool launch_host_function(Function function) const {
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool launch_host_function(Function function,
+                                                             Caller caller = Caller::here()) const {
     CUstreamCaptureStatus status{};
-    if (!CUDALOAD_CHECK(cuStreamIsCapturing(get(), &status))) return false;
-    auto* callback = new (std::nothrow) detail::Callback<Function>{std::move(function)};
+    if (!CUDALOAD_CALL(cuStreamIsCapturing(get(), &status))) return false;
+    auto* callback = new (std::nothrow) detail::Callback<Function>(std::move(function), caller);
     if (callback == nullptr)
-      return CUDALOAD_REJECT(CUDA_ERROR_OUT_OF_MEMORY, "launch_host_function", "On the host.");
+      return CUDALOAD_REFUSE(CUDA_ERROR_OUT_OF_MEMORY, "launch_host_function", "On the host.");
     return status == CU_STREAM_CAPTURE_STATUS_NONE
-               ? detail::add_callback<PerThread>(get(), callback)
-               : detail::capture_callback<PerThread>(get(), callback);
+               ? detail::add_callback<PerThread>(get(), callback, caller)
+               : detail::capture_callback<PerThread>(get(), callback, caller);
   }
 
   /** Its `CU_STREAM_*` flags. */
   template <bool = CUDALOAD_PER_THREAD_STREAM>
-  [[nodiscard]] unsigned flags() const {
+  [[nodiscard]] CUDALOAD_LOCAL unsigned flags(Caller caller = Caller::here()) const {
     unsigned value = 0;
-    CUDALOAD_CHECK(cuStreamGetFlags(get(), &value));
+    CUDALOAD_CALL(cuStreamGetFlags(get(), &value));
     return value;
   }
   /** Its priority; lower numbers run first. */
   template <bool = CUDALOAD_PER_THREAD_STREAM>
-  [[nodiscard]] int priority() const {
+  [[nodiscard]] CUDALOAD_LOCAL int priority(Caller caller = Caller::here()) const {
     int value = 0;
-    CUDALOAD_CHECK(cuStreamGetPriority(get(), &value));
+    CUDALOAD_CALL(cuStreamGetPriority(get(), &value));
     return value;
   }
   /** Its context. */
   template <bool = CUDALOAD_PER_THREAD_STREAM>
-  [[nodiscard]] ContextView context() const {
+  [[nodiscard]] CUDALOAD_LOCAL ContextView context(Caller caller = Caller::here()) const {
     CUcontext value = nullptr;
-    CUDALOAD_CHECK(cuStreamGetCtx(get(), &value));
+    CUDALOAD_CALL(cuStreamGetCtx(get(), &value));
     return value;
   }
 };
 
 namespace detail {
 
-struct StreamTraits : OwnerTraits<StreamView> {
-  static constexpr const char* call = "cuStreamDestroy";
-  static ResourceKey key(const View& stream) noexcept { return {stream.get()}; }
-  static CUresult destroy(const View& stream) noexcept { return cuStreamDestroy(stream); }
-};
+// For code that is compiled once for all source files.
+template <bool PerThread>
+CUDALOAD_LOCAL CUstream named(CUstream stream) noexcept {
+  if (stream != nullptr) return stream;
+  return PerThread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
+}
+
+// Work on the default stream would spoil a capture that it waits for, whichever thread makes that.
+template <bool>
+CUDALOAD_LOCAL bool may_block(const char* operation, Caller caller) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  const CUresult result = cuStreamIsCapturing(nullptr, &status);
+  if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)
+    return check({operation, caller.file, caller.line}, result);
+  return result != CUDA_SUCCESS || status == CU_STREAM_CAPTURE_STATUS_NONE ||
+         CUDALOAD_REFUSE(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, operation,
+                         "The default stream is being captured, so nothing can wait for it.");
+}
+
+using StreamTraits = BuiltInTraits<StreamView, CUDALOAD_KIND_STREAM>;
 
 }  // namespace detail
 
 /** Owns a stream. Work that is still queued when it ends runs to completion. */
 class Stream : public Owner<Stream, detail::StreamTraits> {
  public:
-  using Owner::Owner;
+  CUDALOAD_OWNER(Stream);
 
   /** A new stream in the current context. */
-  Stream() : Stream(CU_STREAM_DEFAULT) {}
+  CUDALOAD_LOCAL Stream(Caller caller = Caller::here()) : Stream(CU_STREAM_DEFAULT, 0, caller) {}
   /** With `CU_STREAM_*` flags, and a priority that the driver clamps to the context's range. */
-  explicit Stream(unsigned stream_flags, int stream_priority = 0) {
+  CUDALOAD_LOCAL explicit Stream(unsigned stream_flags, int stream_priority = 0,
+                                 Caller caller = Caller::here()) {
     CUstream stream = nullptr;
-    if (CUDALOAD_CHECK(cuStreamCreateWithPriority(&stream, stream_flags, stream_priority)))
-      own(stream);
+    if (CUDALOAD_CALL(cuStreamCreateWithPriority(&stream, stream_flags, stream_priority)))
+      own(caller, stream);
   }
 };
 

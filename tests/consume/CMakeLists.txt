@@ -21,6 +21,7 @@ consumer_test(add_subdirectory "add_subdirectory works from C, even with a newer
 consumer_test(pkg_config "pkg-config works from C, shared and static")
 consumer_test(cpack "The CPack archive works" -DGENERATOR=TGZ)
 consumer_test(cpack "The Debian package works" -DGENERATOR=DEB)
+consumer_test(embed "cudaload_embed works from an installation, in a project that asks for C++14")
 consumer_test(ctypes "Python's ctypes works on the C API")
 consumer_test(adopt "One option switches a project that links CUDA::cuda_driver")
 consumer_test(patchelf "patchelf switches a prebuilt program")

@@ -41,7 +41,8 @@ foreach(set IN LISTS sets)
 endforeach()
 
 if(HAS_TOOLKIT)
-  run(${NVCC} -std=c++17 -x cu -Werror all-warnings "-I${SOURCE}/include" -c loader.cpp all.cpp)
+  run(${NVCC} -std=c++17 -x cu -Werror all-warnings "-I${SOURCE}/include" -c loader.cpp all.cpp
+      "${SOURCE}/tests/raii/plugin.cpp")
 endif()
 
 # Each public header stands alone. Those that need another package have tests of their own.

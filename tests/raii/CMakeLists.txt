@@ -2,10 +2,38 @@ find_package(Threads REQUIRED)
 
 # default_stream_test.cpp relies on per_thread_calls.cpp coming first.
 cudaload_test(raii_test raii
-  SOURCES per_thread_calls.cpp default_stream_test.cpp device_test.cpp error_test.cpp
-          launch_test.cpp memory_test.cpp ownership_test.cpp support.cpp
+  SOURCES per_thread_calls.cpp capture_test.cpp default_stream_test.cpp device_test.cpp
+          error_test.cpp kernel_test.cpp launch_test.cpp memory_test.cpp ownership_test.cpp
+          process_test.cpp support.cpp transfer_test.cpp
   LIBRARIES cudaload::cudaload cudaload::sim Threads::Threads)
 target_include_directories(raii_test PRIVATE ${PROJECT_SOURCE_DIR}/examples/raii)
+
+set_source_files_properties(process_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS "CUDA_HEADERS=\"${CUDALOAD_CUDA_INCLUDE_DIR}\"")
+
+cudaload_fake(raii_shared_plugin plugin.cpp)
+target_link_libraries(raii_shared_plugin PRIVATE cudaload::cudaload)
+cudaload_fake(raii_static_plugin plugin.cpp)
+target_link_libraries(raii_static_plugin PRIVATE cudaload::static)
+add_dependencies(raii_test raii_shared_plugin raii_static_plugin)
+
+include(CheckIncludeFileCXX)
+check_include_file_cxx(X11/Xlib.h CUDALOAD_HAS_XLIB)
+if(WIN32 OR CUDALOAD_HAS_XLIB)
+  foreach(order OURS_FIRST THEIRS_FIRST)
+    add_library(raii_${order} OBJECT foreign_macros.cpp)
+    target_compile_definitions(raii_${order} PRIVATE ${order})
+    target_link_libraries(raii_${order} PRIVATE cudaload_headers)
+    add_dependencies(raii_test raii_${order})
+  endforeach()
+endif()
+
+if(CUDALOAD_HAS_TOOLKIT)
+  target_sources(raii_test PRIVATE embedded_test.cpp)
+  cudaload_embed(raii_test typed_ptx typed.cu PTX ARCHITECTURES 75)
+  cudaload_embed(raii_test typed_fatbin typed.cu ARCHITECTURES 90 75)
+  add_dependencies(raii_test embedded_kernel)
+endif()
 
 add_executable(raii_bare bare.cpp)
 target_link_libraries(raii_bare PRIVATE cudaload::cudaload)

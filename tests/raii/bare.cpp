@@ -23,8 +23,8 @@ void fail_at_everything() {
   const bool made =
       context || stream || buffer || mapped || pool || pooled || linker || code || graph;
   std::array<int, 10> host{};
-  const bool done =
-      copy(host, buffer) || stream.synchronize() || stream.launch_host_function([] {});
+  const bool done = copy(host, buffer) || fill(buffer, 1) || copy(buffer, pooled) ||
+                    stream.synchronize() || stream.launch_host_function([] {});
   std::printf("made %d, done %d, size %d\n", made ? 1 : 0, done ? 1 : 0,
               static_cast<int>(buffer.size() + mapped.size()));
 }
@@ -53,7 +53,7 @@ int main(int argc, char** argv) {
   if (task == "abort") cudaload::abort("out of patience");
   if (task == "launch") {
     const int before = allocations;
-    Kernel().launch({1, 1}, DeviceSpan<int>(), 2.0, 42);
+    if (!Kernel().launch({1, 1}, DeviceSpan<int>(), 2.0, 42)) return 1;
     std::printf("%d allocations, argument %d\n", allocations - before, launched_with);
     return 0;
   }

@@ -4,8 +4,6 @@
 #include "add_ptx.hpp"
 #include "support.hpp"
 #include "support/files.hpp"
-#include "support/hardware.hpp"
-#include "support/libraries.hpp"
 
 using namespace cudaload;
 using test::download;
@@ -106,20 +104,6 @@ SHARED_CASE("A kernel takes buffers, spans, pointers and values") {
   CHECK_SAYS("grid of 4294967295", add.launch({(1ULL << 32U) + 1, 1}, a, a, a, 0U));
   CHECK_SAYS("4294967297 shared", add.launch({1, 1, (1ULL << 32U) + 1}, a, a, a, 0U));
   test::forget_findings();
-}
-
-GPU_CASE("Arguments that do not fit a kernel's parameters are refused") {
-  if (test::find_symbol(test::open_library(load().driver_path()), "cuFuncGetParamInfo") == nullptr)
-    test::cannot_run("The driver does not describe parameters.");
-  // Without this, the launches below would reach the GPU, and fault it.
-  REQUIRE(load().has("cuFuncGetParamInfo"));
-  const Module code = Module::load(add_ptx);
-  const Kernel add = code.kernel("add");
-  const DeviceBuffer<float> a(1);
-  CHECK_SAYS("add has parameters of (8, 8, 8, 4) bytes, but the arguments have (8, 8, 8, 8)",
-             add.launch({1, 1}, a, a, a, a.size()));
-  CHECK_SAYS("have (8, 8, 4, 8)", add.launch({1, 1}, a, a, 1U, a));
-  CHECK_SAYS("have ()", add.launch({1, 1}));
 }
 
 GPU_CASE("A cooperative launch fills the device as its occupancy says") {

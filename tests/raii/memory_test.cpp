@@ -296,6 +296,7 @@ GPU_CASE("Another process shares a span and an event") {
     fill(theirs, 2);
   } else {
     CHECK(download(shared) == std::vector<int>{1, 1, 2, 2, 2, 1});
-    CHECK_SAYS("CU_EVENT_INTERPROCESS", ipc_handle(Event()));
+    const Event plain;
+    CHECK_SAYS("CU_EVENT_INTERPROCESS", ipc_handle(plain));
   }
 }

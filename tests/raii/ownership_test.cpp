@@ -13,7 +13,7 @@ using namespace cudaload;
 
 static_assert(!std::is_copy_constructible_v<Stream> && std::is_nothrow_move_assignable_v<Stream>);
 static_assert(std::is_nothrow_move_constructible_v<DeviceBuffer<int>>);
-static_assert(std::is_nothrow_move_constructible_v<Error>);
+static_assert(std::is_nothrow_copy_constructible_v<Error>);
 static_assert(std::is_trivially_copyable_v<StreamView> && sizeof(StreamView) == sizeof(CUstream));
 static_assert(std::is_convertible_v<Stream&, CUstream> && !std::is_convertible_v<Stream, CUstream>);
 static_assert(!std::is_convertible_v<Stream, StreamView> &&
@@ -224,6 +224,7 @@ TEST_CASE("Owners from before a reset leave newer resources alone") {
   if (test::isolated()) check(reset_behind_its_back);
   // Such a driver has no context ids.
   if (test::isolated({{"CUDALOAD_MAX_VERSION", "11.4"}})) check(reset_by_the_layer);
+  if (test::isolated({{"CUDALOAD_MAX_VERSION", "11.4"}})) check(reset_behind_its_back);
 }
 
 TEST_CASE("Owners from before a reset leave newer resources alone (GPU)", "[gpu]") {
@@ -231,6 +232,8 @@ TEST_CASE("Owners from before a reset leave newer resources alone (GPU)", "[gpu]
   if (test::isolated()) check_reset_spares_newer_resources(reset_behind_its_back);
   if (test::isolated({{"CUDALOAD_MAX_VERSION", "11.4"}}))
     check_reset_spares_newer_resources(reset_by_the_layer);
+  if (test::isolated({{"CUDALOAD_MAX_VERSION", "11.4"}}))
+    check_reset_spares_newer_resources(reset_behind_its_back);
 }
 
 TEST_CASE("Owners survive a sticky error while unwinding, and the first error is reported") {

@@ -110,7 +110,10 @@ TEST_CASE("A mapping ends with its scope, and keeps its resource and stream aliv
   test::on_fake([](fake::State& state) {
     auto resource = graphics::Resource::gl_buffer(1, CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY);
     CHECK(state.register_flags == CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY);
-    CHECK(graphics::Mapping(resource).buffer<float>().size() == fake::buffer_bytes / 4);
+    {
+      const graphics::Mapping brief(resource);
+      CHECK(brief.buffer<float>().size() == fake::buffer_bytes / 4);
+    }
     graphics::Mapping mapping(resource, Stream());
     CHECK_THAT(test::error_of([&] { (void)graphics::Mapping(resource); }), says("(208)"));
     using Three = std::array<char, 3>;

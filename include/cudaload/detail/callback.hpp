@@ -9,13 +9,20 @@ namespace detail {
 template <typename Function>
 struct Callback {
   Function function;
+  Caller caller;
+
+  CUDALOAD_LOCAL Callback(Function&& callable, Caller from)
+      : function(std::move(callable)), caller(from) {}
+  Callback(const Callback&) = delete;
+  Callback& operator=(const Callback&) = delete;
+  CUDALOAD_LOCAL ~Callback() = default;
 
   // An exception must not cross the driver.
-  static void CUDA_CB call(void* self) noexcept {
+  CUDALOAD_LOCAL static void CUDA_CB call(void* self) noexcept {
 #if CUDALOAD_EXCEPTIONS
-    const auto note = [](const char* what) {
-      defer(Error({"a host callback", __FILE__, __LINE__},
-                  {Api::driver, CUDA_ERROR_UNKNOWN, "CUDA_ERROR_UNKNOWN", "it threw"}, {what}));
+    const auto note = [caller = static_cast<Callback*>(self)->caller](const char* what) {
+      defer(make_error({"a host callback", caller.file, caller.line},
+                       {Api::driver, CUDA_ERROR_UNKNOWN, "CUDA_ERROR_UNKNOWN", "it threw"}, what));
     };
     try {
       static_cast<Callback*>(self)->function();
@@ -31,9 +38,12 @@ struct Callback {
 #endif
   }
 
-  static void CUDA_CB discard(void* self) noexcept { delete static_cast<Callback*>(self); }
+  CUDALOAD_LOCAL static void CUDA_CB discard(void* self) noexcept {
+    delete static_cast<Callback*>(self);
+  }
 
-  static void CUDA_CB call_once(CUstream /*stream*/, CUresult status, void* self) noexcept {
+  CUDALOAD_LOCAL static void CUDA_CB call_once(CUstream /*stream*/, CUresult status,
+                                               void* self) noexcept {
     if (status == CUDA_SUCCESS) call(self);
     discard(self);
   }
@@ -41,13 +51,13 @@ struct Callback {
 
 // A graph calls it on each replay, so the graph owns it.
 template <bool, typename Callback>
-bool capture_callback(CUstream stream, Callback* callback) {
+CUDALOAD_LOCAL bool capture_callback(CUstream stream, Callback* callback, Caller caller) {
   CUuserObject object = nullptr;
   CUresult result = cuUserObjectCreate(&object, callback, &Callback::discard, 1,
                                        CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
   if (result != CUDA_SUCCESS) {
     delete callback;
-    return check({"cuUserObjectCreate", __FILE__, __LINE__}, result);
+    return check({"cuUserObjectCreate", caller.file, caller.line}, result);
   }
   CUstreamCaptureStatus status{};
   CUgraph graph = nullptr;
@@ -59,15 +69,15 @@ bool capture_callback(CUstream stream, Callback* callback) {
   if (result == CUDA_SUCCESS) result = cuGraphRetainUserObject(graph, object, 1, 0);
   if (result == CUDA_SUCCESS) result = cuLaunchHostFunc(stream, &Callback::call, callback);
   cuUserObjectRelease(object, 1);
-  return check({"capturing a host callback", __FILE__, __LINE__}, result);
+  return check({"capturing a host callback", caller.file, caller.line}, result);
 }
 
 // cuLaunchHostFunc would never call back after a sticky error, and so leak the callable.
 template <bool, typename Callback>
-bool add_callback(CUstream stream, Callback* callback) {
+CUDALOAD_LOCAL bool add_callback(CUstream stream, Callback* callback, Caller caller) {
   const CUresult result = cuStreamAddCallback(stream, &Callback::call_once, callback, 0);
   if (result != CUDA_SUCCESS) delete callback;
-  return check({"cuStreamAddCallback", __FILE__, __LINE__}, result);
+  return check({"cuStreamAddCallback", caller.file, caller.line}, result);
 }
 
 }  // namespace detail

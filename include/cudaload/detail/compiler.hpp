@@ -1,11 +1,12 @@
 // What the RAII headers ask of the compiler.
+//
+// Each of their functions is CUDALOAD_LOCAL, so that a plugin exports none and calls its own copy
+// of cudaload. The types are not: GCC would warn about each class of the program that holds one.
 #pragma once
 
-#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
-#define CUDALOAD_EXCEPTIONS 1
-#else
-#define CUDALOAD_EXCEPTIONS 0
-#endif
+#include <cudaload/cudaload.h>
+
+#include <cudaload/detail/namespace.hpp>
 
 // Keeps the reporting of a failure out of the code that runs when there is none.
 #if defined(__GNUC__)
@@ -14,9 +15,9 @@
 #define CUDALOAD_COLD
 #endif
 
-// One copy for a program and its shared libraries, even if those hide their symbols.
-#if defined(__ELF__)
-#define CUDALOAD_ONE_COPY __attribute__((visibility("default")))
+// Where nothing can be thrown, the result of an action is how the caller learns of its failure.
+#if CUDALOAD_EXCEPTIONS
+#define CUDALOAD_MUST_USE
 #else
-#define CUDALOAD_ONE_COPY
+#define CUDALOAD_MUST_USE [[nodiscard]]
 #endif

@@ -3,7 +3,7 @@
 
 #include <array>
 #include <cstdio>
-#include <cudaload/detail/namespace.hpp>
+#include <cudaload/detail/compiler.hpp>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -16,17 +16,17 @@ namespace detail {
 // A string, which it refers to, or an integer.
 class Piece {
  public:
-  Piece(const char* text) noexcept : text_(text != nullptr ? text : "") {}
+  CUDALOAD_LOCAL Piece(const char* text) noexcept : text_(text != nullptr ? text : "") {}
   template <typename String, typename = decltype(std::string_view(std::declval<const String&>())),
             typename = decltype(std::declval<const String&>().size())>
-  Piece(const String& text) noexcept : text_(text) {}
+  CUDALOAD_LOCAL Piece(const String& text) noexcept : text_(text) {}
   template <typename Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
-  Piece(Integer number) noexcept
+  CUDALOAD_LOCAL Piece(Integer number) noexcept
       : bits_(static_cast<unsigned long long>(number)),
         format_(std::is_signed_v<Integer> ? Format::with_sign : Format::without_sign) {}
 
   // std::to_string would bring a unique symbol, which keeps a plugin from being unloaded.
-  void append_to(std::string& joined) const {
+  CUDALOAD_LOCAL void append_to(std::string& joined) const {
     std::array<char, 32> digits{};
     if (format_ == Format::with_sign)
       std::snprintf(digits.data(), digits.size(), "%lld", static_cast<long long>(bits_));
@@ -44,7 +44,7 @@ class Piece {
 // Such as {"cannot allocate ", bytes, " bytes"}.
 using Pieces = std::initializer_list<Piece>;
 
-inline std::string join(Pieces pieces) {
+CUDALOAD_LOCAL inline std::string join(Pieces pieces) {
   std::string joined;
   for (const Piece& piece : pieces) piece.append_to(joined);
   return joined;

@@ -9,30 +9,23 @@
 #include <cudaload/detail/namespace.hpp>
 
 extern "C" {
-#if CUDA_VERSION < 12000
-CUresult CUDAAPI cuCtxGetId(CUcontext context, unsigned long long* id);
-#endif
 #if CUDA_VERSION < 12030
 CUresult CUDAAPI cuFuncGetName(const char** name, CUfunction function);
-#endif
-#if CUDA_VERSION < 12040
-CUresult CUDAAPI cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset,
-                                    size_t* size);
 #endif
 }
 
 CUDALOAD_BEGIN_NAMESPACE
 namespace detail {
 
-// Asks the loader once. Trying the call instead would put a refusal in the log.
+// Asks the loader, until there is a driver. Trying the call instead would put a refusal in the log.
 class OptionalCall {
  public:
-  constexpr explicit OptionalCall(const char* name) noexcept : name_(name) {}
+  CUDALOAD_LOCAL constexpr explicit OptionalCall(const char* name) noexcept : name_(name) {}
 
-  explicit operator bool() noexcept {
+  CUDALOAD_LOCAL explicit operator bool() noexcept {
     if (answer_.load(std::memory_order_relaxed) == 0) {
-      const bool present = cudaload_has(cudaload_load(0, nullptr), name_) != 0;
-      answer_.store(present ? 1 : -1, std::memory_order_relaxed);
+      const cudaload_status* status = cudaload_load(0, nullptr);
+      if (status->usable != 0) answer_ = cudaload_has(status, name_) != 0 ? 1 : -1;
     }
     return answer_.load(std::memory_order_relaxed) > 0;
   }
@@ -42,10 +35,7 @@ class OptionalCall {
   std::atomic<int> answer_{0};
 };
 
-inline OptionalCall has_capture_modes("cuThreadExchangeStreamCaptureMode");
-inline OptionalCall has_context_ids("cuCtxGetId");
-inline OptionalCall has_kernel_names("cuFuncGetName");
-inline OptionalCall has_parameter_sizes("cuFuncGetParamInfo");
+CUDALOAD_LOCAL inline OptionalCall has_kernel_names("cuFuncGetName");
 
 }  // namespace detail
 CUDALOAD_END_NAMESPACE

@@ -32,7 +32,7 @@ struct Wording {
 
 constexpr Wording unknown_wording{"unknown error", "this code is newer than the program"};
 
-inline Result describe(CUresult code) noexcept {
+CUDALOAD_LOCAL inline Result describe(CUresult code) noexcept {
   // First, because the loader remembers only the thread's latest refusal.
   const char* diagnosis = cudaload_explain(code);
   Result result{Api::driver, code, nullptr, nullptr, diagnosis != nullptr ? diagnosis : ""};
@@ -42,26 +42,28 @@ inline Result describe(CUresult code) noexcept {
 }
 
 template <typename Code>
-auto describe(Code code) noexcept -> decltype(void(Code::cudaSuccess), Result()) {
+CUDALOAD_LOCAL auto describe(Code code) noexcept -> decltype(void(Code::cudaSuccess), Result()) {
   return {Api::runtime, static_cast<int>(code), cudaGetErrorName(code), cudaGetErrorString(code)};
 }
 
 template <std::size_t Count>
-Result look_up(Api api, int code, const std::array<Wording, Count>& failures) noexcept {
+CUDALOAD_LOCAL Result look_up(Api api, int code,
+                              const std::array<Wording, Count>& failures) noexcept {
   const auto index = static_cast<std::size_t>(code) - 1;
   const Wording wording = index < Count ? failures[index] : unknown_wording;
   return {api, code, wording.name, wording.text};
 }
 
 template <typename Code>
-auto describe(Code code) noexcept -> decltype(void(Code::NVRTC_SUCCESS), Result()) {
+CUDALOAD_LOCAL auto describe(Code code) noexcept -> decltype(void(Code::NVRTC_SUCCESS), Result()) {
   const bool in_source = code == Code::NVRTC_ERROR_COMPILATION;
   return {Api::nvrtc, static_cast<int>(code), nvrtcGetErrorString(code),
           in_source ? "the source did not compile" : "NVRTC failed"};
 }
 
 template <typename Code>
-auto describe(Code code) noexcept -> decltype(void(Code::NVPTXCOMPILE_SUCCESS), Result()) {
+CUDALOAD_LOCAL auto describe(Code code) noexcept
+    -> decltype(void(Code::NVPTXCOMPILE_SUCCESS), Result()) {
   constexpr std::array<Wording, 9> failures{{
       {"NVPTXCOMPILE_ERROR_INVALID_COMPILER_HANDLE", "the compiler handle is not valid"},
       {"NVPTXCOMPILE_ERROR_INVALID_INPUT", "an argument is not valid"},
@@ -77,7 +79,8 @@ auto describe(Code code) noexcept -> decltype(void(Code::NVPTXCOMPILE_SUCCESS), 
 }
 
 template <typename Code>
-auto describe(Code code) noexcept -> decltype(void(Code::NVJITLINK_SUCCESS), Result()) {
+CUDALOAD_LOCAL auto describe(Code code) noexcept
+    -> decltype(void(Code::NVJITLINK_SUCCESS), Result()) {
   constexpr std::array<Wording, 18> failures{{
       {"NVJITLINK_ERROR_UNRECOGNIZED_OPTION", "an option is not known"},
       {"NVJITLINK_ERROR_MISSING_ARCH", "no -arch option was given"},
@@ -99,29 +102,6 @@ auto describe(Code code) noexcept -> decltype(void(Code::NVJITLINK_SUCCESS), Res
       {"NVJITLINK_ERROR_LTO_NOT_ENABLED", "an input needs the -lto option"},
   }};
   return look_up(Api::jit_link, static_cast<int>(code), failures);
-}
-
-// The codes after which every call in the context fails. cudart uses the same numbers. Those that
-// the oldest supported cuda.h has no name for are given as numbers.
-inline bool is_sticky(int code) noexcept {
-  switch (code) {
-    case CUDA_ERROR_ECC_UNCORRECTABLE:
-    case CUDA_ERROR_NVLINK_UNCORRECTABLE:
-    case 226:  // CUDA_ERROR_CONTAINED
-    case CUDA_ERROR_ILLEGAL_ADDRESS:
-    case CUDA_ERROR_LAUNCH_TIMEOUT:
-    case CUDA_ERROR_ASSERT:
-    case CUDA_ERROR_HARDWARE_STACK_ERROR:
-    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
-    case CUDA_ERROR_MISALIGNED_ADDRESS:
-    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
-    case CUDA_ERROR_INVALID_PC:
-    case CUDA_ERROR_LAUNCH_FAILED:
-    case 721:  // CUDA_ERROR_TENSOR_MEMORY_LEAK
-    case 810:  // CUDA_ERROR_MPS_CLIENT_TERMINATED
-    case CUDA_ERROR_EXTERNAL_DEVICE: return true;
-    default: return false;
-  }
 }
 
 }  // namespace detail

@@ -15,36 +15,35 @@ struct Route {
   CUcontext from = nullptr;
 };
 
-// The driver's blocking copies wait only if one side is host memory.
-template <bool PerThread>
-bool finish_copy(CUmemorytype to, CUmemorytype from, const Route& route) {
-  return route.on_stream || to == CU_MEMORYTYPE_HOST ||
-         (from == CU_MEMORYTYPE_HOST && to != CU_MEMORYTYPE_UNIFIED) ||
-         StreamView().synchronize<PerThread>();
+// The driver's blocking copies have finished on return only if they end in host memory. One from
+// pageable memory to a device returns as soon as its source has been read.
+template <bool>
+CUDALOAD_LOCAL bool finish_copy(CUmemorytype to, const Route& route, Caller caller) {
+  return route.on_stream || to == CU_MEMORYTYPE_HOST || CUDALOAD_CALL(cuStreamSynchronize(nullptr));
 }
 
 template <bool, typename T, CUmemorytype To, typename U, CUmemorytype From>
-bool copy_bytes(const Span<T, To>& to, const Span<U, From>& from, std::size_t bytes,
-                const Route& route) {
+CUDALOAD_LOCAL bool copy_bytes(const Span<T, To>& to, const Span<U, From>& from, std::size_t bytes,
+                               const Route& route, Caller caller) {
   CUstream stream = route.stream;
   if constexpr (To == CU_MEMORYTYPE_DEVICE && From == CU_MEMORYTYPE_HOST) {
-    return route.on_stream ? CUDALOAD_CHECK(cuMemcpyHtoDAsync(to.get(), from.data(), bytes, stream))
-                           : CUDALOAD_CHECK(cuMemcpyHtoD(to.get(), from.data(), bytes));
+    return route.on_stream ? CUDALOAD_CALL(cuMemcpyHtoDAsync(to.get(), from.data(), bytes, stream))
+                           : CUDALOAD_CALL(cuMemcpyHtoD(to.get(), from.data(), bytes));
   } else if constexpr (To == CU_MEMORYTYPE_HOST && From == CU_MEMORYTYPE_DEVICE) {
-    return route.on_stream ? CUDALOAD_CHECK(cuMemcpyDtoHAsync(to.data(), from.get(), bytes, stream))
-                           : CUDALOAD_CHECK(cuMemcpyDtoH(to.data(), from.get(), bytes));
+    return route.on_stream ? CUDALOAD_CALL(cuMemcpyDtoHAsync(to.data(), from.get(), bytes, stream))
+                           : CUDALOAD_CALL(cuMemcpyDtoH(to.data(), from.get(), bytes));
   } else if constexpr (To == CU_MEMORYTYPE_DEVICE && From == CU_MEMORYTYPE_DEVICE) {
     if (route.peer) {
       return route.on_stream
-                 ? CUDALOAD_CHECK(
+                 ? CUDALOAD_CALL(
                        cuMemcpyPeerAsync(to.get(), route.to, from.get(), route.from, bytes, stream))
-                 : CUDALOAD_CHECK(cuMemcpyPeer(to.get(), route.to, from.get(), route.from, bytes));
+                 : CUDALOAD_CALL(cuMemcpyPeer(to.get(), route.to, from.get(), route.from, bytes));
     }
-    return route.on_stream ? CUDALOAD_CHECK(cuMemcpyDtoDAsync(to.get(), from.get(), bytes, stream))
-                           : CUDALOAD_CHECK(cuMemcpyDtoD(to.get(), from.get(), bytes));
+    return route.on_stream ? CUDALOAD_CALL(cuMemcpyDtoDAsync(to.get(), from.get(), bytes, stream))
+                           : CUDALOAD_CALL(cuMemcpyDtoD(to.get(), from.get(), bytes));
   } else {
-    return route.on_stream ? CUDALOAD_CHECK(cuMemcpyAsync(to.get(), from.get(), bytes, stream))
-                           : CUDALOAD_CHECK(cuMemcpy(to.get(), from.get(), bytes));
+    return route.on_stream ? CUDALOAD_CALL(cuMemcpyAsync(to.get(), from.get(), bytes, stream))
+                           : CUDALOAD_CALL(cuMemcpy(to.get(), from.get(), bytes));
   }
 }
 
@@ -61,25 +60,25 @@ struct Side {
 };
 
 template <typename T>
-Side side_of(const PitchedSpan<T>& span) {
+CUDALOAD_LOCAL Side side_of(const PitchedSpan<T>& span, Caller caller) {
   Extent bytes = span.extent();
-  bytes.width = bytes_for<T>(bytes.width);
+  bytes.width = bytes_for<T>(bytes.width, caller);
   return {span.type(), span.get(), bytes, span.pitch(), span.slice_rows(), nullptr, {}, false};
 }
 
 template <typename T, CUmemorytype Type>
-Side side_of(const Span<T, Type>& span) {
-  return {Type, span.get(), {bytes_for<T>(span.size())}, 0, 0, nullptr, {}, true};
+CUDALOAD_LOCAL Side side_of(const Span<T, Type>& span, Caller caller) {
+  return {Type, span.get(), {bytes_for<T>(span.size(), caller)}, 0, 0, nullptr, {}, true};
 }
 
-inline Side side_of(const ArrayBox& box) {
+CUDALOAD_LOCAL inline Side side_of(const ArrayBox& box, Caller /*caller*/) {
   Side side{CU_MEMORYTYPE_ARRAY, 0, box.extent, 0, 0, box.array, box.offset, false};
   side.extent.width *= box.element_bytes;
   side.offset.x *= box.element_bytes;
   return side;
 }
 
-inline void take_shape(Side& side, const Extent& shape) noexcept {
+CUDALOAD_LOCAL inline void take_shape(Side& side, const Extent& shape) noexcept {
   if (!side.linear || shape.empty()) return;
   const std::size_t bytes = side.extent.width;
   const std::size_t rows = bytes / shape.width;
@@ -91,7 +90,7 @@ inline void take_shape(Side& side, const Extent& shape) noexcept {
 }
 
 template <typename Parameters>
-Parameters copy_parameters(const Side& to, const Side& from) noexcept {
+CUDALOAD_LOCAL Parameters copy_parameters(const Side& to, const Side& from) noexcept {
   Parameters copy{};
   copy.srcMemoryType = from.type;
   copy.srcHost = from.type == CU_MEMORYTYPE_HOST ? to_pointer<void>(from.address) : nullptr;
@@ -118,30 +117,31 @@ Parameters copy_parameters(const Side& to, const Side& from) noexcept {
 }
 
 template <bool PerThread>
-bool copy_rows(Side to, Side from, const Route& route) {
+CUDALOAD_LOCAL bool copy_rows(Side to, Side from, const Route& route, Caller caller) {
   take_shape(to, from.extent);
   take_shape(from, to.extent);
   const Extent& a = to.extent;
   const Extent& b = from.extent;
   if (a.empty() && b.empty()) return true;
   if (a.width != b.width || a.height != b.height || a.depth != b.depth) {
-    return CUDALOAD_REJECT(CUDA_ERROR_INVALID_VALUE, "copy", "The source is ", b.width, " bytes x ",
+    return CUDALOAD_REFUSE(CUDA_ERROR_INVALID_VALUE, "copy", "The source is ", b.width, " bytes x ",
                            b.height, " x ", b.depth, " and the destination ", a.width, " bytes x ",
                            a.height, " x ", a.depth, ".");
   }
+  if (!route.on_stream && !may_block<PerThread>("copy", caller)) return false;
   bool queued = false;
   if (route.peer) {
     auto rows = copy_parameters<CUDA_MEMCPY3D_PEER>(to, from);
     rows.dstContext = route.to;
     rows.srcContext = route.from;
-    queued = route.on_stream ? CUDALOAD_CHECK(cuMemcpy3DPeerAsync(&rows, route.stream))
-                             : CUDALOAD_CHECK(cuMemcpy3DPeer(&rows));
+    queued = route.on_stream ? CUDALOAD_CALL(cuMemcpy3DPeerAsync(&rows, route.stream))
+                             : CUDALOAD_CALL(cuMemcpy3DPeer(&rows));
   } else {
     const auto rows = copy_parameters<CUDA_MEMCPY3D>(to, from);
-    queued = route.on_stream ? CUDALOAD_CHECK(cuMemcpy3DAsync(&rows, route.stream))
-                             : CUDALOAD_CHECK(cuMemcpy3D(&rows));
+    queued = route.on_stream ? CUDALOAD_CALL(cuMemcpy3DAsync(&rows, route.stream))
+                             : CUDALOAD_CALL(cuMemcpy3D(&rows));
   }
-  return queued && finish_copy<PerThread>(to.type, from.type, route);
+  return queued && finish_copy<PerThread>(to.type, route, caller);
 }
 
 template <typename Memory, typename = void>
@@ -152,11 +152,13 @@ inline constexpr bool is_pitched<Memory, decltype(void(std::declval<Memory&>().s
 
 // Anything that can be copied, as a Span, a PitchedSpan or an ArrayBox.
 template <typename Memory>
-auto plain_view(Memory& memory) {
+CUDALOAD_LOCAL auto plain_view(Memory& memory, [[maybe_unused]] Caller caller) {
   if constexpr (std::is_same_v<const Memory, const ArrayBox>) {
     return memory;
   } else if constexpr (std::is_convertible_v<Memory&, CUarray>) {
-    return ArrayView(static_cast<CUarray>(memory)).box();
+    ArrayBox box = ArrayView(static_cast<CUarray>(memory)).box(caller);
+    box.failed = box.failed || has_failed(memory);
+    return box;
   } else if constexpr (is_pitched<Memory>) {
     return PitchedSpan<typename Memory::element_type>(memory);
   } else {
@@ -164,8 +166,14 @@ auto plain_view(Memory& memory) {
   }
 }
 
+template <typename Memory>
+CUDALOAD_LOCAL bool cannot_be_copied(const Memory& memory) noexcept {
+  return has_failed(memory);
+}
+CUDALOAD_LOCAL inline bool cannot_be_copied(const ArrayBox& box) noexcept { return box.failed; }
+
 template <bool PerThread, typename To, typename From>
-bool copy_views(const To& to, const From& from, const Route& route) {
+CUDALOAD_LOCAL bool copy_views(const To& to, const From& from, const Route& route, Caller caller) {
   constexpr bool to_array = std::is_same_v<To, ArrayBox>;
   constexpr bool from_array = std::is_same_v<From, ArrayBox>;
   if constexpr (!to_array) {
@@ -176,17 +184,23 @@ bool copy_views(const To& to, const From& from, const Route& route) {
         std::is_same_v<const typename To::element_type, const typename From::element_type>,
         "The element types differ. as<T>() views a span as another type.");
   }
+  if (cannot_be_copied(to) || cannot_be_copied(from)) return refuse_failed("copy", caller);
   if constexpr (to_array || from_array || is_pitched<To> || is_pitched<From>) {
-    return copy_rows<PerThread>(side_of(to), side_of(from), route);
+    return copy_rows<PerThread>(side_of(to, caller), side_of(from, caller), route, caller);
   } else {
     if (to.size() != from.size()) {
-      return CUDALOAD_REJECT(CUDA_ERROR_INVALID_VALUE, "copy", "The source has ", from.size(),
+      return CUDALOAD_REFUSE(CUDA_ERROR_INVALID_VALUE, "copy", "The source has ", from.size(),
                              " elements and the destination ", to.size(), ".");
     }
     std::size_t bytes = 0;
-    return to.empty() || (multiply(to.size(), sizeof(*to.data()), bytes) &&
-                          copy_bytes<PerThread>(to, from, bytes, route) &&
-                          finish_copy<PerThread>(To::memory_type, From::memory_type, route));
+    if (to.empty()) return true;
+    if (!multiply(to.size(), sizeof(*to.data()), bytes, caller)) return false;
+    if (To::memory_type == From::memory_type && !route.peer &&
+        (to.get() - from.get() < bytes || from.get() - to.get() < bytes))
+      return CUDALOAD_REFUSE(CUDA_ERROR_INVALID_VALUE, "copy", "The two sides overlap.");
+    return (route.on_stream || may_block<PerThread>("copy", caller)) &&
+           copy_bytes<PerThread>(to, from, bytes, route, caller) &&
+           finish_copy<PerThread>(To::memory_type, route, caller);
   }
 }
 

@@ -13,43 +13,44 @@ namespace graphics {
 /** Imported memory that someone else owns. It converts to and from `CUexternalMemory`. */
 class ExternalMemoryView : public HandleView<CUexternalMemory> {
  public:
-  using HandleView::HandleView;
-  CUDALOAD_NO_VIEW_OF_TEMPORARY(ExternalMemoryView);
-  ExternalMemoryView() = default;
+  CUDALOAD_HANDLE_VIEW(ExternalMemoryView, CUexternalMemory);
 
   /** `count` elements from `offset` bytes on, as a buffer that keeps the import alive. It is an
    *  error if they are not all within the memory, or the offset is not aligned for them.
    */
   template <typename T = std::uint8_t>
-  [[nodiscard]] DeviceBuffer<T> buffer(std::size_t count, std::size_t offset = 0) const {
+  [[nodiscard]] CUDALOAD_LOCAL DeviceBuffer<T> buffer(std::size_t count, std::size_t offset = 0,
+                                                      Caller caller = Caller::here()) const {
     if (offset % alignof(T) != 0) {
-      CUDALOAD_REJECT(CUDA_ERROR_INVALID_VALUE, "buffer", "Offset ", offset,
+      CUDALOAD_REFUSE(CUDA_ERROR_INVALID_VALUE, "buffer", "Offset ", offset,
                       " is not a multiple of ", alignof(T), ".");
-      return {};
+      return cudaload::detail::failed<DeviceBuffer<T>>();
     }
     CUDA_EXTERNAL_MEMORY_BUFFER_DESC part{};
     part.offset = offset;
-    part.size = cudaload::detail::bytes_for<T>(count);
+    part.size = cudaload::detail::bytes_for<T>(count, caller);
     CUdeviceptr address = 0;
     const bool made =
-        part.size != 0 && CUDALOAD_CHECK(cuExternalMemoryGetMappedBuffer(&address, get(), &part),
-                                         {part.size, " bytes from ", offset, " on."});
-    return made ? DeviceBuffer<T>::adopt({address, count}, nullptr, {get()}) : DeviceBuffer<T>();
+        part.size != 0 && CUDALOAD_CALL(cuExternalMemoryGetMappedBuffer(&address, get(), &part),
+                                        {part.size, " bytes from ", offset, " on."});
+    if (!made && count != 0) return cudaload::detail::failed<DeviceBuffer<T>>();
+    return made ? DeviceBuffer<T>::adopt({address, count}, nullptr, {get()}, caller)
+                : DeviceBuffer<T>();
   }
 
   /** An image, as an array that keeps the import alive. The shape must be the exporter's, with
    *  `CUDA_ARRAY3D_COLOR_ATTACHMENT` for a render target; see array_of().
    */
-  [[nodiscard]] MipmappedArray mipmapped_array(const CUDA_ARRAY3D_DESCRIPTOR& shape,
-                                               unsigned levels = 1, std::size_t offset = 0) const {
+  [[nodiscard]] CUDALOAD_LOCAL MipmappedArray
+  mipmapped_array(const CUDA_ARRAY3D_DESCRIPTOR& shape, unsigned levels = 1, std::size_t offset = 0,
+                  Caller caller = Caller::here()) const {
     CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC image{};
     image.offset = offset;
     image.arrayDesc = shape;
     image.numLevels = levels;
     CUmipmappedArray array = nullptr;
-    const bool made =
-        CUDALOAD_CHECK(cuExternalMemoryGetMappedMipmappedArray(&array, get(), &image));
-    return made ? MipmappedArray::adopt(array, nullptr, {get()}) : MipmappedArray();
+    const bool made = CUDALOAD_CALL(cuExternalMemoryGetMappedMipmappedArray(&array, get(), &image));
+    return made ? MipmappedArray::adopt(array, nullptr, {get()}, caller) : MipmappedArray();
   }
 };
 
@@ -58,45 +59,43 @@ class ExternalMemoryView : public HandleView<CUexternalMemory> {
  */
 class ExternalSemaphoreView : public HandleView<CUexternalSemaphore> {
  public:
-  using HandleView::HandleView;
-  CUDALOAD_NO_VIEW_OF_TEMPORARY(ExternalSemaphoreView);
-  ExternalSemaphoreView() = default;
+  CUDALOAD_HANDLE_VIEW(ExternalSemaphoreView, CUexternalSemaphore);
 
   // NOLINTBEGIN(modernize-use-nodiscard)
   /** Signals it once the stream's earlier work is done. */
   template <bool = CUDALOAD_PER_THREAD_STREAM>
-  bool signal(const StreamView& stream = {}, std::uint64_t value = 0) const {
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool signal(const StreamView& stream = {},
+                                               std::uint64_t value = 0,
+                                               Caller caller = Caller::here()) const {
     CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS how{};
     how.params.fence.value = how.params.keyedMutex.key = value;
     CUexternalSemaphore raw = get();
-    return CUDALOAD_CHECK(cuSignalExternalSemaphoresAsync(&raw, &how, 1, stream));
+    return CUDALOAD_CALL(cuSignalExternalSemaphoresAsync(&raw, &how, 1, stream));
   }
   /** Makes the stream's later work wait for it. A binary semaphore's signal must have been
    *  submitted already. Only a keyed mutex can time out.
    */
   template <bool = CUDALOAD_PER_THREAD_STREAM>
-  bool wait(const StreamView& stream = {}, std::uint64_t value = 0,
-            unsigned timeout_ms = ~0U) const {
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool wait(const StreamView& stream = {}, std::uint64_t value = 0,
+                                             unsigned timeout_ms = ~0U,
+                                             Caller caller = Caller::here()) const {
     CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS how{};
     how.params.fence.value = how.params.keyedMutex.key = value;
     how.params.keyedMutex.timeoutMs = timeout_ms;
     CUexternalSemaphore raw = get();
-    return CUDALOAD_CHECK(cuWaitExternalSemaphoresAsync(&raw, &how, 1, stream));
+    return CUDALOAD_CALL(cuWaitExternalSemaphoresAsync(&raw, &how, 1, stream));
   }
   // NOLINTEND(modernize-use-nodiscard)
 };
 
 namespace detail {
 
-struct ExternalMemoryTraits : OwnerTraits<ExternalMemoryView> {
-  static constexpr const char* call = "cuDestroyExternalMemory";
-  static ResourceKey key(const View& memory) noexcept { return {memory.get()}; }
-  static CUresult destroy(const View& memory) noexcept { return cuDestroyExternalMemory(memory); }
-};
+using ExternalMemoryTraits =
+    cudaload::detail::BuiltInTraits<ExternalMemoryView, CUDALOAD_KIND_EXTERNAL_MEMORY>;
 
 struct ExternalSemaphoreTraits : OwnerTraits<ExternalSemaphoreView> {
   static constexpr const char* call = "cuDestroyExternalSemaphore";
-  static CUresult destroy(const View& semaphore) noexcept {
+  CUDALOAD_LOCAL static CUresult destroy(const View& semaphore) noexcept {
     return cuDestroyExternalSemaphore(semaphore);
   }
 };
@@ -106,38 +105,45 @@ struct ExternalSemaphoreTraits : OwnerTraits<ExternalSemaphoreView> {
 /** Owns an import of memory. */
 class ExternalMemory : public Owner<ExternalMemory, detail::ExternalMemoryTraits> {
  public:
-  using Owner::Owner;
+  CUDALOAD_OWNER(ExternalMemory);
+  /** Owns nothing. */
+  CUDALOAD_LOCAL ExternalMemory() = default;
 
   /** Imports any kind that the C API can describe. */
-  explicit ExternalMemory(const CUDA_EXTERNAL_MEMORY_HANDLE_DESC& exported) {
+  CUDALOAD_LOCAL explicit ExternalMemory(const CUDA_EXTERNAL_MEMORY_HANDLE_DESC& exported,
+                                         Caller caller = Caller::here()) {
     CUexternalMemory memory = nullptr;
-    if (CUDALOAD_CHECK(
-            cuImportExternalMemory(&memory, &exported),
-            {"Type ", static_cast<int>(exported.type), ", ", exported.size, " bytes."})) {
-      own(memory);
+    if (CUDALOAD_CALL(cuImportExternalMemory(&memory, &exported),
+                      {"Type ", static_cast<int>(exported.type), ", ", exported.size, " bytes."})) {
+      own(caller, memory);
     }
   }
 
   /** From `vkGetMemoryFdKHR`. The size and `dedicated` must be those of the allocation. */
-  [[nodiscard]] static ExternalMemory from_fd(int fd, std::size_t bytes, bool dedicated = false) {
+  [[nodiscard]] CUDALOAD_LOCAL static ExternalMemory from_fd(int fd, std::size_t bytes,
+                                                             bool dedicated = false,
+                                                             Caller caller = Caller::here()) {
     auto exported = describe(CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD, bytes, dedicated);
     exported.handle.fd = fd;
-    return ExternalMemory(exported);
+    return ExternalMemory(exported, caller);
   }
   /** From a Windows handle. Direct3D's resources count as dedicated without being told. */
-  [[nodiscard]] static ExternalMemory from_win32(CUexternalMemoryHandleType type, void* handle,
-                                                 std::size_t bytes, bool dedicated = false) {
+  [[nodiscard]] CUDALOAD_LOCAL static ExternalMemory from_win32(CUexternalMemoryHandleType type,
+                                                                void* handle, std::size_t bytes,
+                                                                bool dedicated = false,
+                                                                Caller caller = Caller::here()) {
     auto exported = describe(type, bytes,
                              dedicated || type == CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_RESOURCE ||
                                  type == CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE ||
                                  type == CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE_KMT);
     exported.handle.win32.handle = handle;
-    return ExternalMemory(exported);
+    return ExternalMemory(exported, caller);
   }
 
  private:
-  static CUDA_EXTERNAL_MEMORY_HANDLE_DESC describe(CUexternalMemoryHandleType type,
-                                                   std::size_t bytes, bool dedicated) noexcept {
+  CUDALOAD_LOCAL static CUDA_EXTERNAL_MEMORY_HANDLE_DESC describe(CUexternalMemoryHandleType type,
+                                                                  std::size_t bytes,
+                                                                  bool dedicated) noexcept {
     CUDA_EXTERNAL_MEMORY_HANDLE_DESC exported{};
     exported.type = type;
     exported.size = bytes;
@@ -149,32 +155,36 @@ class ExternalMemory : public Owner<ExternalMemory, detail::ExternalMemoryTraits
 /** Owns an import of a semaphore. The driver needs its signals and waits done before it ends. */
 class ExternalSemaphore : public Owner<ExternalSemaphore, detail::ExternalSemaphoreTraits> {
  public:
-  using Owner::Owner;
+  CUDALOAD_OWNER(ExternalSemaphore);
+  /** Owns nothing. */
+  CUDALOAD_LOCAL ExternalSemaphore() = default;
 
   /** Imports any kind that the C API can describe. */
-  explicit ExternalSemaphore(const CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC& exported) {
+  CUDALOAD_LOCAL explicit ExternalSemaphore(const CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC& exported,
+                                            Caller caller = Caller::here()) {
     CUexternalSemaphore semaphore = nullptr;
-    if (CUDALOAD_CHECK(cuImportExternalSemaphore(&semaphore, &exported),
-                       {"Type ", static_cast<int>(exported.type), "."})) {
-      own(semaphore);
+    if (CUDALOAD_CALL(cuImportExternalSemaphore(&semaphore, &exported),
+                      {"Type ", static_cast<int>(exported.type), "."})) {
+      own(caller, semaphore);
     }
   }
 
   /** A binary or timeline semaphore from `vkGetSemaphoreFdKHR`. */
-  [[nodiscard]] static ExternalSemaphore from_fd(int fd, bool timeline = false) {
+  [[nodiscard]] CUDALOAD_LOCAL static ExternalSemaphore from_fd(int fd, bool timeline = false,
+                                                                Caller caller = Caller::here()) {
     CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC exported{};
     exported.type = timeline ? CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD
                              : CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD;
     exported.handle.fd = fd;
-    return ExternalSemaphore(exported);
+    return ExternalSemaphore(exported, caller);
   }
   /** From a Windows handle, such as that of a Direct3D 12 fence. */
-  [[nodiscard]] static ExternalSemaphore from_win32(CUexternalSemaphoreHandleType type,
-                                                    void* handle) {
+  [[nodiscard]] CUDALOAD_LOCAL static ExternalSemaphore from_win32(
+      CUexternalSemaphoreHandleType type, void* handle, Caller caller = Caller::here()) {
     CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC exported{};
     exported.type = type;
     exported.handle.win32.handle = handle;
-    return ExternalSemaphore(exported);
+    return ExternalSemaphore(exported, caller);
   }
 };
 

@@ -13,34 +13,38 @@ namespace graphics {
 /** A mapping that someone else owns. What it gives is valid only while that lasts. */
 class MappingView : public HandleView<CUgraphicsResource> {
  public:
-  MappingView() = default;
+  CUDALOAD_LOCAL MappingView() = default;
   /** A resource that is mapped, and the stream on which to unmap it. */
-  MappingView(CUgraphicsResource mapped, CUstream on) noexcept : HandleView(mapped), stream_(on) {}
+  CUDALOAD_LOCAL MappingView(CUgraphicsResource mapped, CUstream on) noexcept
+      : HandleView(mapped), stream_(on) {}
   CUDALOAD_NO_VIEW_OF_TEMPORARY(MappingView);
 
   /** A buffer's memory. It is an error for an image, or if that is not whole elements. */
   template <typename T = std::uint8_t>
-  [[nodiscard]] DeviceSpan<T> buffer() const {
+  [[nodiscard]] CUDALOAD_LOCAL DeviceSpan<T> buffer(Caller caller = Caller::here()) const& {
     CUdeviceptr address = 0;
     std::size_t bytes = 0;
-    if (!CUDALOAD_CHECK(cuGraphicsResourceGetMappedPointer(&address, &bytes, get()))) return {};
-    return DeviceSpan<std::uint8_t>(address, bytes).as<T>();
+    if (!CUDALOAD_CALL(cuGraphicsResourceGetMappedPointer(&address, &bytes, get())))
+      return cudaload::detail::failed<DeviceSpan<T>>();
+    return DeviceSpan<std::uint8_t>(address, bytes).as<T>(caller);
   }
   /** One layer or cube face of an image, at one mipmap level. It is an error for a buffer. */
-  [[nodiscard]] ArrayView array(unsigned layer = 0, unsigned level = 0) const {
+  [[nodiscard]] CUDALOAD_LOCAL ArrayView array(unsigned layer = 0, unsigned level = 0,
+                                               Caller caller = Caller::here()) const& {
     CUarray value = nullptr;
-    CUDALOAD_CHECK(cuGraphicsSubResourceGetMappedArray(&value, get(), layer, level),
-                   {"Layer ", layer, ", level ", level, "."});
-    return value;
+    CUDALOAD_CALL(cuGraphicsSubResourceGetMappedArray(&value, get(), layer, level),
+                  {"Layer ", layer, ", level ", level, "."});
+    return value != nullptr ? ArrayView(value) : cudaload::detail::failed<ArrayView>();
   }
   /** All levels of an image. It is an error for a buffer. */
-  [[nodiscard]] MipmappedArrayView mipmapped_array() const {
+  [[nodiscard]] CUDALOAD_LOCAL MipmappedArrayView
+  mipmapped_array(Caller caller = Caller::here()) const& {
     CUmipmappedArray value = nullptr;
-    CUDALOAD_CHECK(cuGraphicsResourceGetMappedMipmappedArray(&value, get()));
+    CUDALOAD_CALL(cuGraphicsResourceGetMappedMipmappedArray(&value, get()));
     return value;
   }
   /** The stream whose work the graphics API will wait for. */
-  [[nodiscard]] StreamView stream() const noexcept { return stream_; }
+  [[nodiscard]] CUDALOAD_LOCAL StreamView stream() const noexcept { return stream_; }
 
  private:
   CUstream stream_ = nullptr;
@@ -50,9 +54,12 @@ namespace detail {
 
 struct MappingTraits : OwnerTraits<MappingView> {
   static constexpr const char* call = "cuGraphicsUnmapResources";
-  static CUresult destroy(const View& mapping) noexcept {
+  CUDALOAD_LOCAL static CUresult destroy(const View& mapping) noexcept {
     CUgraphicsResource resource = mapping;
-    return cuGraphicsUnmapResources(1, &resource, mapping.stream());
+    // This may be another thread, with another per-thread stream. The legacy one waits for all.
+    CUstream stream = mapping.stream().get();
+    return cuGraphicsUnmapResources(1, &resource,
+                                    stream == CU_STREAM_PER_THREAD ? CU_STREAM_LEGACY : stream);
   }
 };
 
@@ -60,10 +67,12 @@ struct MappingTraits : OwnerTraits<MappingView> {
 struct StreamHoldTraits : OwnerTraits<StreamView> {
   static constexpr bool in_context = false;
   static constexpr const char* call = "";
-  static CUresult destroy(const View& /*stream*/) noexcept { return CUDA_SUCCESS; }
+  CUDALOAD_LOCAL static CUresult destroy(const View& /*stream*/) noexcept { return CUDA_SUCCESS; }
 };
 struct StreamHold : Owner<StreamHold, StreamHoldTraits> {
-  using Owner::Owner;
+  CUDALOAD_OWNER(StreamHold);
+  /** Owns nothing. */
+  CUDALOAD_LOCAL StreamHold() = default;
 };
 
 }  // namespace detail
@@ -73,25 +82,30 @@ struct StreamHold : Owner<StreamHold, StreamHoldTraits> {
  */
 class Mapping : public Owner<Mapping, detail::MappingTraits> {
  public:
-  using Owner::Owner;
+  /** Owns nothing. */
+  CUDALOAD_LOCAL explicit Mapping(NoHandle /*tag*/) noexcept {}
+  CUDALOAD_NOT_ON_TEMPORARY(Mapping, buffer, Caller caller = Caller::here());
+  CUDALOAD_NOT_ON_TEMPORARY(Mapping, array, unsigned = 0, unsigned = 0,
+                            Caller caller = Caller::here());
+  CUDALOAD_NOT_ON_TEMPORARY(Mapping, mipmapped_array, Caller caller = Caller::here());
 
   /** It is an error if the resource is mapped already. */
   template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
-  explicit Mapping(const ResourceView& resource, const StreamView& on = {}) {
+  CUDALOAD_LOCAL explicit Mapping(const ResourceView& resource, const StreamView& on = {},
+                                  Caller caller = Caller::here()) {
     // The unmapping is compiled once for all source files, so the default stream needs its name.
-    CUstream named = on;
-    if (!on) named = PerThread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
-    hold_ = detail::StreamHold::adopt(named, nullptr, {on.get()});
+    CUstream named = cudaload::detail::named<PerThread>(on);
+    hold_ = detail::StreamHold::adopt(named, nullptr, {on.get()}, caller);
     CUgraphicsResource raw = resource;
-    if (hold_ && CUDALOAD_CHECK(cuGraphicsMapResources(1, &raw, named))) {
-      own({raw, named}, nullptr, {raw});
+    if (hold_ && CUDALOAD_CALL(cuGraphicsMapResources(1, &raw, named))) {
+      own(caller, {raw, named}, nullptr, {raw});
     }
   }
-  Mapping() = default;
-  Mapping(Mapping&&) noexcept = default;
-  Mapping& operator=(Mapping&&) noexcept = default;
+  CUDALOAD_LOCAL Mapping() = default;
+  CUDALOAD_LOCAL Mapping(Mapping&&) noexcept = default;
+  CUDALOAD_LOCAL Mapping& operator=(Mapping&&) noexcept = default;
   /** Unmaps. Never throws; see take_error(). */
-  ~Mapping() { const Owner before_the_stream(std::move(*this)); }
+  CUDALOAD_LOCAL ~Mapping() { const Owner before_the_stream(std::move(*this)); }
 
  private:
   detail::StreamHold hold_;

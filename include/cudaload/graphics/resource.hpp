@@ -38,21 +38,21 @@ namespace graphics {
 /** A registration that someone else owns. It converts to and from `CUgraphicsResource`. */
 class ResourceView : public HandleView<CUgraphicsResource> {
  public:
-  using HandleView::HandleView;
-  CUDALOAD_NO_VIEW_OF_TEMPORARY(ResourceView);
-  ResourceView() = default;
+  CUDALOAD_HANDLE_VIEW(ResourceView, CUgraphicsResource);
 
   /** Sets the `CU_GRAPHICS_MAP_RESOURCE_FLAGS_*` of later mappings. */
-  bool set_map_flags(unsigned flags) const {  // NOLINT(*-nodiscard)
-    return CUDALOAD_CHECK(cuGraphicsResourceSetMapFlags(get(), flags));
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool set_map_flags(
+      unsigned flags, Caller caller = Caller::here()) const {  // NOLINT(*-nodiscard)
+    return CUDALOAD_CALL(cuGraphicsResourceSetMapFlags(get(), flags));
   }
 
 #ifndef _WIN32
   /** The planes of an EGL image, which needs no Mapping. Include `cudaEGL.h` to call it. */
   template <typename EglFrame = CUeglFrame_st>
-  [[nodiscard]] EglFrame egl_frame(unsigned layer = 0, unsigned level = 0) const {
+  [[nodiscard]] CUDALOAD_LOCAL EglFrame egl_frame(unsigned layer = 0, unsigned level = 0,
+                                                  Caller caller = Caller::here()) const {
     EglFrame frame{};
-    CUDALOAD_CHECK(cuGraphicsResourceGetMappedEglFrame(&frame, get(), layer, level));
+    CUDALOAD_CALL(cuGraphicsResourceGetMappedEglFrame(&frame, get(), layer, level));
     return frame;
   }
 #endif
@@ -60,13 +60,8 @@ class ResourceView : public HandleView<CUgraphicsResource> {
 
 namespace detail {
 
-struct ResourceTraits : OwnerTraits<ResourceView> {
-  static constexpr const char* call = "cuGraphicsUnregisterResource";
-  static ResourceKey key(const View& resource) noexcept { return {resource.get()}; }
-  static CUresult destroy(const View& resource) noexcept {
-    return cuGraphicsUnregisterResource(resource);
-  }
-};
+using ResourceTraits =
+    cudaload::detail::BuiltInTraits<ResourceView, CUDALOAD_KIND_GRAPHICS_RESOURCE>;
 
 }  // namespace detail
 
@@ -75,67 +70,82 @@ struct ResourceTraits : OwnerTraits<ResourceView> {
  */
 class Resource : public Owner<Resource, detail::ResourceTraits> {
  public:
-  using Owner::Owner;
+  CUDALOAD_OWNER(Resource);
+  /** Owns nothing. */
+  CUDALOAD_LOCAL Resource() = default;
 
   /** An OpenGL buffer object that has storage. */
-  [[nodiscard]] static Resource gl_buffer(unsigned buffer, unsigned flags = 0) {
+  [[nodiscard]] CUDALOAD_LOCAL static Resource gl_buffer(unsigned buffer, unsigned flags = 0,
+                                                         Caller caller = Caller::here()) {
     CUgraphicsResource raw = nullptr;
-    const bool made = CUDALOAD_CHECK(cuGraphicsGLRegisterBuffer(&raw, buffer, flags),
-                                     {"Buffer ", buffer, gl_hint});
-    return made ? adopt(raw) : Resource();
+    const bool made = CUDALOAD_CALL(cuGraphicsGLRegisterBuffer(&raw, buffer, flags),
+                                    {"Buffer ", buffer, gl_hint()});
+    return made ? adopt(raw, nullptr, {}, caller) : Resource();
   }
   /** An OpenGL texture or renderbuffer, with its target, such as `GL_TEXTURE_2D`. A Surface on it
    *  needs `CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST`.
    */
-  [[nodiscard]] static Resource gl_image(unsigned image, unsigned target, unsigned flags = 0) {
+  [[nodiscard]] CUDALOAD_LOCAL static Resource gl_image(unsigned image, unsigned target,
+                                                        unsigned flags = 0,
+                                                        Caller caller = Caller::here()) {
     CUgraphicsResource raw = nullptr;
-    const bool made = CUDALOAD_CHECK(cuGraphicsGLRegisterImage(&raw, image, target, flags),
-                                     {"Image ", image, gl_hint});
-    return made ? adopt(raw) : Resource();
+    const bool made = CUDALOAD_CALL(cuGraphicsGLRegisterImage(&raw, image, target, flags),
+                                    {"Image ", image, gl_hint()});
+    return made ? adopt(raw, nullptr, {}, caller) : Resource();
   }
 
 #ifdef _WIN32
   /** A Direct3D 9 buffer, surface or texture. */
-  [[nodiscard]] static Resource d3d9(IDirect3DResource9* resource, unsigned flags = 0) {
-    return make("cuGraphicsD3D9RegisterResource", cuGraphicsD3D9RegisterResource, resource, flags);
+  [[nodiscard]] static Resource d3d9(IDirect3DResource9* resource, unsigned flags = 0,
+                                     Caller caller = Caller::here()) {
+    return make("cuGraphicsD3D9RegisterResource", cuGraphicsD3D9RegisterResource, resource, flags,
+                caller);
   }
   /** A Direct3D 10 buffer or texture. */
-  [[nodiscard]] static Resource d3d10(ID3D10Resource* resource, unsigned flags = 0) {
-    return make("cuGraphicsD3D10RegisterResource", cuGraphicsD3D10RegisterResource, resource,
-                flags);
+  [[nodiscard]] static Resource d3d10(ID3D10Resource* resource, unsigned flags = 0,
+                                      Caller caller = Caller::here()) {
+    return make("cuGraphicsD3D10RegisterResource", cuGraphicsD3D10RegisterResource, resource, flags,
+                caller);
   }
   /** A Direct3D 11 buffer or texture. */
-  [[nodiscard]] static Resource d3d11(ID3D11Resource* resource, unsigned flags = 0) {
-    return make("cuGraphicsD3D11RegisterResource", cuGraphicsD3D11RegisterResource, resource,
-                flags);
+  [[nodiscard]] static Resource d3d11(ID3D11Resource* resource, unsigned flags = 0,
+                                      Caller caller = Caller::here()) {
+    return make("cuGraphicsD3D11RegisterResource", cuGraphicsD3D11RegisterResource, resource, flags,
+                caller);
   }
 #else
   /** An `EGLImage`; see egl_frame(). */
-  [[nodiscard]] static Resource egl_image(void* image, unsigned flags = 0) {
-    return make("cuGraphicsEGLRegisterImage", cuGraphicsEGLRegisterImage, image, flags);
+  [[nodiscard]] CUDALOAD_LOCAL static Resource egl_image(void* image, unsigned flags = 0,
+                                                         Caller caller = Caller::here()) {
+    return make("cuGraphicsEGLRegisterImage", cuGraphicsEGLRegisterImage, image, flags, caller);
   }
   /** A `VdpVideoSurface`. */
-  [[nodiscard]] static Resource vdpau_video_surface(unsigned surface, unsigned flags = 0) {
+  [[nodiscard]] CUDALOAD_LOCAL static Resource vdpau_video_surface(unsigned surface,
+                                                                   unsigned flags = 0,
+                                                                   Caller caller = Caller::here()) {
     return make("cuGraphicsVDPAURegisterVideoSurface", cuGraphicsVDPAURegisterVideoSurface, surface,
-                flags);
+                flags, caller);
   }
   /** A `VdpOutputSurface`. */
-  [[nodiscard]] static Resource vdpau_output_surface(unsigned surface, unsigned flags = 0) {
+  [[nodiscard]] CUDALOAD_LOCAL static Resource vdpau_output_surface(
+      unsigned surface, unsigned flags = 0, Caller caller = Caller::here()) {
     return make("cuGraphicsVDPAURegisterOutputSurface", cuGraphicsVDPAURegisterOutputSurface,
-                surface, flags);
+                surface, flags, caller);
   }
 #endif
 
  private:
-  static constexpr const char* gl_hint =
-      " must have storage, in an OpenGL context that is current and on an NVIDIA GPU.";
+  CUDALOAD_LOCAL static constexpr const char* gl_hint() noexcept {
+    return " must have storage, in an OpenGL context that is current and on an NVIDIA GPU.";
+  }
 
   template <typename Register, typename Object>
-  static Resource make(const char* call, Register function, Object object, unsigned flags) {
+  CUDALOAD_LOCAL static Resource make(const char* call, Register function, Object object,
+                                      unsigned flags, Caller caller) {
     CUgraphicsResource raw = nullptr;
     const bool made =
-        cudaload::detail::check({call, __FILE__, __LINE__}, function(&raw, object, flags));
-    return made ? adopt(raw) : Resource();
+        cudaload::detail::check({call, caller.file, caller.line}, function(&raw, object, flags));
+    return made ? adopt(raw, nullptr, {}, caller) : Resource();
   }
 };
 

@@ -16,7 +16,7 @@
 CUDALOAD_BEGIN_NAMESPACE
 
 /** As init(), and also loads the decoder's library, libnvcuvid, on which the status reports. */
-inline Status init_video(int version = CUDA_VERSION, Options options = {}) noexcept {
+inline LoadStatus init_video(int version = CUDA_VERSION, Options options = {}) noexcept {
   options.library = Library::video_decode;
   return init(version, options, false);
 }
@@ -28,12 +28,12 @@ inline Status init_video(int version = CUDA_VERSION, Options options = {}) noexc
  *  or 0 to accept any. NVENC refuses a program that is newer than the driver, so that gives the
  *  reason `driver_too_old`.
  */
-CUDALOAD_LOCAL inline Status init_video_encode(int version = CUDA_VERSION, Options options = {},
-                                               int encode_api = CUDALOAD_ENCODE_API) noexcept {
+CUDALOAD_LOCAL inline LoadStatus init_video_encode(int version = CUDA_VERSION, Options options = {},
+                                                   int encode_api = CUDALOAD_ENCODE_API) noexcept {
   options.library = Library::video_encode;
   cudaload_options converted = detail::convert(options, false);
   converted.minimum_library_version = static_cast<std::size_t>(encode_api);
-  return Status(*cudaload_init(version, &converted));
+  return LoadStatus(*cudaload_init(version, &converted));
 }
 
 CUDALOAD_END_NAMESPACE

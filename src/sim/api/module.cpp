@@ -194,6 +194,25 @@ CUDALOAD_MODEL(cuFuncGetName, Call& call, const char** out, CUfunction handle) {
   call.at(out) = call.get<Function>(handle)->name.c_str();
 }
 
+// Programs find the end of the parameters by asking for one more, so that is no finding.
+CUDALOAD_MODEL(cuFuncGetParamInfo, Call& call, CUfunction handle, std::size_t index,
+               std::size_t* offset, std::size_t* size) {
+  const Ref<Function> function = call.get<Function>(handle);
+  const bool is_ptx = call.get<Module>(pointer_to<CUmodule>(function->module))->is_ptx;
+  const auto& parameters =
+      is_ptx ? function->parameters : call.state.kernels.at(function->name)->parameters;
+  // A host function that takes only the launch stands for a kernel of any parameters.
+  if (!is_ptx && parameters.empty()) throw Failure{CUDA_ERROR_NOT_SUPPORTED};
+  if (index >= parameters.size()) throw Failure{CUDA_ERROR_INVALID_VALUE};
+  std::size_t start = 0;
+  for (std::size_t i = 0; i <= index; ++i) {
+    const std::size_t alignment = std::max<std::size_t>(parameters[i].alignment, 1);
+    start = (start + alignment - 1) / alignment * alignment + (i < index ? parameters[i].size : 0);
+  }
+  call.at(offset) = start;
+  put(size, parameters[index].size);
+}
+
 CUDALOAD_MODEL(cuFuncGetAttribute, Call& call, int* out, int attribute, CUfunction handle) {
   int& value = call.at(out);
   const Ref<Function> function = call.get<Function>(handle);

@@ -1,0 +1,3 @@
+#include "names.cuh"
+
+extern "C" __global__ void KERNEL() {}

@@ -1,0 +1,146 @@
+// What may happen while a stream is being captured, and updating the graph afterwards.
+#include <atomic>
+#include <thread>
+
+#include "support.hpp"
+
+using namespace cudaload;
+
+namespace {
+
+constexpr std::size_t pooled_bytes = std::size_t{4} << 20U;
+
+// Captures two fills with `meanwhile` between them, and checks that the graph does both.
+template <typename Action>
+void check_capture_holds(const StreamView& stream, Action meanwhile) {
+  const DeviceBuffer<int> numbers(2);
+  fill(numbers, 0);
+  const Graph graph = Graph::capture(stream, [&] {
+    fill(numbers.first(1), 1, stream);
+    meanwhile();
+    fill(numbers.subspan(1), 2, stream);
+  });
+  graph.instantiate().launch(stream);
+  ContextView::current().synchronize();
+  CHECK(test::download(numbers) == std::vector{1, 2});
+}
+
+}  // namespace
+
+GPU_CASE("A pooled buffer that ends during a capture is freed after it") {
+  const MemoryPool pool(Device::current());
+  const Stream blocking;
+  const Stream independent(CU_STREAM_NON_BLOCKING);
+  const Stream other;
+  for (CUstream captured : {blocking.get(), independent.get(), CU_STREAM_PER_THREAD}) {
+    for (CUstream source : {captured, CUstream{}, other.get()}) {
+      for (const int how : {0, 1, 2}) {
+        CAPTURE(captured, source, how);
+        auto buffer = pool.allocate<char>(pooled_bytes, source);
+        CHECK(pool.used_bytes() == pooled_bytes);
+        check_capture_holds(captured, [&] {
+          if (how == 0) buffer = {};
+          if (how == 1) std::thread([&] { buffer = {}; }).join();
+          if (how == 2) buffer.free_on(captured);
+        });
+        CHECK(pool.used_bytes() == 0);
+      }
+    }
+  }
+}
+
+GPU_CASE("A pooled buffer that ends during a raw capture is freed by the next wait") {
+  const MemoryPool pool(Device::current());
+  const Stream stream;
+  auto buffer = pool.allocate<char>(pooled_bytes, stream);
+  CUDALOAD_CHECK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+  buffer = {};
+  CUgraph graph = nullptr;
+  CUDALOAD_CHECK(cuStreamEndCapture(stream, &graph));
+  stream.synchronize();
+  CHECK(pool.used_bytes() == 0);
+  cuGraphDestroy(graph);
+}
+
+GPU_CASE("A graph allocates and frees the pooled buffers of its capture") {
+  const MemoryPool pool(Device::current());
+  const Stream own;
+  const DeviceBuffer<int> result(1);
+  for (CUstream stream : {own.get(), CU_STREAM_PER_THREAD}) {
+    fill(result, 0);
+    const Graph graph = Graph::capture(stream, [&] {
+      const auto scratch = pool.allocate<int>(1, stream);
+      fill(scratch, 7, stream);
+      copy(result, scratch, stream);
+    });
+    CHECK(graph.node_count() == 4);
+    const GraphExec step = graph.instantiate();
+    step.launch(stream);
+    step.launch(stream);
+    CHECK(read_value(result) == 7);
+
+    // Nothing was ever allocated for these, so nothing is reported.
+    PooledBuffer<int> outlasting;
+    CHECK_FALSE(Graph::capture(stream, [&] {
+      outlasting = pool.allocate<int>(1, stream);
+      return false;
+    }));
+  }
+}
+
+GPU_CASE("Pooled buffers end on another thread while captures begin and end") {
+  const MemoryPool pool(Device::current());
+  const Stream stream;
+  std::vector<PooledBuffer<char>> buffers(2000);
+  for (auto& buffer : buffers) buffer = pool.allocate<char>(256);
+  std::atomic<bool> done{false};
+  std::thread ending([&] {
+    buffers.clear();
+    done = true;
+  });
+  int spoiled = 0;
+  do {
+    if (test::error_if_any([&] { static_cast<void>(Graph::capture(stream, [] {})); })) ++spoiled;
+  } while (!done);
+  ending.join();
+  ContextView::current().synchronize();
+  CHECK(spoiled == 0);
+  CHECK(pool.used_bytes() == 0);
+}
+
+GPU_CASE("Another thread's blocking copy works during a capture, or names it and leaves it whole") {
+  const DeviceBuffer<int> number(1);
+  const ContextView context = ContextView::current();
+  for (const unsigned flags : {CU_STREAM_DEFAULT, CU_STREAM_NON_BLOCKING}) {
+    const Stream stream(flags);
+    std::array<Error, 2> errors;
+    check_capture_holds(stream, [&] {
+      std::thread([&] {
+        const CurrentContext scope(context);
+        errors = {test::error_if_any([&] { fill(number, 4); }),
+                  test::error_if_any([&] { write_value(number, 5); })};
+      }).join();
+    });
+    for (const Error& error : errors) {
+      if (flags == CU_STREAM_DEFAULT) CHECK_THAT(error.what(), test::says("is being captured"));
+      CHECK(static_cast<bool>(error) == (flags == CU_STREAM_DEFAULT));
+    }
+  }
+  CHECK(read_value(number) == 5);
+}
+
+GPU_CASE("An instantiated graph takes new arguments, and refuses another shape") {
+  const Module code = Module::load(test::kernels_ptx);
+  const auto bump = code.kernel<void(unsigned)>("bump");
+  const Stream stream;
+  const auto bumps = [&](int times, unsigned by) {
+    return Graph::capture(stream, [&] {
+      for (int i = 0; i < times; ++i) bump.launch({1, 1, 0, stream}, by);
+    });
+  };
+  const GraphExec step = bumps(2, 1).instantiate();
+  step.update(bumps(2, 100));
+  CHECK_SAYS("number or order", step.update(bumps(3, 1)));
+  step.launch(stream);
+  CHECK(read_value(code.global<unsigned>("counter")) == 205);
+}
