@@ -4,6 +4,8 @@ if(CUDALOAD_HAS_TOOLKIT)
   target_compile_definitions(bench_raii_calls PRIVATE HAS_CUDART)
 endif()
 
+cudaload_benchmark(raii_staging SOURCES staging.cpp LIBRARIES cudaload::cudaload)
+
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT CMAKE_CROSSCOMPILING AND UNIX)
   cudaload_benchmark(raii_compile SOURCES compile.cpp)
   target_compile_definitions(bench_raii_compile PRIVATE

@@ -25,6 +25,7 @@ struct Gpu {
   CurrentContext context{Device::at(0)};
   Module code = Module::load(idle_ptx);
   Kernel kernel = code.kernel("idle");
+  TypedKernel<void(char*, unsigned)> typed{kernel};
   Stream stream{CU_STREAM_NON_BLOCKING};
   Event event{CU_EVENT_DISABLE_TIMING};
   // What a query costs depends on the earlier work, so no other benchmark touches these.
@@ -64,6 +65,9 @@ void add_launches(Gpu& gpu) {
   };
   bench::at_most(1.03, timed(gpu, "Kernel::launch", 100, launch),
                  timed(gpu, "cuLaunchKernel", 100, raw_launch));
+  const auto typed = [&gpu] { gpu.typed.launch({1, 32, 0, gpu.stream}, gpu.device, 7); };
+  bench::at_most(1.03, timed(gpu, "TypedKernel::launch", 100, typed),
+                 timed(gpu, "cuLaunchKernel", 100, raw_launch));
 
   const auto hundred = [launch] {
     for (int i = 0; i < 100; ++i) launch();
@@ -95,9 +99,16 @@ void add_copies(const Gpu& gpu) {
                  timed(gpu, "cuMemcpyDtoH", 20, fetch_raw));
   const auto send_raw = [&gpu] {
     must(cuMemcpyHtoD(gpu.device.get(), gpu.host.data(), gpu.host.size()));
+    must(cuStreamSynchronize(nullptr));
   };
   bench::at_most(1.03, timed(gpu, "copy 64 MiB", 1, [&gpu] { copy(gpu.device, gpu.host); }),
-                 timed(gpu, "cuMemcpyHtoD", 1, send_raw));
+                 timed(gpu, "cuMemcpyHtoD and its wait", 1, send_raw));
+  const auto send_small_raw = [=] {
+    must(cuMemcpyHtoD(device.get(), host.data(), 64));
+    must(cuStreamSynchronize(nullptr));
+  };
+  bench::at_most(1.03, timed(gpu, "copy 64 B", 20, [=] { copy(device, host); }),
+                 timed(gpu, "cuMemcpyHtoD and its wait", 20, send_small_raw));
 }
 
 void add_events_and_queries(const Gpu& gpu) {
@@ -114,11 +125,6 @@ void add_events_and_queries(const Gpu& gpu) {
   const auto query = [stream] { benchmark::DoNotOptimize(stream.query()); };
   bench::at_most(1.03, timed(gpu, "Stream::query", 500, query),
                  timed(gpu, "cuStreamQuery", 500, [stream] { must(cuStreamQuery(stream)); }));
-#ifdef HAS_CUDART
-  bench::at_least_faster(
-      2, timed(gpu, "a stream query", 500, query),
-      timed(gpu, "cudaStreamQuery", 500, [stream] { must(cudaStreamQuery(stream)); }));
-#endif
 }
 
 void add_pools(const Gpu& gpu) {

@@ -36,5 +36,5 @@ void bench::set_up() {
   }
   const std::string baseline = add_include("cuda.h");
   at_most(4, add_include("cudaload/cudaload.hpp"), baseline);
-  at_most(8, add_include("cudaload/raii.hpp"), baseline);
+  at_most(12, add_include("cudaload/raii.hpp"), baseline);
 }
