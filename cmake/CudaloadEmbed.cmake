@@ -78,6 +78,8 @@ function(cudaload_embed target name source)
             -P "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
     DEPENDS "${source}" DEPFILE "${stem}.d" COMMENT "Embedding ${name}"
     COMMAND_EXPAND_LISTS VERBATIM)
-  target_sources(${target} PRIVATE "${stem}.h")
+  # A target of its own serves a target from another folder too.
+  add_custom_target(${target}_${name} DEPENDS "${stem}.h")
+  add_dependencies(${target} ${target}_${name})
   target_include_directories(${target} PRIVATE "${folder}")
 endfunction()

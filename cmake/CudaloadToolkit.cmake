@@ -1,6 +1,9 @@
 # nvcc, cudart and NVRTC, for the examples, tests and benchmarks that show cudaload beside them.
 # Those are left out unless CUDALOAD_HAS_TOOLKIT is true.
 
+# The headers that cudaload_embed makes, which clang-tidy needs too.
+add_custom_target(embedded_code)
+
 set(CUDALOAD_HAS_TOOLKIT FALSE)
 if(CUDALOAD_NVCC AND NOT CMAKE_CROSSCOMPILING AND NOT CUDALOAD_SANITIZE)
   find_package(CUDAToolkit QUIET)

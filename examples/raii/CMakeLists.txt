@@ -6,6 +6,7 @@ endif()
 
 cudaload_example(embedded_kernel embedded_kernel.cpp)
 cudaload_embed(embedded_kernel scale_code scale.cu ARCHITECTURES 75)
+add_dependencies(embedded_code embedded_kernel_scale_code)
 cudaload_example(device_abort device_abort.cu)
 if(TARGET CUDA::nvrtc)
   cudaload_example(nvrtc_launch nvrtc_launch.cpp)

@@ -146,14 +146,14 @@ class TypedKernel<void(Parameters...)> : public KernelView {
    *  grid does nothing.
    */
   template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
-  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool launch(const LaunchConfig& config,
-                                               const detail::Argument<Parameters>&... arguments,
-                                               Caller caller = Caller::here()) const {
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL_TEMPLATE bool launch(
+      const LaunchConfig& config, const detail::Argument<Parameters>&... arguments,
+      Caller caller = Caller::here()) const {
     return queue<PerThread, false>(config, caller, arguments...);
   }
   /** As launch(), for a kernel whose blocks wait for each other. */
   template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
-  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool launch_cooperative(
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL_TEMPLATE bool launch_cooperative(
       const LaunchConfig& config, const detail::Argument<Parameters>&... arguments,
       Caller caller = Caller::here()) const {
     return queue<PerThread, true>(config, caller, arguments...);
@@ -169,8 +169,9 @@ class TypedKernel<void(Parameters...)> : public KernelView {
   }
 
   template <bool PerThread, bool Cooperative>
-  [[nodiscard]] CUDALOAD_LOCAL bool queue(const LaunchConfig& config, Caller caller,
-                                          const detail::Argument<Parameters>&... arguments) const {
+  [[nodiscard]] CUDALOAD_LOCAL_TEMPLATE bool queue(
+      const LaunchConfig& config, Caller caller,
+      const detail::Argument<Parameters>&... arguments) const {
     if (((arguments.flaw != detail::Flaw::none) || ...))
       return detail::refuse_flaws(get(), caller, arguments.flaw...);
     return detail::queue<PerThread, Cooperative>(get(), config, caller, arguments.value...);

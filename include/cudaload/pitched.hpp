@@ -64,7 +64,7 @@ class PitchedSpan : public detail::Fallible {
         type_(where) {}
   /** Adds `const`. */
   template <typename U, typename = std::enable_if_t<std::is_same_v<T, const U>>>
-  CUDALOAD_LOCAL PitchedSpan(const PitchedSpan<U>& other) noexcept
+  CUDALOAD_LOCAL_TEMPLATE PitchedSpan(const PitchedSpan<U>& other) noexcept
       : PitchedSpan(other.get(), other.extent(), other.pitch(), other.type(), other.slice_rows()) {
     mark(*this, has_failed(other));
   }

@@ -20,7 +20,8 @@ class PooledSpan : public DeviceSpan<T> {
   CUDALOAD_LOCAL PooledSpan() = default;
   /** `count` elements from `cuMemAllocAsync` or `cuMemAllocFromPoolAsync`. */
   template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
-  CUDALOAD_LOCAL PooledSpan(CUdeviceptr address, std::size_t count, CUstream free_on) noexcept
+  CUDALOAD_LOCAL_TEMPLATE PooledSpan(CUdeviceptr address, std::size_t count,
+                                     CUstream free_on) noexcept
       : DeviceSpan<T>(address, count), stream_(detail::named<PerThread>(free_on)) {}
   CUDALOAD_NO_VIEW_OF_TEMPORARY(PooledSpan);
 
@@ -72,8 +73,8 @@ class PooledBuffer : public Owner<PooledBuffer<T>, detail::PooledTraits<T>> {
    *  refuses, it is still owned.
    */
   template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
-  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool free_on(const StreamView& last_user,
-                                                Caller caller = Caller::here()) {
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL_TEMPLATE bool free_on(const StreamView& last_user,
+                                                         Caller caller = Caller::here()) {
     if (!*this) return this->close(caller);
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     if (cuStreamIsCapturing(last_user, &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ||

@@ -32,7 +32,7 @@ class Span : public detail::Fallible {
   template <typename U, CUmemorytype From,
             typename = std::enable_if_t<std::is_same_v<T, U> || std::is_same_v<T, const U>>,
             typename = std::enable_if_t<detail::serves_as(From, Type)>>
-  CUDALOAD_LOCAL constexpr Span(const Span<U, From>& other) noexcept
+  CUDALOAD_LOCAL_TEMPLATE constexpr Span(const Span<U, From>& other) noexcept
       : Fallible(other), data_(other.data()), size_(other.size()) {}
   CUDALOAD_NO_VIEW_OF_TEMPORARY(Span);
 
@@ -73,7 +73,7 @@ class Span : public detail::Fallible {
   }
   /** The same bytes as elements of another type. It is an error if size or alignment do not fit. */
   template <typename U>
-  [[nodiscard]] CUDALOAD_LOCAL Span<U, Type> as(Caller caller = Caller::here()) const& {
+  [[nodiscard]] CUDALOAD_LOCAL_TEMPLATE Span<U, Type> as(Caller caller = Caller::here()) const& {
     static_assert(std::is_const_v<U> || !std::is_const_v<T>, "as() does not remove const.");
     if (detail::has_failed(*this)) return detail::failed<Span<U, Type>>();
     if (size_bytes() % sizeof(U) == 0 && get() % alignof(U) == 0)
@@ -85,17 +85,18 @@ class Span : public detail::Fallible {
 
   /** The first element. Device memory has no iterators, because the host cannot read it. */
   template <CUmemorytype Where = Type>
-  [[nodiscard]] CUDALOAD_LOCAL constexpr detail::OnHost<Where, T*> begin() const noexcept {
+  [[nodiscard]] CUDALOAD_LOCAL_TEMPLATE constexpr detail::OnHost<Where, T*> begin() const noexcept {
     return data_;
   }
   /** The end of the elements. */
   template <CUmemorytype Where = Type>
-  [[nodiscard]] CUDALOAD_LOCAL constexpr detail::OnHost<Where, T*> end() const noexcept {
+  [[nodiscard]] CUDALOAD_LOCAL_TEMPLATE constexpr detail::OnHost<Where, T*> end() const noexcept {
     return data_ + size_;
   }
   /** One element, unchecked. */
   template <CUmemorytype Where = Type>
-  CUDALOAD_LOCAL constexpr detail::OnHost<Where, T&> operator[](std::size_t index) const noexcept {
+  CUDALOAD_LOCAL_TEMPLATE constexpr detail::OnHost<Where, T&> operator[](
+      std::size_t index) const noexcept {
     return data_[index];
   }
 

@@ -9,6 +9,7 @@ constexpr unsigned relaxed_capture_mode = 2;
 constexpr unsigned buffer_id_attribute = 7;
 enum CaptureStatus : int { not_capturing, capturing, capture_spoiled };
 
+Optional has_buffer_ids("cuPointerGetAttribute");
 Optional has_capture_modes("cuThreadExchangeStreamCaptureMode");
 Optional has_context_ids("cuCtxGetId");
 
@@ -183,6 +184,7 @@ void note_capture(cudaload_resource& resource) noexcept {
 }
 
 bool allocate_witness(cudaload_resource& witness) noexcept {
+  if (!has_buffer_ids) return false;
   cudaload_failure ignored{};
   const InContext scope(witness.info.context, ignored);
   unsigned long long& address = witness.info.number;

@@ -32,6 +32,7 @@ if(CUDALOAD_HAS_TOOLKIT)
   target_sources(raii_test PRIVATE embedded_test.cpp)
   cudaload_embed(raii_test typed_ptx typed.cu PTX ARCHITECTURES 75)
   cudaload_embed(raii_test typed_fatbin typed.cu ARCHITECTURES 90 75)
+  add_dependencies(embedded_code raii_test_typed_ptx raii_test_typed_fatbin)
   add_dependencies(raii_test embedded_kernel)
 endif()
 

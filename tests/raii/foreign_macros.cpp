@@ -7,12 +7,16 @@
 #endif
 
 #ifdef _WIN32
-// MinGW's C++ library defines this, and MSVC's does not.
-#include <string>
-#undef NOMINMAX
+// MinGW's windows.h leaves out these two, which Microsoft's has. Its C++ library cannot bear them.
 #include <windows.h>
+
+#include <functional>
+#include <ostream>
+#include <string>
+#include <vector>
 #ifndef max
-#error "windows.h was meant to define max."
+#define max(a, b) (((a) > (b)) ? (a) : (b))
+#define min(a, b) (((a) < (b)) ? (a) : (b))
 #endif
 #else
 #include <X11/Xlib.h>

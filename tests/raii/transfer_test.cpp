@@ -145,13 +145,13 @@ GPU_CASE("A growing buffer keeps its address and its elements, and frees them al
   CUdeviceptr address = 0;
   std::size_t bytes = 0;
   {
-    GrowingBuffer<int> numbers(std::size_t{1} << 38U);
+    GrowingBuffer<unsigned> numbers(std::size_t{1} << 38U);
     address = numbers.get();
     CHECK(numbers.empty());
-    std::vector<int> expected;
-    for (const int count : {1, 1000, 600'000, 5, 3'000'000}) {
-      const std::size_t kept = std::min<std::size_t>(numbers.size(), count + 0U);
-      numbers.resize(count + 0U);
+    std::vector<unsigned> expected;
+    for (const unsigned count : {1U, 1000U, 600'000U, 5U, 3'000'000U}) {
+      const std::size_t kept = std::min<std::size_t>(numbers.size(), count);
+      numbers.resize(count);
       fill(numbers.subspan(kept), count);
       expected.resize(numbers.size(), count);
       CHECK(numbers.get() == address);

@@ -114,7 +114,7 @@ template <typename Parameter>
 struct Argument {
   template <typename Given, typename = std::enable_if_t<!std::is_array_v<Given> &&
                                                         converts<Passed<Given>, Parameter>()>>
-  CUDALOAD_LOCAL Argument(const Given& given)
+  CUDALOAD_LOCAL_TEMPLATE Argument(const Given& given)
       : value(static_cast<Parameter>(parameter(given, Rank<2>()))) {
     if (has_failed(given)) flaw = Flaw::failed;
     if constexpr (std::is_integral_v<Given> && std::is_integral_v<Parameter>) {
@@ -143,7 +143,7 @@ template <typename Value>
 struct Placed {
   template <typename Same,
             typename = std::enable_if_t<std::is_convertible_v<const Same*, const Value*>>>
-  CUDALOAD_LOCAL Placed(const Same& passed, Caller passed_by = Caller::here()) noexcept
+  CUDALOAD_LOCAL_TEMPLATE Placed(const Same& passed, Caller passed_by = Caller::here()) noexcept
       : value(passed), caller(passed_by) {}
 
   const Value& value;

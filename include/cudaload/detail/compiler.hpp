@@ -8,6 +8,13 @@
 
 #include <cudaload/detail/namespace.hpp>
 
+// On a member template of a class template, where Clang 14 ignores visibility.
+#if defined(__clang__) && defined(__ELF__)
+#define CUDALOAD_LOCAL_TEMPLATE __attribute__((internal_linkage))
+#else
+#define CUDALOAD_LOCAL_TEMPLATE CUDALOAD_LOCAL
+#endif
+
 // Keeps the reporting of a failure out of the code that runs when there is none.
 #if defined(__GNUC__)
 #define CUDALOAD_COLD __attribute__((cold))

@@ -4,7 +4,7 @@ project(embedder CXX)
 set(CMAKE_CXX_STANDARD 14)
 find_package(cudaload REQUIRED)
 
-add_executable(embedder main.cpp)
+add_executable(embedder main.cc)
 target_link_libraries(embedder PRIVATE cudaload::cudaload)
 target_compile_definitions(embedder PRIVATE KERNEL=first_name)
 cudaload_embed(embedder code kernel.cu PTX ARCHITECTURES 80)
