@@ -110,6 +110,7 @@ class Error : public std::exception {
     return {0, 0, 0, 0, "CUDA_SUCCESS", "no error", "", "", "", "", "CUDA_SUCCESS"};
   }
 
+  // The only member, for good: a handler may have been built with another release.
   const cudaload_error* error_ = nullptr;
 };
 
@@ -122,14 +123,8 @@ using ErrorHandler = void (*)(const Error&);
  *  the previous one. A plugin that installs one removes it before it is unloaded.
  */
 CUDALOAD_LOCAL inline ErrorHandler set_error_handler(ErrorHandler handler) noexcept {
-  const cudaload_handler next{reinterpret_cast<void (*)()>(handler),
-                              [](void (*function)(), const cudaload_error* error) {
-                                cudaload_error_retain(error);
-                                reinterpret_cast<ErrorHandler>(function)(Error(error));
-                              }};
-  cudaload_handler previous{};
-  cudaload_error_handler(&previous, &next);
-  return reinterpret_cast<ErrorHandler>(previous.function);
+  const auto next = reinterpret_cast<cudaload_handler>(handler);
+  return reinterpret_cast<ErrorHandler>(cudaload_error_handler(&next));
 }
 
 /** The first error, on any thread, that could not be reported since take_error() was last called:

@@ -23,11 +23,10 @@ void cudaload_error_keep(const cudaload_error* error) { runtime::keep(error); }
 
 const cudaload_error* cudaload_error_kept(int forget) { return runtime::kept_error(forget != 0); }
 
-void cudaload_error_handler(cudaload_handler* previous, const cudaload_handler* next) {
+cudaload_handler cudaload_error_handler(const cudaload_handler* next) {
   runtime::State& shared = runtime::state();
   const platform::Lock lock(shared.mutex);
-  *previous = shared.handler;
-  if (next != nullptr) shared.handler = *next;
+  return next != nullptr ? std::exchange(shared.handler, *next) : shared.handler;
 }
 
 cudaload_resource* cudaload_resource_make(const cudaload_resource_info* info,

@@ -162,7 +162,7 @@ void keep(const cudaload_failure& failure, const char* file, int line) noexcept 
       false);
   keep(error);
   release(error);
-}
+}  // NOLINT(clang-analyzer-unix.Malloc): it cannot follow the count of users.
 
 const cudaload_error* kept_error(bool forget) noexcept {
   State& shared = state();

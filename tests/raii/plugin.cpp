@@ -14,6 +14,8 @@ extern "C" {
 
 void make_buffer() { const DeviceBuffer<int> buffer(1); }
 
+void borrow_handler() { set_error_handler(set_error_handler(nullptr)); }
+
 void* make_context() {
   context = Context::create(Device::at(0));
   return context.get();

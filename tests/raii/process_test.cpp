@@ -47,6 +47,7 @@ TEST_CASE("A plugin has the host's handler, and its errors outlast it") {
     make_buffer();
     sim::fail("cuMemFree", CUDA_ERROR_UNKNOWN);
     make_buffer();
+    test::find_function<void()>(plugin, "borrow_handler")();
     test::close_library(plugin);
     CHECK_FALSE(test::is_loaded(path_of(name)));
 
@@ -57,6 +58,8 @@ TEST_CASE("A plugin has the host's handler, and its errors outlast it") {
     CHECK(kept.expression() == std::string("cuMemFree"));
     CHECK_THAT(kept.file(), says("plugin.cpp"));
     CHECK_THAT(kept.what(), says(kept.text()) && says(kept.file()));
+    CHECK_FALSE(CUDALOAD_CHECK(CUDA_ERROR_NOT_FOUND));
+    CHECK(handled == CUDA_ERROR_NOT_FOUND);
   }
 }
 

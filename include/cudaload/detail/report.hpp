@@ -45,9 +45,8 @@ CUDALOAD_LOCAL inline Error make_error(const Site& site, const Result& result,
 CUDALOAD_LOCAL inline void defer(const Error& error) noexcept { cudaload_error_keep(error.get()); }
 
 CUDALOAD_LOCAL inline void report(const Error& error) {
-  cudaload_handler handler{};
-  cudaload_error_handler(&handler, nullptr);
-  if (handler.function != nullptr) return handler.call(handler.function, error.get());
+  if (const auto handler = reinterpret_cast<ErrorHandler>(cudaload_error_handler(nullptr)))
+    return handler(error);
 #if CUDALOAD_EXCEPTIONS
   throw Error(error);
 #else

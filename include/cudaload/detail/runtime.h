@@ -39,14 +39,12 @@ CUDALOAD_API void cudaload_error_keep(const cudaload_error* error);
 /* The kept error, for the caller to release, or null. */
 CUDALOAD_API const cudaload_error* cudaload_error_kept(int forget);
 
-/* `call` comes from the module that installed `function`, and knows that function's real type. */
-typedef struct cudaload_handler {
-  void (*function)(void);
-  void (*call)(void (*function)(void), const cudaload_error* error);
-} cudaload_handler;
+/* It takes a reference to a C++ Error, which in every release is a std::exception followed by a
+ * pointer to a cudaload_error. */
+typedef void (*cudaload_handler)(void);
 
-/* Gives the handler and then, unless `next` is null, replaces it. */
-CUDALOAD_API void cudaload_error_handler(cudaload_handler* previous, const cudaload_handler* next);
+/* Returns the handler and then, unless `next` is null, replaces it. */
+CUDALOAD_API cudaload_handler cudaload_error_handler(const cudaload_handler* next);
 
 /* Resources */
 
