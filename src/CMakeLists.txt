@@ -4,7 +4,8 @@ find_package(Threads REQUIRED)
 add_library(cudaload_headers INTERFACE)
 target_include_directories(cudaload_headers INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_features(cudaload_headers INTERFACE cxx_std_17)
+# A folder that has not enabled C++ cannot be asked for a standard of it.
+target_compile_features(cudaload_headers INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_17>)
 if(CUDALOAD_CUDA_INCLUDE_DIR)
   target_include_directories(cudaload_headers SYSTEM INTERFACE
     $<BUILD_INTERFACE:${CUDALOAD_CUDA_INCLUDE_DIR}>)
