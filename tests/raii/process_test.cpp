@@ -112,7 +112,7 @@ namespace {
 test::Outcome compile(const std::string& source, const std::string& option) {
   return test::run_tool(test::cxx_compiler,
                         {"-std=c++17", "-fsyntax-only", option, "-x", "c++", "-",
-                         "-I" + std::string(test::source_folder) + "/include", "-I" CUDA_HEADERS},
+                         "-I" + std::string(test::source_folder) + "/include", "-I", CUDA_HEADERS},
                         source);
 }
 

@@ -41,8 +41,9 @@ class ResourceView : public HandleView<CUgraphicsResource> {
   CUDALOAD_HANDLE_VIEW(ResourceView, CUgraphicsResource);
 
   /** Sets the `CU_GRAPHICS_MAP_RESOURCE_FLAGS_*` of later mappings. */
-  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool set_map_flags(
-      unsigned flags, Caller caller = Caller::here()) const {  // NOLINT(*-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool set_map_flags(unsigned flags,
+                                                      Caller caller = Caller::here()) const {
     return CUDALOAD_CALL(cuGraphicsResourceSetMapFlags(get(), flags));
   }
 
