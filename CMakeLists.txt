@@ -20,6 +20,7 @@ include(CudaloadCudaHeaders)
 include(CudaloadEmbed)
 
 add_subdirectory(src)
+include(CudaloadVideoSource)
 if(CUDALOAD_BUILD_SIM)
   add_subdirectory(src/sim)
 endif()

@@ -14,6 +14,7 @@ write_basic_package_version_file(cudaloadConfigVersion.cmake COMPATIBILITY SameM
 install(FILES ${PROJECT_BINARY_DIR}/cudaloadConfig.cmake
               ${PROJECT_BINARY_DIR}/cudaloadConfigVersion.cmake cmake/CudaloadFindCudaHeader.cmake
               cmake/CudaloadEmbed.cmake
+              cmake/CudaloadVideoSource.cmake
         DESTINATION ${package_folder})
 
 file(RELATIVE_PATH pc_to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig

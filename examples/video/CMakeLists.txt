@@ -1,9 +1,8 @@
 include(CudaloadVideoHeaders)
-if(TARGET cudaload_video_headers)
+if(TARGET cudaload_video_headers AND TARGET cudaload::video_source)
   cudaload_require(CLI11)
-  find_package(Threads REQUIRED)
   cudaload_example(decode_file decode_file.cpp)
-  target_link_libraries(decode_file PRIVATE cudaload_video_headers CLI11::CLI11 Threads::Threads)
+  target_link_libraries(decode_file PRIVATE cudaload::video_source cudaload_video_headers CLI11::CLI11)
 endif()
 
 if(NOT WIN32 AND NOT CMAKE_CROSSCOMPILING)

@@ -1,4 +1,5 @@
-// Decodes a video file to raw frames: NV12, or P010 if it has 10 bits.
+// Decodes a video file to raw frames: NV12, or P010 if it has 10 bits. It links
+// cudaload::video_source, for video::Source.
 #include <CLI/CLI.hpp>
 #include <chrono>
 #include <cudaload/device_choice.hpp>

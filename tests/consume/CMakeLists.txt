@@ -25,6 +25,9 @@ consumer_test(embed "cudaload_embed works from an installation, in a project tha
 consumer_test(ctypes "Python's ctypes works on the C API")
 consumer_test(adopt "One option switches a project that links CUDA::cuda_driver")
 consumer_test(patchelf "patchelf switches a prebuilt program")
+if(TARGET cudaload::video_source AND TARGET video_clips)
+  consumer_test(video_source "video_source is there with libavformat, and the rest without it")
+endif()
 consumer_test(header_sets "It builds against each toolkit's headers, and serves programs of each")
 # Installing writes a manifest into the build tree.
 get_property(all DIRECTORY PROPERTY TESTS)

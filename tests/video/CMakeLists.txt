@@ -1,4 +1,3 @@
-include(CudaloadVideoClips)
 include(CudaloadVideoHeaders)
 cudaload_require(nlohmann_json)
 find_package(Threads REQUIRED)
@@ -6,7 +5,7 @@ find_package(Threads REQUIRED)
 set(sources "")
 set(libraries cudaload::cudaload nlohmann_json::nlohmann_json Threads::Threads)
 if(TARGET cudaload_video_headers)
-  list(APPEND sources decoder_gpu_test.cpp)
+  list(APPEND sources decoder_gpu_test.cpp feeder_test.cpp streams_gpu_test.cpp)
   list(APPEND libraries cudaload_video_headers)
 endif()
 if(TARGET paint_opengl)
@@ -31,25 +30,25 @@ endif()
 
 cudaload_test(video_tests video SOURCES ${sources} LIBRARIES ${libraries})
 target_include_directories(video_tests PRIVATE ${PROJECT_SOURCE_DIR}/examples ${PROJECT_SOURCE_DIR}/src)
-foreach(needed video_driver video_old video_stub with_sdk_header with_our_header cudaload-info
-               decode_file paint_opengl)
+foreach(needed video_driver video_old video_stub video_plugin with_sdk_header with_our_header cudaload-info
+               paint_opengl)
   if(TARGET ${needed})
     add_dependencies(video_tests ${needed})
   endif()
 endforeach()
 
-foreach(codec "h264;libx264" "hevc;libx265")
-  list(POP_FRONT codec name encoder)
-  cudaload_clip(video_tests plain.${name} ${encoder} 256x160 20 PIXELS nv12 -g 8)
-  cudaload_clip(video_tests cropped.${name} ${encoder} 322x182 12 PIXELS nv12)
-  cudaload_clip(video_tests 10bit.${name} ${encoder} 202x150 12 PIXELS p010le -pix_fmt yuv420p10le)
-  cudaload_clip(video_tests margins.${name} ${encoder} 256x160 8 PIXELS nv12
-                -bsf:v ${name}_metadata=crop_left=6:crop_top=10)
-endforeach()
-cudaload_clip(video_tests 444.hevc libx265 202x150 6 PIXELS yuv444p -pix_fmt yuv444p)
-cudaload_clip(video_tests interlaced.h264 libx264 256x160 8 PIXELS nv12 -flags +ildct
-              -x264-params cqm=jvt:cqm4iy=6,13,20,28,13,20,28,32,20,28,32,37,28,32,37,41
-              -bsf:v h264_metadata=crop_left=2:crop_top=12)
-cudaload_clip(video_tests wide.h264 libx264 8448x64 1)
-cudaload_clip(video_tests container.mp4 libx264 256x160 12 PIXELS nv12)
-cudaload_clip(video_tests odd.ivf libvpx-vp9 321x181 6 PIXELS nv12 -deadline realtime)
+if(TARGET cudaload_video_headers)
+  include(Clips.cmake)
+  add_dependencies(video_tests video_clips)
+endif()
+
+# A program of its own, so that the other one shows that decoding needs no FFmpeg library.
+if(TARGET decode_file)
+  cudaload_test(video_source_tests video SOURCES source_test.cpp LIBRARIES cudaload::cudaload
+                cudaload::video_source cudaload_video_headers nlohmann_json::nlohmann_json)
+  add_dependencies(video_source_tests video_clips decode_file)
+  if(TARGET video_driver)
+    target_sources(video_source_tests PRIVATE example_test.cpp)
+    add_dependencies(video_source_tests video_driver)
+  endif()
+endif()

@@ -10,6 +10,8 @@ foreach(name video_driver video_old)
 endforeach()
 target_compile_definitions(video_old PRIVATE FAKE_OLD)
 cudaload_fake(video_stub fakes/stub.c)
+cudaload_fake(video_plugin plugin.cpp)
+target_link_libraries(video_plugin PRIVATE cudaload::cudaload cudaload_video_headers)
 
 # ffnvcodec's headers are the Video Codec SDK's with each prototype turned into a typedef. Turning
 # them back gives a stand-in for the SDK, which cannot be downloaded without an account.

@@ -1,36 +1,18 @@
 // The decoder on a GPU, against FFmpeg's software decoder.
 #include <algorithm>
 #include <catch2/generators/catch_generators.hpp>
-#include <cudaload/device_choice.hpp>
-#include <cudaload/video.hpp>
 #include <random>
 
-#include "platform/target.hpp"
-#include "support/gpu.hpp"
-#include "support/libraries.hpp"
-#include "video/helpers.hpp"
+#include "video/on_gpu.hpp"
 
 using namespace cudaload;
 using test::clip;
+using test::codec_of;
 using test::says;
+using test::video_gpu;
 using video::Codec;
 
 namespace {
-
-Device video_gpu() {
-  test::require_gpu();
-  if (const auto status = init_video(); !status) {
-    const std::string library = platform::is_windows ? "nvcuvid.dll" : "libnvcuvid.so.1";
-    if (!test::can_open(library)) test::cannot_run("The machine has no " + library + ".");
-    FAIL(library << " loads, but init_video() failed. " << status.message());
-  }
-  static const Context kept_between_tests = Context::primary(find_device("0"));
-  return find_device("0");
-}
-
-Codec codec_of(const std::string& name) {
-  return video::parse_codec(name.substr(name.rfind('.'))).value();
-}
 
 struct Output {
   std::string pixels;
@@ -78,26 +60,6 @@ TEST_CASE("Decoded frames are FFmpeg's, bit for bit, from pieces of any size", "
   for (const std::size_t piece : {SIZE_MAX, std::size_t{1}, std::size_t{7}, std::size_t{0}}) {
     CAPTURE(name, piece);
     decode(decoder, clip(name), piece).check_against(clip(name + ".raw"));
-  }
-}
-
-TEST_CASE("Frames follow changes of size and depth in mid-stream", "[gpu]") {
-  const CurrentContext context(video_gpu());
-  const std::string suffix = GENERATE(".h264", ".hevc");
-  std::vector<std::string> names = {"plain", "cropped", "plain", "margins", "plain", "cropped"};
-  if (suffix == ".hevc") names.insert(names.begin() + 2, "10bit");
-  std::string bytes;
-  std::string expected;
-  for (const auto& name : names) {
-    bytes += clip(name + suffix);
-    expected += clip(name + suffix + ".raw");
-  }
-  const Stream stream(CU_STREAM_NON_BLOCKING);
-  for (const auto& options : {video::DecoderOptions{}, {stream, 0, {640, 480}}}) {
-    CAPTURE(suffix, options.delay);
-    video::Decoder decoder(codec_of(suffix), options);
-    decode(decoder, bytes).check_against(expected);
-    decode(decoder, bytes, 0).check_against(expected);
   }
 }
 
@@ -155,28 +117,6 @@ TEST_CASE("Damaged or cut-off input gives an error or flagged frames, and does n
   decode(decoder, good).check_against(expected);
 }
 
-TEST_CASE("A source feeds a decoder from containers, and kept frames outlast both", "[gpu]") {
-  const CurrentContext context(video_gpu());
-  const std::string name = GENERATE("container.mp4", "odd.ivf", "10bit.hevc");
-  CAPTURE(name);
-  std::vector<video::Frame> kept;
-  {
-    video::Source source(test::clip_path(name));
-    video::Decoder decoder(source.codec());
-    while (const auto packet = source.next()) {
-      for (auto& frame : decoder.decode(*packet)) kept.push_back(std::move(frame));
-    }
-    for (auto& frame : decoder.flush()) kept.push_back(std::move(frame));
-  }
-  Output output;
-  for (const auto& frame : kept) output(frame);
-  output.check_against(clip(name + ".raw"));
-  for (std::size_t i = 1; i < kept.size(); ++i) CHECK(kept[i - 1].timestamp < kept[i].timestamp);
-
-  video::Source abandoned(test::clip_path(name));
-  CHECK(abandoned.next());
-}
-
 TEST_CASE("The real context lock makes its context current", "[gpu]") {
   const Context context = Context::primary(video_gpu());
   const video::ContextLock lock(context);
@@ -197,13 +137,4 @@ TEST_CASE("Loading the real libnvcuvid does not initialize CUDA", "[gpu]") {
   video_gpu();
   CHECK(loaded);
   CHECK(before_init == CUDA_ERROR_NOT_INITIALIZED);
-}
-
-TEST_CASE("The decoding example writes FFmpeg's frames", "[gpu]") {
-  video_gpu();
-  const test::TemporaryFolder folder;
-  const auto outcome =
-      test::run(test::program("decode_file"), {test::clip_path("container.mp4"), folder / "out"});
-  CHECK_THAT(outcome.out + outcome.err, says("256x160") && says("12 frames, 0 with errors"));
-  CHECK((test::read_file(folder / "out") == clip("container.mp4.raw")));
 }

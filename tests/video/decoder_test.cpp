@@ -1,10 +1,13 @@
 // The decoder's own logic, on the fake libnvcuvid. fakes/parser.cpp describes its streams.
+#include <catch2/generators/catch_generators.hpp>
 #include <cudaload/video.hpp>
 #include <numeric>
 #include <random>
 #include <thread>
 
+#include "support/build_facts.hpp"
 #include "video/on_fake.hpp"
+#include "video/reference.hpp"
 
 using namespace cudaload;
 using test::error_of;
@@ -112,31 +115,29 @@ TEST_CASE("Reserved room spares a new hardware decoder") {
   });
 }
 
-TEST_CASE("Left and top margins are read from real parameter sets, in pieces of any size") {
-  for (const auto& [name, margin] : {std::pair{"margins.h264", video::Size{6, 10}},
-                                     {"margins.hevc", {6, 10}},
-                                     {"interlaced.h264", {2, 12}},
-                                     {"cropped.h264", {}},
-                                     {"444.hevc", {}}}) {
-    const std::string clip = test::clip(name);
-    const Codec codec = *video::parse_codec(std::strrchr(name, '.'));
-    on_fake([&, margin = margin](fake::State&) {
-      // The fake passes over a line of real video.
-      Script script{
-          clip.substr(0,
-                      clip.find(std::string("\0\0\1", 3) + (codec == Codec::h264 ? 'h' : 'D')) + 4),
-          {}};
-      script.bytes += '\n';
-      script.add({}, 3, margin);
-      video::Decoder decoder(codec);
-      for (const std::size_t piece : {1U, 2U, 3U, 1000U}) CHECK(plays(decoder, script, piece));
-      CHECK(plays(decoder, five));
-    });
+TEST_CASE("Frames have the crop of their own real parameter set, from pieces of any size") {
+  const std::string suffix = GENERATE(".h264", ".hevc");
+  const Shape whole{{256, 160}};
+  const Shape right{{256, 160}, {250, 150}};
+  Script script;
+  for (const auto& [name, shape, margin] : {std::tuple{"margins", whole, video::Size{6, 10}},
+                                            {"right", right, {}},
+                                            {"709", whole, {}}}) {
+    // The fake passes over a real picture, and finds its own kind at the end of it.
+    const auto number = static_cast<unsigned>(script.frames.size());
+    script.bytes += test::Reference(name + suffix).packets[0].bytes +
+                    "\nS 256 160 256 160 8 1 4\nP " + std::to_string(number) + " 2\n";
+    script.frames.push_back(Script::pixels(shape, number, margin));
   }
+  on_fake([&](fake::State&) {
+    video::Decoder decoder(test::codec_of(suffix));
+    for (const std::size_t piece : {3U, 1000U, 100000U}) CHECK(plays(decoder, script, piece));
+    CHECK(plays(decoder, five));
+  });
 }
 
 TEST_CASE("A size that the parser would drop in silence is an error, in mid-stream too") {
-  const std::string wide = test::clip("wide.h264").substr(0, 60);
+  const std::string wide = test::clip("wide.h264");
   on_fake([&](fake::State&) {
     video::Decoder decoder(Codec::h264);
     CHECK_THAT(error_of([&] {
@@ -146,24 +147,99 @@ TEST_CASE("A size that the parser would drop in silence is an error, in mid-stre
   });
 }
 
-TEST_CASE("The margin scanner finds the same in damaged input however it is cut") {
-  std::mt19937 random(3);
-  for (const char* name : {"margins.hevc", "interlaced.h264"}) {
-    const std::string clip = test::clip(name).substr(0, 300);
-    for (int round = 0; round < 500; ++round) {
-      std::vector<std::uint8_t> bytes(clip.begin(), clip.end());
-      for (int i = 0; i < 3; ++i)
-        bytes[random() % 90] = static_cast<std::uint8_t>(random() % 3 * random());
-      const auto margin = [&](std::size_t piece) {
-        video::detail::SpsScanner scanner(*video::parse_codec(std::strrchr(name, '.')));
-        for (std::size_t at = 0; at < bytes.size();) {
-          at += scanner.scan(&bytes[at], std::min(piece, bytes.size() - at));
-        }
-        return to_string(scanner.margin());
+TEST_CASE("Damage spreads to the frames predicted from it, and no further") {
+  on_fake([](fake::State&) {
+    for (const unsigned delay : {0U, 8U}) {
+      video::Decoder decoder(Codec::hevc, {nullptr, delay, {}});
+      std::string flawed;
+      const auto note = [&](const video::FrameView& frame) {
+        flawed += frame.flawed() ? 'x' : '.';
       };
-      REQUIRE(margin(1000) == margin(1 + random() % 5));
+      // Picture 1 is shown before its damaged reference, and 7 has lost its own.
+      decoder.decode(std::string("S 64 32 64 32 8 1 6\nP 0 2\nP 2 9 0\nP 1 2 2\nP 3 2 2\nP 4 2\n"
+                                 "P 5 2 4\nP 7 2 6\nP 8 2 7\nP 9 2\n"),
+                     note);
+      video::Packet known_bad(std::string_view("P 10 2 9\n"));
+      known_bad.damaged = true;
+      decoder.decode(known_bad, note);
+      decoder.decode(std::string("P 11 2 10\n"), note);
+      decoder.flush(note);
+      CHECK(flawed == ".xxx..xx.xx");
     }
+  });
+}
+
+TEST_CASE("Frames begin at a key frame, leave out hidden ones, and are timed from the last stamp") {
+  on_fake([](fake::State&) {
+    video::Decoder decoder(Codec::hevc);
+    std::vector<std::int64_t> times;
+    const auto note = [&](const video::FrameView& frame) { times.push_back(frame.timestamp); };
+    const std::string no_key_frame = "S 64 32 64 32 8 1 6\nP 1 2 0\n";
+    decoder.decode(no_key_frame, note);
+    video::Packet trimmed("P 2 2\n", 6, -7);
+    trimmed.hidden = true;
+    decoder.decode(trimmed, note);
+    decoder.decode({std::string("P 3 2 2\nP 4 2 3\n"), 5}, note);
+    decoder.flush(note);
+    CHECK(times == std::vector<std::int64_t>{5, 400005});
+    decoder.decode(no_key_frame, note);
+    CHECK_SAYS("that decoding can start from", decoder.flush(note));
+  });
+}
+
+TEST_CASE("VP9 and AV1 keep their references when they grow with no key frame") {
+  const std::string name = GENERATE("vp9_grow.ivf", "av1_grow.ivf");
+  // The fake passes over the real key frame, which says that AV1 may grow to 352x288.
+  Script script{test::Reference(name).packets[0].bytes + "\n", {}};
+  for (const unsigned number : {0U, 1U, 2U, 3U}) {
+    const Shape shape{{64 + 80 * number, 32}};
+    script.add(shape, 0);
+    script.bytes += "P " + std::to_string(number) + " 2";
+    script.bytes += number > 0 ? " " + std::to_string(number - 1) + "\n" : "\n";
+    script.frames.push_back(Script::pixels(shape, number, {}));
   }
+  const auto body = [&](fake::State& state) {
+    state.has_vp9_and_av1 = true;
+    video::Decoder decoder(test::codec_of(name));
+    if (load().has("cuvidReconfigureDecoder")) {
+      CHECK(plays(decoder, script));
+    } else {
+      CHECK_SAYS("changes to 144x32 with no key frame", plays(decoder, script));
+    }
+  };
+  on_fake(body);
+  on_fake(body, {{"CUDALOAD_HIDE", "cuvidReconfigureDecoder"}});
+}
+
+TEST_CASE("VP9 that grows after its pictures were dropped is an error, unless room was reserved") {
+  std::string bytes = test::Reference("vp9_grow.ivf").packets[0].bytes;
+  bytes += "\nS 64 32 64 32 8 1 4\nP 0 2\n";
+  constexpr auto count = static_cast<unsigned>((std::size_t{128} << 20U) / sizeof(CUVIDPICPARAMS));
+  for (unsigned i = 0; i < count; ++i) {
+    bytes += "P " + std::to_string(i + 1) + " 2 " + std::to_string(i) + "\n";
+  }
+  video::Packet long_run(bytes);
+  long_run.hidden = true;
+  const Shape larger{{128, 32}};
+  Script growth = Script().add(larger, 0);
+  growth.bytes += "P " + std::to_string(count + 1) + " 2 " + std::to_string(count) + "\n";
+  growth.frames = {Script::pixels(larger, count + 1, {})};
+  on_fake([&](fake::State& state) {
+    state.has_vp9_and_av1 = true;
+    for (const video::Size reserve : {video::Size{}, larger.coded}) {
+      video::Decoder decoder(Codec::vp9, {nullptr, 4, reserve});
+      CHECK(decoder.decode(long_run).empty());
+      if (reserve == larger.coded) {
+        // The fake still holds the last two frames of the run.
+        Collected frames;
+        decoder.decode(growth.bytes, frames);
+        decoder.flush(frames);
+        CHECK((frames.back() == growth.frames[0]));
+      } else {
+        CHECK_SAYS("too long after a key frame", plays(decoder, growth));
+      }
+    }
+  });
 }
 
 TEST_CASE("Frames carry their timestamps and the hardware's verdict, and copies outlast it") {
@@ -301,27 +377,28 @@ TEST_CASE("A mapped frame keeps its hardware decoder alive, and that its lock") 
   });
 }
 
-TEST_CASE("A source yields every packet, may be dropped midway, and reports a bad file") {
+TEST_CASE("An error from deep in the decoder names the program's call") {
   on_fake([](fake::State&) {
-    const test::TemporaryFolder folder;
-    const auto read = [&](const std::string& contents) {
-      test::write_file(folder / "clip", contents);
-      video::Source source(folder / "clip");
-      CHECK(source.codec() == Codec::hevc);
-      std::string bytes;
-      for (int index = 0; const auto packet = source.next(); ++index) {
-        CHECK(packet->timestamp == index);
-        bytes.append(static_cast<const char*>(packet->data), packet->size);
-      }
-      CHECK_FALSE(source.next());
-      return bytes;
-    };
-    CHECK(read(five.bytes) == five.bytes);
-    CHECK(video::Source(folder / "clip").next());
-    CHECK_THAT(error_of([&] { read("S\n!\nP\n"); }), says("cannot be read to its end"));
-    CHECK_THAT(error_of([&] { read("text"); }), says(folder / "clip"));
-    CHECK_THAT(error_of([&] { (void)video::Source(folder / "absent"); }), says("(301)"));
+    video::Decoder decoder(Codec::h264);
+    const std::string too_large = Script().add({{528, 32}}, 1).bytes;
+    const Error error = ERROR_OF(decoder.decode(too_large));
+    CHECK(error.line() == __LINE__ - 1);
+    CHECK_THAT(error.file(), says("decoder_test.cpp"));
   });
+}
+
+TEST_CASE("A plugin that decodes exports no decoder, and nothing that keeps it loaded") {
+  const auto symbols =
+      test::run_tool(test::symbol_lister, {"-D", "--defined-only", test::fake("video_plugin")});
+  REQUIRE_THAT(symbols.out, says("count_frames"));
+  for (const std::string& line : test::lines(symbols.out)) {
+    CHECK_THAT(line, !says(" u "));
+    // The standard library's templates are the program's, whatever their arguments.
+    if (line.find(" _ZN8cudaload") == std::string::npos &&
+        line.find(" _ZNK8cudaload") == std::string::npos)
+      continue;
+    CHECK_THAT(line, !says("7Decoder") && !says("6Parser") && !says("Pipeline") && !says("Syntax"));
+  }
 }
 
 TEST_CASE("Codecs are named in any ordinary spelling") {

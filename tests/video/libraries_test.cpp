@@ -94,18 +94,6 @@ TEST_CASE("C source for the Video Codec SDK's header links and runs, as with our
   }
 }
 
-TEST_CASE("The decoding example writes the frames, or says why it cannot") {
-  const Installation installed;
-  test::write_file(installed / "clip", "S 64 32 60 30 8 1 4\nP 0 2\nP 1 9\n");
-  const auto run = [&](const std::string& output, const test::Environment& environment) {
-    return test::run(test::program("decode_file"), {installed / "clip", output}, environment);
-  };
-  CHECK_THAT(run(installed / "out", installed.with()).out, says("2 frames, 1 with errors"));
-  CHECK(test::read_file(installed / "out").size() == std::size_t{2} * 60 * 45);
-  CHECK_THAT(run(installed / "absent/out", installed.with()).err, says("Cannot write"));
-  CHECK(run("", {{"CUDALOAD_DRIVER", "none"}}).status == 1);
-}
-
 TEST_CASE("A mapping ends with its scope, and keeps its resource and stream alive") {
   test::on_fake([](fake::State& state) {
     auto resource = graphics::Resource::gl_buffer(1, CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY);

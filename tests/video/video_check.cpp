@@ -4,7 +4,7 @@
 #include <cudaload/nvcuvid.h>
 #include <ffnvcodec/nvEncodeAPI.h>
 
-#include <cudaload/video/capabilities.hpp>
+#include <cudaload/video/detail/sequence.hpp>
 
 #include "catalogs/abi.hpp"
 #include "support/same_abi.hpp"
@@ -68,6 +68,8 @@ SAME_VALUE(Chroma::monochrome, cudaVideoChromaFormat_Monochrome);
 SAME_VALUE(Chroma::yuv420, cudaVideoChromaFormat_420);
 SAME_VALUE(Chroma::yuv422, cudaVideoChromaFormat_422);
 SAME_VALUE(Chroma::yuv444, cudaVideoChromaFormat_444);
+
+static_assert(offsetof(CUVIDAV1PICPARAMS, decodePicIdx) == detail::av1_surface_word * 4);
 
 // What the loader's test for a stub relies on.
 static_assert(offsetof(CUVIDPARSERPARAMS, CodecType) == 0 && cudaVideoCodec_H264 == 4);

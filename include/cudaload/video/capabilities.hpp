@@ -28,9 +28,9 @@ struct Capabilities {
   unsigned output_formats = 0;   ///< One bit for each `cudaVideoSurfaceFormat`.
 
   /** Whether the format is supported. */
-  explicit operator bool() const noexcept { return supported; }
+  CUDALOAD_LOCAL explicit operator bool() const noexcept { return supported; }
   /** Whether pictures of that size, before cropping, can be decoded. */
-  [[nodiscard]] bool fits(Size size) const noexcept {
+  [[nodiscard]] CUDALOAD_LOCAL bool fits(Size size) const noexcept {
     return supported && size.width >= min_size.width && size.height >= min_size.height &&
            size.width <= max_size.width && size.height <= max_size.height &&
            std::uint64_t{size.width} * size.height / 256 <= max_macroblocks;
@@ -57,7 +57,7 @@ struct RawCapabilities {
 };
 
 // Nothing if the query failed.
-inline std::optional<Capabilities> query(Format format) {
+CUDALOAD_LOCAL inline std::optional<Capabilities> query(Format format, Caller caller) {
   Capabilities found;
   found.format = format;
   if (format.bit_depth < 8 || static_cast<std::size_t>(format.codec) >= codec_names.size() ||
@@ -68,8 +68,8 @@ inline std::optional<Capabilities> query(Format format) {
   raw.codec = format.codec;
   raw.chroma = format.chroma;
   raw.extra_bits = format.bit_depth - 8;
-  if (!CUDALOAD_CHECK(cuvidGetDecoderCaps(reinterpret_cast<_CUVIDDECODECAPS*>(&raw)),
-                      {"For ", to_string(format), "."})) {
+  if (!CUDALOAD_CALL(cuvidGetDecoderCaps(reinterpret_cast<_CUVIDDECODECAPS*>(&raw)),
+                     {"For ", to_string(format), "."})) {
     return std::nullopt;
   }
   if (raw.supported == 0) return found;
@@ -85,18 +85,20 @@ inline std::optional<Capabilities> query(Format format) {
 }  // namespace detail
 
 /** The limits for a format. One that is not supported is no error. It takes milliseconds. */
-[[nodiscard]] inline Capabilities capabilities(Format format) {
-  return detail::query(format).value_or(Capabilities{});
+[[nodiscard]] CUDALOAD_LOCAL inline Capabilities capabilities(Format format,
+                                                              Caller caller = Caller::here()) {
+  return detail::query(format, caller).value_or(Capabilities{});
 }
 
 /** Every supported format, by codec, then chroma, then bit depth. */
-[[nodiscard]] inline std::vector<Capabilities> supported_formats() {
+[[nodiscard]] CUDALOAD_LOCAL inline std::vector<Capabilities> supported_formats(
+    Caller caller = Caller::here()) {
   std::vector<Capabilities> all;
   for (std::size_t codec = 0; codec < detail::codec_names.size(); ++codec) {
     for (std::size_t chroma = 0; chroma < detail::chroma_names.size(); ++chroma) {
       for (const unsigned bits : {8U, 10U, 12U}) {
         const auto found =
-            detail::query({static_cast<Codec>(codec), static_cast<Chroma>(chroma), bits});
+            detail::query({static_cast<Codec>(codec), static_cast<Chroma>(chroma), bits}, caller);
         if (!found) return {};
         if (!found->supported) break;  // No GPU has a depth without the lesser ones.
         all.push_back(*found);

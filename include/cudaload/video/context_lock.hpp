@@ -6,6 +6,7 @@
 #include <cudaload/nvcuvid.h>
 
 #include <cudaload/context.hpp>
+#include <mutex>
 
 CUDALOAD_BEGIN_NAMESPACE
 namespace video {
@@ -13,15 +14,16 @@ namespace video {
 /** A lock that someone else owns. It is thread-safe, and works with `std::lock_guard`. */
 class ContextLockView : public HandleView<CUvideoctxlock> {
  public:
-  using HandleView::HandleView;
-  CUDALOAD_NO_VIEW_OF_TEMPORARY(ContextLockView);
-  ContextLockView() = default;
+  CUDALOAD_HANDLE_VIEW(ContextLockView, CUvideoctxlock);
 
   /** Waits for the lock, and makes its context current. */
-  bool lock() const { return CUDALOAD_CHECK(cuvidCtxLock(get(), 0)); }  // NOLINT(*-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard): `std::lock_guard` ignores the result.
+  CUDALOAD_LOCAL bool lock(Caller caller = Caller::here()) const {
+    return CUDALOAD_CALL(cuvidCtxLock(get(), 0));
+  }
   /** Undoes lock(). Never throws; see take_error(). */
-  void unlock() const noexcept {
-    cudaload::detail::Failure{cuvidCtxUnlock(get(), 0), "cuvidCtxUnlock"}.swallow();
+  CUDALOAD_LOCAL void unlock(Caller caller = Caller::here()) const noexcept {
+    cudaload::detail::Failure{cuvidCtxUnlock(get(), 0), "cuvidCtxUnlock"}.swallow(caller);
   }
 };
 
@@ -29,8 +31,10 @@ namespace detail {
 
 struct ContextLockTraits : OwnerTraits<ContextLockView> {
   static constexpr const char* call = "cuvidCtxLockDestroy";
-  static ResourceKey key(const View& lock) noexcept { return {lock.get()}; }
-  static CUresult destroy(const View& lock) noexcept { return cuvidCtxLockDestroy(lock); }
+  CUDALOAD_LOCAL static ResourceKey key(const View& lock) noexcept { return {lock.get()}; }
+  CUDALOAD_LOCAL static CUresult destroy(const View& lock) noexcept {
+    return cuvidCtxLockDestroy(lock);
+  }
 };
 
 }  // namespace detail
@@ -38,12 +42,14 @@ struct ContextLockTraits : OwnerTraits<ContextLockView> {
 /** Owns a lock, such as for `CUVIDDECODECREATEINFO::vidLock`. */
 class ContextLock : public Owner<ContextLock, detail::ContextLockTraits> {
  public:
-  using Owner::Owner;
+  CUDALOAD_OWNER(ContextLock);
+  /** Owns nothing. */
+  CUDALOAD_LOCAL ContextLock() = default;
 
   /** A new lock on that context. */
-  explicit ContextLock(const ContextView& context) {
+  CUDALOAD_LOCAL explicit ContextLock(const ContextView& context, Caller caller = Caller::here()) {
     CUvideoctxlock made = nullptr;
-    if (CUDALOAD_CHECK(cuvidCtxLockCreate(&made, context))) own(made, context);
+    if (CUDALOAD_CALL(cuvidCtxLockCreate(&made, context))) own(caller, made, context);
   }
 };
 

@@ -10,8 +10,8 @@
 CUDALOAD_BEGIN_NAMESPACE
 namespace video {
 
-/** What the hardware says about a picture's own data. One that is predicted from a damaged picture
- *  can be wrong without being flagged.
+/** What is known about a picture's data, and that of the pictures that it may be predicted from.
+ * The worst of them counts.
  */
 enum class Integrity {
   unknown,    ///< The driver does not tell for this codec or GPU.
@@ -37,13 +37,13 @@ struct FrameView {
   unsigned colour_matrix = 2;  ///< As in ITU-T H.273: 1 is BT.709, 2 is not stated.
   CUstream stream = nullptr;   ///< The stream on which to queue work that reads it.
 
-  /** Whether the hardware found errors in it. */
-  [[nodiscard]] bool flawed() const noexcept {
+  /** Whether errors were found in it, or in a picture that it may be predicted from. */
+  [[nodiscard]] CUDALOAD_LOCAL bool flawed() const noexcept {
     return integrity == Integrity::concealed || integrity == Integrity::damaged;
   }
 
   /** Its size with the planes one after another, and no padding. */
-  [[nodiscard]] std::size_t size_bytes() const noexcept {
+  [[nodiscard]] CUDALOAD_LOCAL std::size_t size_bytes() const noexcept {
     std::size_t total = 0;
     for (const auto& plane : planes) total += plane.extent().width * plane.extent().height;
     return total;
@@ -53,10 +53,10 @@ struct FrameView {
    *  and waits for the copy. It is an error if there is too little room.
    */
   template <bool PerThread = CUDALOAD_PER_THREAD_STREAM, typename To>
-  bool copy_to(To&& to) const {
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool copy_to(To&& to, Caller caller = Caller::here()) const {
     const auto room = cudaload::detail::as_span(to);
     if (room.size_bytes() < size_bytes()) {
-      return CUDALOAD_REJECT(CUDA_ERROR_INVALID_VALUE, "copy_to", "A frame of ", size_bytes(),
+      return CUDALOAD_REFUSE(CUDA_ERROR_INVALID_VALUE, "copy_to", "A frame of ", size_bytes(),
                              " bytes does not fit in ", room.size_bytes(), ".");
     }
     CUdeviceptr next = room.get();
@@ -64,10 +64,10 @@ struct FrameView {
       if (!plane) continue;
       const Extent extent = plane.extent();
       const PitchedSpan<std::uint8_t> packed(next, extent, extent.width, room.memory_type);
-      if (!cudaload::copy<PerThread>(packed, plane, stream)) return false;
+      if (!cudaload::copy<PerThread>(packed, plane, stream, caller)) return false;
       next += extent.width * extent.height;
     }
-    return StreamView(stream).synchronize<PerThread>();
+    return StreamView(stream).synchronize<PerThread>(caller);
   }
 };
 
@@ -75,11 +75,15 @@ struct FrameView {
 class Frame : public FrameView {
  public:
   /** An empty frame. */
-  Frame() = default;
+  CUDALOAD_LOCAL Frame() = default;
+  CUDALOAD_LOCAL Frame(Frame&&) noexcept = default;
+  CUDALOAD_LOCAL Frame& operator=(Frame&&) noexcept = default;
+  CUDALOAD_LOCAL ~Frame() = default;
   /** Copies the frame to new memory in the current context. */
   template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
-  explicit Frame(const FrameView& from) : memory_(from.size_bytes()) {
-    if (!memory_ || !from.copy_to<PerThread>(memory_)) return;
+  CUDALOAD_LOCAL explicit Frame(const FrameView& from, Caller caller = Caller::here())
+      : memory_(from.size_bytes(), caller) {
+    if (!memory_ || !from.copy_to<PerThread>(memory_, caller)) return;
     FrameView::operator=(from);
     stream = nullptr;
     CUdeviceptr next = memory_.get();
@@ -91,9 +95,12 @@ class Frame : public FrameView {
   }
 
   /** False if it was moved from, or the copy failed and nothing was thrown. */
-  explicit operator bool() const noexcept { return memory_ && planes[0]; }
+  CUDALOAD_LOCAL explicit operator bool() const noexcept { return memory_ && planes[0]; }
   /** All the planes, one after another. */
-  [[nodiscard]] DeviceSpan<const std::uint8_t> bytes() const noexcept { return memory_.view(); }
+  [[nodiscard]] CUDALOAD_LOCAL DeviceSpan<const std::uint8_t> bytes() const& noexcept {
+    return memory_.view();
+  }
+  [[nodiscard]] DeviceSpan<const std::uint8_t> bytes() const&& = delete;
 
  private:
   DeviceBuffer<std::uint8_t> memory_;

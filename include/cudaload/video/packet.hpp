@@ -5,7 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cudaload/detail/namespace.hpp>
+#include <cudaload/video/format.hpp>
 #include <iterator>
 #include <optional>
 #include <utility>
@@ -19,20 +19,30 @@ namespace video {
 struct Packet {
   const void* data = nullptr;
   std::size_t size = 0;
-  /** The time of the next picture that begins here. It comes back with that frame. Without any,
-   *  times are counted from the frame rate, in units of 100 ns.
+  /** The time of the next picture that begins here. A Decoder gives it back with that picture's
+   *  frame, whatever the order. A frame without one is timed from the frame before it and the frame
+   *  rate, in units of 100 ns.
    */
   std::optional<std::int64_t> timestamp;
   /** Whether a picture ends with these bytes, which spares waiting for the next one to begin. */
   bool ends_picture = false;
+  /** Whether pictures that begin here only serve to decode others, and give no frame. A container
+   *  says so of what was trimmed.
+   */
+  bool hidden = false;
+  /** Whether bytes are known to be missing or wrong. The frames are then flawed(). */
+  bool damaged = false;
+  /** What the container says. Frames get it if the stream itself names no matrix. */
+  Colour colour;
 
-  Packet() = default;
+  CUDALOAD_LOCAL Packet() = default;
   /** `count` bytes at `bytes`. */
-  Packet(const void* bytes, std::size_t count, std::optional<std::int64_t> time = {}) noexcept
+  CUDALOAD_LOCAL Packet(const void* bytes, std::size_t count,
+                        std::optional<std::int64_t> time = {}) noexcept
       : data(bytes), size(count), timestamp(time) {}
   /** The bytes of a vector, string or other contiguous container. */
   template <typename Bytes, typename = decltype(std::data(std::declval<const Bytes&>()))>
-  Packet(const Bytes& bytes, std::optional<std::int64_t> time = {}) noexcept
+  CUDALOAD_LOCAL Packet(const Bytes& bytes, std::optional<std::int64_t> time = {}) noexcept
       : Packet(std::data(bytes), std::size(bytes) * sizeof(*std::data(bytes)), time) {}
 };
 

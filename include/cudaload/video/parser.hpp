@@ -33,7 +33,9 @@ namespace detail {
 struct ParserTraits : OwnerTraits<HandleView<CUvideoparser>> {
   static constexpr bool in_context = false;
   static constexpr const char* call = "cuvidDestroyVideoParser";
-  static CUresult destroy(const View& parser) noexcept { return cuvidDestroyVideoParser(parser); }
+  CUDALOAD_LOCAL static CUresult destroy(const View& parser) noexcept {
+    return cuvidDestroyVideoParser(parser);
+  }
 };
 
 // NVIDIA's parser carries on, and reports success, after a callback has failed.
@@ -43,8 +45,11 @@ struct ParserState {
   bool stopped = false;
   std::exception_ptr thrown;
 
+  CUDALOAD_LOCAL ParserState() = default;
+  CUDALOAD_LOCAL ~ParserState() = default;
+
   template <auto Member, typename Argument>
-  static int CUDAAPI call(void* user, Argument* argument) noexcept {
+  CUDALOAD_LOCAL static int CUDAAPI call(void* user, Argument* argument) noexcept {
     auto& self = *static_cast<ParserState*>(user);
     if (self.stopped) return 0;
     if (argument == nullptr || !(self.callbacks.*Member)) return 1;
@@ -68,12 +73,15 @@ struct ParserState {
 /** Owns a parser and its callbacks. It cannot be released, because those would be lost. */
 class Parser : public Owner<Parser, detail::ParserTraits> {
  public:
-  using Owner::Owner;
+  CUDALOAD_OWNER(Parser);
+  /** Owns nothing. */
+  CUDALOAD_LOCAL Parser() = default;
 
   /** `display_delay` is how many more pictures are decoded before each is shown. Damaged pictures
    *  are passed on too. It is an error if the driver has no parser for the codec.
    */
-  Parser(Codec codec, ParserCallbacks callbacks, unsigned display_delay = 0)
+  CUDALOAD_LOCAL Parser(Codec codec, ParserCallbacks callbacks, unsigned display_delay = 0,
+                        Caller caller = Caller::here())
       : state_(std::make_unique<detail::ParserState>()) {
     state_->callbacks = std::move(callbacks);
     CUVIDPARSERPARAMS parameters{};
@@ -86,18 +94,22 @@ class Parser : public Owner<Parser, detail::ParserTraits> {
     parameters.pfnDecodePicture = detail::ParserState::call<&ParserCallbacks::decode>;
     parameters.pfnDisplayPicture = detail::ParserState::call<&ParserCallbacks::display>;
     CUvideoparser parser = nullptr;
-    if (CUDALOAD_CHECK(cuvidCreateVideoParser(&parser, &parameters),
-                       {"The codec is ", name(codec), "."})) {
-      own(parser);
+    if (CUDALOAD_CALL(cuvidCreateVideoParser(&parser, &parameters),
+                      {"The codec is ", name(codec), "."})) {
+      own(caller, parser);
     }
   }
   View release() = delete;
 
-  /** Parses the bytes. Throws what a callback threw, and is false if one refused. */
-  bool parse(const Packet& packet) {
+  /** Parses the bytes. Throws what a callback threw, and is false if one refused. NVIDIA's parser
+   *  takes only the packet's `timestamp` and `ends_picture`, and gives the times back in rising
+   * order.
+   */
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool parse(const Packet& packet,
+                                              Caller caller = Caller::here()) {
     if (packet.size == 0) return true;
     if (packet.data == nullptr || packet.size > std::numeric_limits<std::int32_t>::max()) {
-      return CUDALOAD_REJECT(CUDA_ERROR_INVALID_VALUE, "parse", "A packet of ", packet.size,
+      return CUDALOAD_REFUSE(CUDA_ERROR_INVALID_VALUE, "parse", "A packet of ", packet.size,
                              " bytes is null or larger than 2 GiB.");
     }
     CUVIDSOURCEDATAPACKET raw{};
@@ -106,28 +118,29 @@ class Parser : public Owner<Parser, detail::ParserTraits> {
     raw.payload = static_cast<const unsigned char*>(packet.data);
     raw.payload_size = static_cast<decltype(raw.payload_size)>(packet.size);
     raw.timestamp = packet.timestamp.value_or(0);
-    return send(raw);
+    return send(raw, caller);
   }
 
   /** Ends the stream, which passes on the pictures that are left. Fails as parse() does. */
-  bool flush() {
+  CUDALOAD_MUST_USE CUDALOAD_LOCAL bool flush(Caller caller = Caller::here()) {
     CUVIDSOURCEDATAPACKET raw{};
     raw.flags = CUVID_PKT_ENDOFSTREAM;
-    return send(raw);
+    return send(raw, caller);
   }
 
  private:
-  bool send(CUVIDSOURCEDATAPACKET& packet) {
-    if (!*this) return CUDALOAD_REJECT(CUDA_ERROR_INVALID_HANDLE, "parse", "The parser is empty.");
-    if (!state_) return CUDALOAD_CHECK(cuvidParseVideoData(get(), &packet));  // It was adopted.
+  CUDALOAD_LOCAL bool send(CUVIDSOURCEDATAPACKET& packet, Caller caller) {
+    if (!*this) return CUDALOAD_REFUSE(CUDA_ERROR_INVALID_HANDLE, "parse", "The parser is empty.");
+    if (!state_) return CUDALOAD_CALL(cuvidParseVideoData(get(), &packet));  // It was adopted.
     if (std::exchange(state_->busy, true)) {
-      return CUDALOAD_REJECT(CUDA_ERROR_ILLEGAL_STATE, "parse", "Called from its own callback.");
+      return CUDALOAD_REFUSE(CUDA_ERROR_ILLEGAL_STATE, "parse", "Called from its own callback.");
     }
     const CUresult result = cuvidParseVideoData(get(), &packet);
     state_->busy = false;
     const bool stopped = std::exchange(state_->stopped, false);
     if (state_->thrown) std::rethrow_exception(std::exchange(state_->thrown, nullptr));
-    return !stopped && cudaload::detail::check({"cuvidParseVideoData", __FILE__, __LINE__}, result);
+    return !stopped &&
+           cudaload::detail::check({"cuvidParseVideoData", caller.file, caller.line}, result);
   }
 
   std::unique_ptr<detail::ParserState> state_;

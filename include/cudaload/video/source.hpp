@@ -1,143 +1,94 @@
 /** @file
- *  The driver's own reader of video files. It needs no context. Failures are reported as error.hpp
- *  says.
+ *  A reader of video files, built on FFmpeg's libavformat. Link `cudaload::video_source` for it. It
+ *  needs no driver and no context. Failures are reported as error.hpp says.
  */
 #pragma once
 
-#include <cudaload/nvcuvid.h>
-
-#include <chrono>
-#include <condition_variable>
 #include <cudaload/owner.hpp>
-#include <cudaload/video/format.hpp>
-#include <cudaload/video/packet.hpp>
-#include <memory>
-#include <mutex>
+#include <cudaload/video/detail/demuxer.hpp>
+#ifdef _WIN32
+#include <filesystem>
+#endif
 
 CUDALOAD_BEGIN_NAMESPACE
 namespace video {
-namespace detail {
 
-// The driver reads on a thread of its own. That thread waits here while the program has the packet,
-// so nothing is copied and none of the program's code runs on it.
-struct Handover {
-  std::mutex mutex;
-  std::condition_variable changed;
-  const CUVIDSOURCEDATAPACKET* offered = nullptr;
-  bool taken = false;
-  bool started = false;
-  bool ended = false;
-
-  static int CUDAAPI offer(void* user, CUVIDSOURCEDATAPACKET* packet) noexcept {
-    auto& self = *static_cast<Handover*>(user);
-    std::unique_lock lock(self.mutex);
-    if (packet->payload_size != 0) {
-      self.offered = packet;
-      self.changed.notify_all();
-      self.changed.wait(lock, [&] { return self.offered == nullptr || self.ended; });
-    }
-    if ((packet->flags & CUVID_PKT_ENDOFSTREAM) != 0) self.ended = true;
-    self.changed.notify_all();
-    return self.ended ? 0 : 1;
-  }
-
-  void end() noexcept {
-    const std::lock_guard lock(mutex);
-    ended = true;
-    changed.notify_all();
-  }
-};
-
-struct SourceHandle : HandleView<CUvideosource> {
-  using HandleView::HandleView;
-  Handover* handover = nullptr;
-};
-
-struct SourceTraits : OwnerTraits<SourceHandle> {
-  static constexpr bool in_context = false;
-  static constexpr const char* call = "cuvidDestroyVideoSource";
-  static CUresult destroy(const View& source) noexcept {
-    const std::unique_ptr<Handover> handover(source.handover);
-    if (handover) handover->end();
-    return cuvidDestroyVideoSource(source);
-  }
-};
-
-}  // namespace detail
-
-/** Owns a source: a file whose video it yields packet by packet. Use it on one thread at a time. */
-class Source : public Owner<Source, detail::SourceTraits> {
+/** A file whose video it yields packet by packet. Use it on one thread at a time.
+ *
+ *  FFmpeg prints nothing for it: FFmpeg's log level, of which a process has one, is quiet during
+ * each call.
+ */
+class Source {
  public:
-  using Owner::Owner;
+  /** An empty source. */
+  CUDALOAD_LOCAL Source() = default;
+  CUDALOAD_OWNER(Source);
 
-  /** Opens an elementary stream or a container that the driver knows, such as MP4 or Matroska. */
-  explicit Source(const std::string& path) { open(cuvidCreateVideoSource, path.c_str(), path); }
+  /** Opens an elementary stream, or a container such as MP4, Matroska or MPEG-TS. The path names a
+   *  file, and never a URL. On Windows it is in UTF-8. It is an error if the file has no video, or
+   * one whose codec is no Codec.
+   */
+  CUDALOAD_LOCAL explicit Source(const std::string& path, Caller caller = Caller::here()) {
+    auto made = std::make_unique<detail::Demuxer>();
+    if (made->open(path, caller)) demuxer_.reset(made.release());
+  }
 #ifdef _WIN32
-  /** The same for a Unicode path. */
-  explicit Source(const std::wstring& path) { open(cuvidCreateVideoSourceW, path.c_str(), ""); }
+  /** The same for a wide path. */
+  explicit Source(const std::wstring& path, Caller caller = Caller::here())
+      : Source(in_utf8(path), caller) {}
 #endif
-  View release() = delete;
 
-  /** What the file says about its video. */
-  [[nodiscard]] CUVIDEOFORMAT format() const {
-    CUVIDEOFORMAT value{};
-    CUDALOAD_CHECK(cuvidGetSourceVideoFormat(get(), &value, 0));
-    return value;
+  /** False if it is empty. */
+  CUDALOAD_LOCAL explicit operator bool() const noexcept { return demuxer_ != nullptr; }
+
+  /** What the file says about the start of its video. Both of the sizes are the cropped one. */
+  [[nodiscard]] CUDALOAD_LOCAL CUVIDEOFORMAT format(Caller caller = Caller::here()) const {
+    return is_open("format", caller) ? demuxer().format() : CUVIDEOFORMAT{};
   }
   /** The video's codec. */
-  [[nodiscard]] Codec codec() const { return static_cast<Codec>(format().codec); }
-
-  /** The next packet, valid until the next call, or nothing at the end. Times are in units of
-   *  100 ns. It is an error if the file cannot be read further, or the source was adopted.
-   */
-  [[nodiscard]] std::optional<Packet> next() {
-    if (handover == nullptr) {
-      CUDALOAD_REJECT(CUDA_ERROR_INVALID_HANDLE, "next", "The source is empty or adopted.");
-      return std::nullopt;
-    }
-    if (!handover->started &&
-        !CUDALOAD_CHECK(cuvidSetVideoSourceState(get(), cudaVideoState_Started))) {
-      return std::nullopt;
-    }
-    handover->started = true;
-    // A source that fails stops without a last packet, so its state has to be polled.
-    for (cudaVideoState state = cudaVideoState_Started; state != cudaVideoState_Error;
-         state = cuvidGetVideoSourceState(get())) {
-      std::unique_lock lock(handover->mutex);
-      if (std::exchange(handover->taken, false)) handover->offered = nullptr;
-      handover->changed.notify_all();
-      handover->changed.wait_for(lock, std::chrono::milliseconds(50),
-                                 [&] { return handover->offered != nullptr || handover->ended; });
-      if (const CUVIDSOURCEDATAPACKET* raw = handover->offered) {
-        handover->taken = true;
-        Packet packet(raw->payload, raw->payload_size);
-        if ((raw->flags & CUVID_PKT_TIMESTAMP) != 0) packet.timestamp = raw->timestamp;
-        return packet;
-      }
-      if (handover->ended) return std::nullopt;
-      if (state == cudaVideoState_Stopped) break;
-    }
-    CUDALOAD_REJECT(CUDA_ERROR_UNKNOWN, "next", "The file cannot be read to its end.");
-    return std::nullopt;
+  [[nodiscard]] CUDALOAD_LOCAL Codec codec(Caller caller = Caller::here()) const {
+    return static_cast<Codec>(format(caller).codec);
   }
+
+  /** The next packet, valid until the next call, or nothing at the end. Times are the container's,
+   * in units of 100 ns. It is an error if the file cannot be read further.
+   */
+  [[nodiscard]] CUDALOAD_LOCAL std::optional<Packet> next(Caller caller = Caller::here()) {
+    return is_open("next", caller) ? demuxer().next(caller) : std::nullopt;
+  }
+
+  /** Closes the file, and leaves the source empty. It cannot fail. */
+  CUDALOAD_LOCAL bool close() noexcept {
+    demuxer_.reset();
+    return true;
+  }
+  /** Exchanges the files of the two. */
+  CUDALOAD_LOCAL void swap(Source& other) noexcept { demuxer_.swap(other.demuxer_); }
 
  private:
-  template <typename Create, typename Char>
-  void open(Create create, const Char* path, std::string_view shown) {
-    auto made = std::make_unique<detail::Handover>();
-    CUVIDSOURCEPARAMS parameters{};
-    parameters.pUserData = made.get();
-    parameters.pfnVideoDataHandler = detail::Handover::offer;
-    CUvideosource raw = nullptr;
-    if (!cudaload::detail::check({"cuvidCreateVideoSource", __FILE__, __LINE__},
-                                 create(&raw, path, &parameters),
-                                 {"Cannot read \"", shown, "\" as a video."})) {
-      return;
-    }
-    detail::SourceHandle source(raw);
-    source.handover = made.release();
-    own(source);
+#ifdef _WIN32
+  static std::string in_utf8(const std::filesystem::path& path) {
+    const auto text = path.u8string();
+    return {text.begin(), text.end()};
   }
+#endif
+
+  [[nodiscard]] CUDALOAD_LOCAL bool is_open(const char* operation, Caller caller) const {
+    return demuxer_ ||
+           CUDALOAD_REFUSE(CUDA_ERROR_INVALID_HANDLE, operation, "The source is empty.");
+  }
+
+  // The demuxer's type is private to each module, which the type of a member may not be.
+  struct Delete {
+    CUDALOAD_LOCAL void operator()(void* made) const noexcept {
+      delete static_cast<detail::Demuxer*>(made);
+    }
+  };
+  [[nodiscard]] CUDALOAD_LOCAL detail::Demuxer& demuxer() const noexcept {
+    return *static_cast<detail::Demuxer*>(demuxer_.get());
+  }
+
+  std::unique_ptr<void, Delete> demuxer_;
 };
 
 }  // namespace video

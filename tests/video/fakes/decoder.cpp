@@ -1,6 +1,7 @@
 // The fake's decoder and context lock. It decodes 8-bit 4:2:0 H.264, and HEVC up to 10-bit 4:4:4.
 #include <cudaload/nvcuvid.h>
 
+#include <algorithm>
 #include <set>
 #include <sstream>
 
@@ -47,7 +48,8 @@ CUresult cuvidGetDecoderCaps(CUVIDDECODECAPS* caps) {
   const bool h264 = caps->eCodecType == cudaVideoCodec_H264 && is_420 && extra_bits == 0;
   const bool hevc =
       caps->eCodecType == cudaVideoCodec_HEVC && (is_420 || is_444) && extra_bits <= 2;
-  if (!h264 && !hevc) return CUDA_SUCCESS;
+  const bool newer = caps->eCodecType >= cudaVideoCodec_VP9 && fake::state().has_vp9_and_av1;
+  if (!h264 && !hevc && !newer) return CUDA_SUCCESS;
   caps->bIsSupported = 1;
   caps->nNumNVDECs = 3;
   caps->nOutputFormatMask =
@@ -55,7 +57,7 @@ CUresult cuvidGetDecoderCaps(CUVIDDECODECAPS* caps) {
   caps->nMinWidth = 32;
   caps->nMinHeight = 16;
   caps->nMaxWidth = h264 ? 512 : 1024;
-  caps->nMaxHeight = 256;
+  caps->nMaxHeight = newer ? 512 : 256;
   caps->nMaxMBCount = 512;
   return CUDA_SUCCESS;
 }
@@ -64,7 +66,8 @@ CUresult cuvidCreateDecoder(CUvideodecoder* handle, CUVIDDECODECREATEINFO* info)
   ENTER(works);
   if (const CUresult result = check_geometry(*info)) return result;
   if (info->ulNumDecodeSurfaces > 32) return fake::misuse("more than 32 surfaces");
-  if (info->ulMaxWidth > 1024 || info->ulMaxHeight > 256)
+  if (info->ulMaxWidth > 1024 ||
+      info->ulMaxHeight > (info->CodecType >= cudaVideoCodec_VP9 ? 512 : 256))
     return fake::misuse("too large a reserve");
   return fake::make(handle, "decoder", Decoder{*info, {}, {}});
 }
@@ -104,9 +107,17 @@ CUresult cuvidDecodePicture(CUvideodecoder handle, CUVIDPICPARAMS* parameters) {
   if (static_cast<unsigned>(parameters->CurrPicIdx) >= decoder.info.ulNumDecodeSurfaces) {
     return fake::misuse("no such surface");
   }
-  Picture& picture = decoder.surfaces[parameters->CurrPicIdx];
-  std::istringstream(reinterpret_cast<const char*>(parameters->pBitstreamData) + 1) >>
-      picture.number >> picture.status;
+  std::istringstream fields(std::string(
+      parameters->pBitstreamData + 1, parameters->pBitstreamData + parameters->nBitstreamDataLen));
+  Picture picture;
+  fields >> picture.number >> picture.status;
+  unsigned reference = 0;
+  const auto is_reference = [&](const auto& each) { return each.second.number == reference; };
+  if (fields >> reference &&
+      std::none_of(decoder.surfaces.begin(), decoder.surfaces.end(), is_reference)) {
+    picture.number += 100;  // Its pixels are wrong, and the status does not say so.
+  }
+  decoder.surfaces[parameters->CurrPicIdx] = picture;
   return CUDA_SUCCESS;
 }
 

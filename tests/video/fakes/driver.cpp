@@ -69,6 +69,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
 }
 CUresult cuDevicePrimaryCtxRelease(CUdevice) { return CUDA_SUCCESS; }
 CUresult cuCtxGetCurrent(CUcontext* context) { return give(context, fake::current_context()); }
+extern "C" CUresult cuCtxGetId(CUcontext, unsigned long long* id) { return give(id, 1ULL); }
 CUresult cuCtxPushCurrent(CUcontext context) {
   contexts.push_back(context);
   return CUDA_SUCCESS;

@@ -1,17 +1,16 @@
-// The fake's parser and source. A stream is lines of text, and any other line is passed over:
+// The fake's parser. A stream is lines of text, and any other line is passed over:
 //
 //   S <coded width> <coded height> <right> <bottom> <bit depth> <chroma> <surfaces>
-//   P <number, which is its place in display order> <cuvidDecodeStatus>
+//   P <number, which is its place in display order> <cuvidDecodeStatus> [<number of its reference>]
 //
 // Like NVIDIA's parser, it takes no notice of a callback that fails, shows what is left before a
-// new sequence begins, and reuses a surface as soon as its picture has been shown.
+// new sequence begins, and reuses a surface as soon as its picture has been shown and is not the
+// reference. It counts times from the frame rate. A picture with no reference is a key frame.
 #include <cudaload/nvcuvid.h>
 
 #include <algorithm>
-#include <atomic>
-#include <fstream>
 #include <sstream>
-#include <thread>
+#include <utility>
 
 #include "video/fakes/objects.hpp"
 
@@ -26,9 +25,11 @@ struct Parser {
   int surfaces = 0;
   CUvideotimestamp timestamp = 0;
   std::map<int, CUVIDPARSERDISPINFO> waiting;
+  std::map<int, int> surface_of;
 
   void show_down_to(std::size_t count) {
     for (; waiting.size() > count; waiting.erase(waiting.begin())) {
+      waiting.begin()->second.timestamp = std::exchange(timestamp, timestamp + 400000);
       user.pfnDisplayPicture(user.pUserData, &waiting.begin()->second);
     }
   }
@@ -52,18 +53,30 @@ struct Parser {
 
   void add_picture(std::istream& fields) {
     int number = 0;
-    fields >> number;
+    int status = 0;
+    int reference = 0;
+    fields >> number >> status;
+    const bool predicted = static_cast<bool>(fields >> reference);
+    const int from = predicted && surface_of.count(reference) != 0 ? surface_of[reference] : -1;
     CUVIDPICPARAMS picture{};
     picture.CurrPicIdx = surfaces - 1;
-    while (std::any_of(waiting.begin(), waiting.end(), [&](const auto& each) {
+    const auto is_there = [&](const auto& each) {
       return each.second.picture_index == picture.CurrPicIdx;
-    })) {
+    };
+    while (picture.CurrPicIdx == from || std::any_of(waiting.begin(), waiting.end(), is_there)) {
       --picture.CurrPicIdx;
+    }
+    surface_of[number] = picture.CurrPicIdx;
+    picture.intra_pic_flag = predicted ? 0 : 1;
+    picture.ref_pic_flag = 1;
+    if (user.CodecType == cudaVideoCodec_HEVC) {
+      picture.CodecSpecific.hevc.NumPocStCurrBefore = 1;
+      picture.CodecSpecific.hevc.RefPicIdx[0] = from;
     }
     picture.pBitstreamData = reinterpret_cast<const unsigned char*>(line.c_str());
     picture.nBitstreamDataLen = static_cast<unsigned>(line.size());
     user.pfnDecodePicture(user.pUserData, &picture);
-    waiting[number] = {picture.CurrPicIdx, 1, 0, 0, timestamp};
+    waiting[number] = {picture.CurrPicIdx, 1, 0, 0, 0};
     show_down_to(reorder_depth);
   }
 
@@ -75,32 +88,6 @@ struct Parser {
     if (kind == "S" && line != sequence) begin_sequence(fields);
     if (kind == "P" && !sequence.empty()) add_picture(fields);
     line.clear();
-  }
-};
-
-// Delivers each line of a file as a packet, on a thread of its own. A line "!" is a read error.
-struct Source {
-  CUVIDSOURCEPARAMS user{};
-  std::ifstream file;
-  std::atomic<cudaVideoState> state{cudaVideoState_Stopped};
-  std::thread thread;
-
-  void deliver() {
-    CUvideotimestamp timestamp = 0;
-    for (std::string line; state == cudaVideoState_Started && std::getline(file, line);) {
-      if (line == "!") {
-        state = cudaVideoState_Error;
-        return;
-      }
-      line += '\n';
-      CUVIDSOURCEDATAPACKET packet{CUVID_PKT_TIMESTAMP, static_cast<tcu_ulong>(line.size()),
-                                   reinterpret_cast<const unsigned char*>(line.data()),
-                                   timestamp++};
-      if (user.pfnVideoDataHandler(user.pUserData, &packet) == 0) state = cudaVideoState_Stopped;
-    }
-    CUVIDSOURCEDATAPACKET end{CUVID_PKT_ENDOFSTREAM, 0, nullptr, 0};
-    if (state == cudaVideoState_Started) user.pfnVideoDataHandler(user.pUserData, &end);
-    state = cudaVideoState_Stopped;
   }
 };
 
@@ -118,7 +105,6 @@ CUresult cuvidCreateVideoParser(CUvideoparser* handle, CUVIDPARSERPARAMS* parame
 CUresult cuvidParseVideoData(CUvideoparser handle, CUVIDSOURCEDATAPACKET* packet) {
   ENTER(may_fail);
   auto& parser = *static_cast<Parser*>(handle);
-  if ((packet->flags & CUVID_PKT_TIMESTAMP) != 0) parser.timestamp = packet->timestamp;
   for (std::size_t i = 0; i < packet->payload_size; ++i) {
     parser.take(static_cast<char>(packet->payload[i]));
   }
@@ -133,43 +119,5 @@ CUresult cuvidParseVideoData(CUvideoparser handle, CUVIDSOURCEDATAPACKET* packet
 CUresult cuvidDestroyVideoParser(CUvideoparser handle) {
   ENTER(releases);
   return fake::destroy<Parser>(handle);
-}
-
-CUresult cuvidCreateVideoSource(CUvideosource* handle, const char* path, CUVIDSOURCEPARAMS* user) {
-  ENTER(may_fail);
-  std::ifstream file(path, std::ios::binary);
-  if (!file) return CUDA_ERROR_FILE_NOT_FOUND;
-  if (file.peek() != 'S') return CUDA_ERROR_INVALID_SOURCE;
-  auto* source = fake::track(new Source, "source");
-  source->user = *user;
-  source->file = std::move(file);
-  *handle = source;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuvidGetSourceVideoFormat(CUvideosource, CUVIDEOFORMAT* format, unsigned) {
-  ENTER(may_fail);
-  format->codec = cudaVideoCodec_HEVC;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuvidSetVideoSourceState(CUvideosource handle, cudaVideoState state) {
-  ENTER(may_fail);
-  auto& source = *static_cast<Source*>(handle);
-  source.state = state;
-  if (state == cudaVideoState_Started) source.thread = std::thread(&Source::deliver, &source);
-  return CUDA_SUCCESS;
-}
-
-cudaVideoState cuvidGetVideoSourceState(CUvideosource handle) {
-  return static_cast<Source*>(handle)->state;
-}
-
-CUresult cuvidDestroyVideoSource(CUvideosource handle) {
-  ENTER(releases);
-  auto& source = *static_cast<Source*>(handle);
-  source.state = cudaVideoState_Stopped;
-  if (source.thread.joinable()) source.thread.join();
-  return fake::destroy<Source>(handle);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -17,6 +17,7 @@ struct State {
   std::map<const void*, std::string> live;  ///< Objects that were made and not yet destroyed.
   std::vector<std::string> misuse;          ///< Calls that a real driver would punish.
   int calls_until_failure = 0;              ///< The call that brings it to zero fails.
+  bool has_vp9_and_av1 = false;
 
   unsigned register_flags = 0;
   CUDA_EXTERNAL_MEMORY_HANDLE_DESC memory{};

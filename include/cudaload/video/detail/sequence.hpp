@@ -5,15 +5,16 @@
 #include <algorithm>
 #include <cstring>
 #include <cudaload/video/capabilities.hpp>
+#include <cudaload/video/detail/facts.hpp>
 #include <cudaload/video/frame.hpp>
 #include <cudaload/video/picture_decoder.hpp>
 
 CUDALOAD_BEGIN_NAMESPACE
 namespace video::detail {
 
-constexpr unsigned even(unsigned value) noexcept { return value + value % 2; }
+CUDALOAD_LOCAL constexpr unsigned even(unsigned value) noexcept { return value + value % 2; }
 
-struct Sequence {
+struct CUDALOAD_LOCAL Sequence {
   CUVIDEOFORMAT raw{};
   Chroma output = Chroma::yuv420;
   unsigned surfaces = 0;
@@ -67,26 +68,35 @@ struct Sequence {
     return info;
   }
 
+  // `stated` is what the stream's headers say, for the codecs whose colour the parser gets wrong.
+  [[nodiscard]] Colour colour(std::optional<Colour> stated, Colour container) const noexcept {
+    const auto& signal = raw.video_signal_description;
+    Colour found =
+        stated.value_or(Colour{signal.matrix_coefficients, signal.video_full_range_flag != 0});
+    if (found.matrix != Colour{}.matrix) return found;
+    found.matrix = container.matrix;
+    const bool always_states_range = format().codec == Codec::vp9 || format().codec == Codec::av1;
+    if (!always_states_range && container.full_range) found.full_range = true;
+    return found;
+  }
+
   // Whatever a damaged stream says, the frame lies within the picture.
-  [[nodiscard]] FrameView view(const MappedFrameView& mapped, Size margin) const noexcept {
-    const auto end = [](int edge, unsigned limit) {
-      return edge > 0 ? std::min(static_cast<unsigned>(edge), limit) : limit;
-    };
-    const auto start = [](int edge, unsigned scanned, unsigned limit) {
-      const unsigned value = edge > 0 ? static_cast<unsigned>(edge) : scanned;
-      return value < limit ? value : 0;
-    };
-    const unsigned right = end(raw.display_area.right, raw.coded_width);
-    const unsigned bottom = end(raw.display_area.bottom, raw.coded_height);
-    const unsigned left = start(raw.display_area.left, margin.width, right);
-    const unsigned top = start(raw.display_area.top, margin.height, bottom);
+  [[nodiscard]] FrameView view(const MappedFrameView& mapped,
+                               std::optional<Crop> stated) const noexcept {
+    const auto& area = raw.display_area;
+    const auto edge = [](int value) { return static_cast<unsigned>(std::max(value, 0)); };
+    const Crop crop =
+        stated.value_or(Crop{edge(area.left), edge(area.top), edge(area.right), edge(area.bottom)});
+    const unsigned right = crop.right > 0 ? std::min(crop.right, raw.coded_width) : raw.coded_width;
+    const unsigned bottom =
+        crop.bottom > 0 ? std::min(crop.bottom, raw.coded_height) : raw.coded_height;
+    const unsigned left = crop.left < right ? crop.left : 0;
+    const unsigned top = crop.top < bottom ? crop.top : 0;
 
     FrameView frame;
     frame.size = {right - left, bottom - top};
     frame.format = format();
     frame.format.chroma = output;
-    frame.full_range = raw.video_signal_description.video_full_range_flag != 0;
-    frame.colour_matrix = raw.video_signal_description.matrix_coefficients;
 
     const std::size_t sample = raw.bit_depth_luma_minus8 > 0 ? 2 : 1;
     const std::size_t pitch = mapped.pitch();
@@ -107,20 +117,35 @@ struct Sequence {
   }
 };
 
-inline bool reject_size(const std::string& what, Size size, const Capabilities& limits) {
-  return CUDALOAD_REJECT(CUDA_ERROR_NOT_SUPPORTED, "decode", "This GPU cannot decode ", what,
+// CUVIDAV1PICPARAMS::decodePicIdx, which older headers lack. With film grain, an AV1 picture takes
+// this surface too.
+CUDALOAD_LOCAL inline constexpr std::size_t av1_surface_word = 3;
+CUDALOAD_LOCAL inline int av1_surface_without_grain(const CUVIDPICPARAMS& picture) noexcept {
+  return static_cast<int>(picture.CodecSpecific.CodecReserved[av1_surface_word]);
+}
+
+CUDALOAD_LOCAL inline bool reject_size(const std::string& what, Size size,
+                                       const Capabilities& limits, Caller caller) {
+  return CUDALOAD_REFUSE(CUDA_ERROR_NOT_SUPPORTED, "decode", "This GPU cannot decode ", what,
                          " of ", to_string(size), ". It takes ", to_string(limits.min_size), " to ",
                          to_string(limits.max_size), ", and up to ", limits.max_macroblocks,
                          " macroblocks.");
 }
 
-inline bool check_support(Sequence& sequence, const Capabilities& limits) {
+CUDALOAD_LOCAL inline bool check_support(Sequence& sequence, const Capabilities& limits,
+                                         Caller caller) {
   const std::string format = to_string(sequence.format());
   if (!limits || !sequence.choose_output(limits)) {
-    return CUDALOAD_REJECT(CUDA_ERROR_NOT_SUPPORTED, "decode", "This GPU cannot decode ", format,
+    return CUDALOAD_REFUSE(CUDA_ERROR_NOT_SUPPORTED, "decode", "This GPU cannot decode ", format,
                            ". cudaload-info lists what it can.");
   }
-  return limits.fits(sequence.coded()) || reject_size(format, sequence.coded(), limits);
+  const CUVIDEOFORMAT& raw = sequence.raw;
+  if (raw.bit_depth_chroma_minus8 != raw.bit_depth_luma_minus8 &&
+      sequence.format().chroma != Chroma::monochrome) {
+    return CUDALOAD_REFUSE(CUDA_ERROR_NOT_SUPPORTED, "decode", "This GPU cannot decode ", format,
+                           " whose chroma has ", raw.bit_depth_chroma_minus8 + 8, " bits.");
+  }
+  return limits.fits(sequence.coded()) || reject_size(format, sequence.coded(), limits, caller);
 }
 
 }  // namespace video::detail

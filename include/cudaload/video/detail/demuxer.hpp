@@ -1,0 +1,188 @@
+// The inside of a Source: libavformat's reader, and the filters that turn what a container holds
+// into an elementary stream.
+#pragma once
+
+#include <algorithm>
+#include <cudaload/error.hpp>
+#include <cudaload/video/detail/libav.hpp>
+#include <cudaload/video/packet.hpp>
+#include <vector>
+
+CUDALOAD_BEGIN_NAMESPACE
+namespace video::detail {
+
+class CUDALOAD_LOCAL Demuxer {
+ public:
+  [[nodiscard]] const CUVIDEOFORMAT& format() const noexcept { return format_; }
+
+  bool open(const std::string& path, Caller caller) {
+    path_ = path;
+    if (const int error = open_file(); error < 0)
+      return fail("Source", "as a video", error, caller);
+    if (stream_ == nullptr) {
+      return CUDALOAD_REFUSE(CUDA_ERROR_INVALID_VALUE, "Source", "\"", path, "\" has no video.");
+    }
+    const auto codec = codec_of(stream_->codecpar->codec_id);
+    if (!codec) {
+      return CUDALOAD_REFUSE(CUDA_ERROR_NOT_SUPPORTED, "Source", "The video in \"", path, "\" is ",
+                             avcodec_get_name(stream_->codecpar->codec_id),
+                             ", which a Decoder does not take.");
+    }
+    codec_ = *codec;
+    format_ = format_of(*file_, *stream_, codec_);
+    // Only these codecs reorder so simply that missing times can be worked out.
+    if (codec_ <= Codec::mpeg4) file_->flags |= AVFMT_FLAG_GENPTS;
+    return true;
+  }
+
+  std::optional<Packet> next(Caller caller) {
+    const int result = read();
+    if (result == AVERROR_EOF) return std::nullopt;
+    if (result < 0) {
+      fail("next", "to its end", result, caller);
+      return std::nullopt;
+    }
+    Packet packet(packet_->data, static_cast<std::size_t>(packet_->size));
+    if (packet_->pts != AV_NOPTS_VALUE) {
+      packet.timestamp = av_rescale_q(packet_->pts, stream_->time_base, {1, 10'000'000});
+    }
+    packet.ends_picture = true;
+    packet.hidden = (packet_->flags & AV_PKT_FLAG_DISCARD) != 0;
+    packet.damaged = (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0;
+    packet.colour = declared_.colour;
+    return packet;
+  }
+
+ private:
+  // What the container itself says. Probing mixes in what it finds in the first pictures, which
+  // need not hold for later ones.
+  struct Declared {
+    Colour colour;
+    bool has_headers = false;
+  };
+
+  bool fail(const char* operation, const char* how, int error, Caller caller) const {
+    std::array<char, AV_ERROR_MAX_STRING_SIZE> why{};
+    av_strerror(error, why.data(), why.size());
+    CUresult code = CUDA_ERROR_INVALID_VALUE;
+    if (error == AVERROR(ENOENT)) code = CUDA_ERROR_FILE_NOT_FOUND;
+    if (error == AVERROR(ENOMEM)) code = CUDA_ERROR_OUT_OF_MEMORY;
+    return CUDALOAD_REFUSE(code, operation, "Cannot read \"", path_, "\" ", how, ": ", why.data(),
+                           ".");
+  }
+
+  int open_file() {
+    const Quiet quiet;
+    if (path_.find('\0') != std::string::npos) return AVERROR(EINVAL);
+    packet_.reset(av_packet_alloc());
+    // A path is never a URL or a pattern, and a playlist cannot lead to the network.
+    AVDictionary* options = nullptr;
+    AVFormatContext* file = nullptr;
+    int result = packet_ ? av_dict_parse_string(
+                               &options, "protocol_whitelist=file,pattern_type=none", "=", ",", 0)
+                         : AVERROR(ENOMEM);
+    if (result >= 0)
+      result = avformat_open_input(&file, ("file:" + path_).c_str(), nullptr, &options);
+    av_dict_free(&options);
+    if (result < 0) return result;
+    file_.reset(file);
+
+    std::vector<Declared> declared;
+    for (unsigned i = 0; i < file->nb_streams; ++i) {
+      const AVCodecParameters& each = *file->streams[i]->codecpar;
+      declared.push_back({colour_of(each), each.extradata_size > 0});
+    }
+    if (result = avformat_find_stream_info(file, nullptr); result < 0) return result;
+    declared.resize(file->nb_streams);
+    choose_stream();
+    if (stream_ != nullptr) declared_ = declared[static_cast<std::size_t>(stream_->index)];
+    return 0;
+  }
+
+  // The first video that is marked as the default, or else the first. Cover art is no video.
+  void choose_stream() noexcept {
+    const auto is_default = [](const AVStream* stream) {
+      return (stream->disposition & AV_DISPOSITION_DEFAULT) != 0;
+    };
+    for (unsigned i = 0; i < file_->nb_streams; ++i) {
+      AVStream* each = file_->streams[i];
+      const bool is_video = each->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
+                            (each->disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
+      if (is_video && (stream_ == nullptr || (is_default(each) && !is_default(stream_)))) {
+        stream_ = each;
+      }
+    }
+    for (unsigned i = 0; i < file_->nb_streams; ++i) {
+      if (file_->streams[i] != stream_) file_->streams[i]->discard = AVDISCARD_ALL;
+    }
+  }
+
+  // Headers that the container keeps apart go before every key frame, so that decoding can start
+  // there.
+  [[nodiscard]] std::string filter_names() const {
+    std::string names = "null";
+    if (codec_ == Codec::h264) names = "h264_mp4toannexb";
+    if (codec_ == Codec::hevc) names = "hevc_mp4toannexb";
+    if (codec_ == Codec::mpeg4) names = "mpeg4_unpack_bframes";
+    const bool has_start_codes = codec_ <= Codec::h264 || codec_ == Codec::hevc;
+    return has_start_codes && declared_.has_headers ? names + ",dump_extra" : names;
+  }
+
+  // A packet can bring new headers, as in an MP4 file that was joined from several.
+  int update_filter() {
+    const AVPacketSideData* begin = packet_->side_data;
+    const AVPacketSideData* end = begin + packet_->side_data_elems;
+    const auto* headers = std::find_if(
+        begin, end, [](const auto& each) { return each.type == AV_PKT_DATA_NEW_EXTRADATA; });
+    if (filter_ && headers == end) return 0;
+    AVBSFContext* made = nullptr;
+    int result = av_bsf_list_parse_str(filter_names().c_str(), &made);
+    Libav<AVBSFContext> filter(made);
+    if (result >= 0) result = avcodec_parameters_copy(made->par_in, stream_->codecpar);
+    if (result < 0) return result;
+    made->time_base_in = stream_->time_base;
+    if (headers != end) {
+      AVCodecParameters& input = *made->par_in;
+      av_freep(&input.extradata);
+      input.extradata =
+          static_cast<std::uint8_t*>(av_mallocz(headers->size + AV_INPUT_BUFFER_PADDING_SIZE));
+      if (input.extradata == nullptr) return AVERROR(ENOMEM);
+      std::copy_n(headers->data, headers->size, input.extradata);
+      input.extradata_size = static_cast<int>(headers->size);
+    }
+    result = av_bsf_init(made);
+    if (result >= 0) filter_ = std::move(filter);
+    return result;
+  }
+
+  // Each of the filters gives one packet for one, so none is left in them at the end.
+  int read() {
+    const Quiet quiet;
+    for (;;) {
+      av_packet_unref(packet_.get());
+      int result = filter_ ? av_bsf_receive_packet(filter_.get(), packet_.get()) : AVERROR(EAGAIN);
+      if (result != AVERROR(EAGAIN)) return result;
+      result = av_read_frame(file_.get(), packet_.get());
+      if (result == AVERROR_EOF && file_->pb != nullptr && file_->pb->error < 0) {
+        return file_->pb->error;
+      }
+      if (result < 0) return result;
+      if (packet_->stream_index != stream_->index || packet_->size == 0) continue;
+      result = update_filter();
+      if (result >= 0) result = av_bsf_send_packet(filter_.get(), packet_.get());
+      if (result < 0) return result;
+    }
+  }
+
+  std::string path_;
+  Libav<AVFormatContext> file_;
+  Libav<AVBSFContext> filter_;
+  Libav<AVPacket> packet_;
+  AVStream* stream_ = nullptr;
+  Declared declared_;
+  Codec codec_ = Codec::h264;
+  CUVIDEOFORMAT format_{};
+};
+
+}  // namespace video::detail
+CUDALOAD_END_NAMESPACE

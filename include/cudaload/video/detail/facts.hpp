@@ -1,0 +1,78 @@
+// What is known about a picture apart from NVIDIA's parser. That sorts time stamps, reports the
+// left and top of a crop as zero, drops a very large picture in silence, and gets the colour right
+// only for H.264 and HEVC.
+#pragma once
+
+#include <cstdint>
+#include <cudaload/video/format.hpp>
+#include <cudaload/video/packet.hpp>
+#include <deque>
+#include <utility>
+#include <vector>
+
+CUDALOAD_BEGIN_NAMESPACE
+namespace video::detail {
+
+// The edges of what is shown, in pixels from the picture's top left corner.
+struct CUDALOAD_LOCAL Crop {
+  unsigned left = 0;
+  unsigned top = 0;
+  unsigned right = 0;
+  unsigned bottom = 0;
+};
+
+// From the stream's own headers.
+struct CUDALOAD_LOCAL Facts {
+  Size coded;    // Zero if it is not known.
+  Size largest;  // Of the pictures that may follow with no key frame. Zero if it is not known.
+  std::optional<Crop> crop;
+  std::optional<Colour> colour;
+  bool closed = false;        // Nothing that follows in the stream refers to what came before.
+  bool gaps_allowed = false;  // A missing reference picture is no damage.
+  // Decoding may start here, and is right after that many reference pictures.
+  std::optional<unsigned> recovery;
+  // The rest is for HEVC.
+  bool leading = false;         // It follows a key frame in the stream, and is shown before it.
+  bool self_contained = false;  // It leads, but needs nothing from before that key frame.
+  std::vector<int> distances;   // In display order, to the short-term references that it uses.
+};
+
+// From the packet in which the picture begins.
+struct CUDALOAD_LOCAL Marks {
+  std::optional<std::int64_t> timestamp;
+  bool hidden = false;
+  bool damaged = false;
+  Colour colour;
+};
+
+// Holds the marks of packets until the pictures that begin in them are found.
+class CUDALOAD_LOCAL MarkQueue {
+ public:
+  void add(std::uint64_t position, const Packet& packet) {
+    queue_.push_back({position, {packet.timestamp, packet.hidden, packet.damaged, packet.colour}});
+  }
+
+  // No picture begins before that position.
+  void advance(std::uint64_t position) noexcept {
+    for (; !queue_.empty() && queue_.front().first <= position; queue_.pop_front()) {
+      const auto unused = current_.timestamp;
+      current_ = queue_.front().second;
+      if (!current_.timestamp) current_.timestamp = unused;
+    }
+  }
+
+  // For the picture that begins there. Each time stamp is given once.
+  Marks take(std::uint64_t position) noexcept {
+    advance(position);
+    const Marks marks = current_;
+    current_.timestamp.reset();
+    return marks;
+  }
+
+ private:
+  std::deque<std::pair<std::uint64_t, Marks>> queue_;
+  Marks current_;
+};
+
+}  // namespace video::detail
+CUDALOAD_END_NAMESPACE

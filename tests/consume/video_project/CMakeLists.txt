@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(video_consumer CXX)
+set(CMAKE_CXX_STANDARD 17)
+
+if(DEFINED CUDALOAD_SOURCE)
+  add_subdirectory(${CUDALOAD_SOURCE} cudaload EXCLUDE_FROM_ALL)
+else()
+  find_package(cudaload REQUIRED)
+  message(STATUS "The package was found")
+  find_package(cudaload REQUIRED COMPONENTS video_source)
+endif()
+
+add_executable(count_packets main.cpp)
+target_include_directories(count_packets PRIVATE ${VIDEO_HEADERS})
+target_link_libraries(count_packets PRIVATE cudaload::static cudaload::video_source)

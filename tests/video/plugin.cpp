@@ -1,0 +1,10 @@
+// A plugin that decodes. It is built without optimization or hidden visibility.
+#include <cudaload/video.hpp>
+
+extern "C" std::size_t count_frames(const char* codec, const char* bytes, std::size_t size) {
+  namespace video = cudaload::video;
+  video::Decoder decoder(video::parse_codec(codec).value_or(video::Codec::h264));
+  std::size_t count = decoder.decode({bytes, size}).size();
+  const bool ended = decoder.flush([&](const video::FrameView&) { ++count; }) && decoder.reset();
+  return ended ? count : video::supported_formats().size();
+}

@@ -1,0 +1,181 @@
+// Reading files, which needs libavformat and no driver, and decoding them on a GPU.
+#include <catch2/generators/catch_generators.hpp>
+
+#include "video/on_gpu.hpp"
+
+using namespace cudaload;
+using test::clip_path;
+using test::Frames;
+using test::Reference;
+using test::says;
+using video::Codec;
+
+namespace {
+
+std::string bytes_of(const video::Packet& packet) {
+  return {static_cast<const char*>(packet.data), packet.size};
+}
+
+std::vector<video::Packet> marks_of(const std::string& path) {
+  std::vector<video::Packet> packets;
+  video::Source source(path);
+  while (const auto packet = source.next()) packets.push_back(*packet);
+  CHECK_FALSE(source.next());
+  return packets;
+}
+
+Frames expected_from(const Reference& clip, std::size_t first = 0) {
+  Frames expected;
+  for (std::size_t i = first; i < clip.frames.size(); ++i) {
+    const auto& frame = clip.frames[i];
+    const auto counted = static_cast<std::int64_t>(i) * 400'000;
+    expected.expect(frame, clip.packets[frame.packet].time.value_or(counted));
+  }
+  return expected;
+}
+
+}  // namespace
+
+TEST_CASE("A source yields FFmpeg's packets with the container's times") {
+  const std::string name = GENERATE("plain.mp4", "trimmed.mp4", "fragmented.mp4", "hevc.mkv",
+                                    "plain.ts", "709_full.webm", "odd.vp9.ivf", "plain.h264");
+  CAPTURE(name);
+  const Reference clip(name);
+  const auto packets = marks_of(clip_path(name));
+  REQUIRE(packets.size() == clip.packets.size());
+  std::size_t shown = 0;
+  for (std::size_t i = 0; i < packets.size(); ++i) {
+    CHECK(packets[i].timestamp == clip.packets[i].time);
+    CHECK_FALSE(packets[i].damaged);
+    if (!packets[i].hidden) ++shown;
+  }
+  CHECK(shown == clip.frames.size());
+  if (name == "trimmed.mp4") CHECK((shown == 15 && packets.size() == 20));
+}
+
+TEST_CASE("Every key frame from a container comes with the stream's headers") {
+  using Case = std::pair<std::string, char>;
+  const auto [name, header] = GENERATE(Case{"plain.mp4", '\x67'}, Case{"fragmented.mp4", '\x67'},
+                                       Case{"hevc.mkv", '\x42'}, Case{"mpeg4.mkv", '\x20'});
+  video::Source source(clip_path(name));
+  for (const auto& packet : Reference(name).packets) {
+    const std::string bytes = bytes_of(source.next().value());
+    CHECK((bytes.find(std::string("\0\0\1", 3) + header) != std::string::npos) == packet.key);
+  }
+}
+
+TEST_CASE("Headers that a container changes in mid-stream come with the pictures that follow") {
+  const test::TemporaryFolder folder;
+  constexpr std::size_t flv_header = 13;
+  test::write_file(folder / "joined.flv",
+                   test::clip("small.flv") + test::clip("large.flv").substr(flv_header));
+  video::Source joined(folder / "joined.flv");
+  for (const char* name : {"small.flv", "large.flv"}) {
+    video::Source part(clip_path(name));
+    while (const auto packet = part.next()) {
+      CHECK((bytes_of(joined.next().value()) == bytes_of(*packet)));
+    }
+  }
+  CHECK_FALSE(joined.next());
+}
+
+TEST_CASE("A source describes its video") {
+  video::Source source(clip_path("hevc.mkv"));
+  const CUVIDEOFORMAT format = source.format();
+  CHECK(source.codec() == Codec::hevc);
+  CHECK((format.display_area.right == 202 && format.display_area.bottom == 150));
+  CHECK((format.display_aspect_ratio.x == 101 && format.display_aspect_ratio.y == 75));
+  CHECK((format.frame_rate.numerator == 25 && format.frame_rate.denominator == 1));
+  CHECK((format.bit_depth_luma_minus8 == 2 && format.chroma_format == cudaVideoChromaFormat_420));
+  CHECK(source.close());
+  CHECK_SAYS("empty", source.next());
+  CHECK_SAYS("empty", source.codec());
+
+  const video::Colour colour = marks_of(clip_path("mpeg4.mkv")).at(0).colour;
+  CHECK((colour.matrix == 1 && colour.full_range));
+  // What the first pictures say is not passed off as the container's word on all of them.
+  CHECK(marks_of(clip_path("709.h264")).at(0).colour.matrix == 2);
+}
+
+TEST_CASE("A bad file is named with its fault, and FFmpeg prints nothing") {
+  const std::string mp4 = test::clip("plain.mp4");
+  const std::string lossless = clip_path("lossless.mkv");
+  if (!test::isolated()) return;  // That fails the test if anything is written to stderr.
+  av_log_set_level(AV_LOG_TRACE);
+  const test::TemporaryFolder folder;
+  const auto refusal = [&](const std::string& name, const std::string& contents) -> std::string {
+    test::write_file(folder / name, contents);
+    return ERROR_OF(marks_of(folder / name));
+  };
+  CHECK_THAT(refusal("text", "no video"), says(folder / "text") && says("Invalid data"));
+  CHECK_THAT(refusal("cut.mp4", mp4.substr(0, 5000)), says("Invalid data"));
+  CHECK_THAT(refusal("words.srt", "1\n00:00:01,000 --> 00:00:02,000\nHello\n"),
+             says("has no video"));
+  CHECK_SAYS("is ffv1", video::Source(lossless));
+  CHECK(ERROR_OF(video::Source(folder / "absent")) == CUDA_ERROR_FILE_NOT_FOUND);
+  CHECK(av_log_get_level() == AV_LOG_TRACE);
+}
+
+TEST_CASE("A file that is cut off gives an error, or marks its last packet") {
+  const std::string name = GENERATE("fragmented.mp4", "odd.vp9.ivf");
+  const test::TemporaryFolder folder;
+  const std::string whole = test::clip(name);
+  test::write_file(folder / name, whole.substr(0, whole.size() - 400));
+  bool damaged = false;
+  const Error failed =
+      test::error_if_any([&] { damaged = marks_of(folder / name).back().damaged; });
+  CHECK((failed || damaged));
+}
+
+TEST_CASE("A path is the name of a file, and never a URL") {
+  const std::string path = clip_path("plain.mp4");
+  CHECK(ERROR_OF(video::Source("concat:" + path)) == CUDA_ERROR_FILE_NOT_FOUND);
+  const test::TemporaryFolder folder;
+  test::write_file(folder / "50%d.jpg", Reference("plain.mjpeg").packets[0].bytes);
+  CHECK(marks_of(folder / "50%d.jpg").size() == 1);
+}
+
+TEST_CASE("Files decode to FFmpeg's frames, and kept frames outlast the decoder", "[gpu]") {
+  const CurrentContext context(test::video_gpu());
+  const std::string name = GENERATE("plain.mp4", "trimmed.mp4", "fragmented.mp4", "hevc.mkv",
+                                    "plain.ts", "709_full.webm", "mpeg4.mkv", "odd.vp9.ivf",
+                                    "layers.vp9.ivf", "10bit.hevc", "plain.h264");
+  CAPTURE(name);
+  std::vector<video::Frame> kept;
+  video::Source source(clip_path(name));
+  {
+    video::Decoder decoder(source.codec());
+    while (const auto packet = source.next()) {
+      for (auto& frame : decoder.decode(*packet)) kept.push_back(std::move(frame));
+    }
+    for (auto& frame : decoder.flush()) kept.push_back(std::move(frame));
+  }
+  Frames frames;
+  for (const auto& frame : kept) frames(frame);
+  frames.check_against(expected_from(Reference(name)), test::rounding_of(source.codec()));
+}
+
+TEST_CASE("An MP4 file goes on from the next key frame after reset()", "[gpu]") {
+  const CurrentContext context(test::video_gpu());
+  video::Source source(clip_path("plain.mp4"));
+  video::Decoder decoder(source.codec());
+  Frames frames;
+  for (int index = 0; const auto packet = source.next(); ++index) {
+    if (index == 5) {
+      decoder.reset();
+      frames = {};
+    }
+    decoder.decode(*packet, frames);
+  }
+  decoder.flush(frames);
+  frames.check_against(expected_from(Reference("plain.mp4"), 10));
+}
+
+TEST_CASE("The decoding example writes FFmpeg's frames", "[gpu]") {
+  test::video_gpu();
+  const test::TemporaryFolder folder;
+  const auto outcome =
+      test::run(test::program("decode_file"), {clip_path("trimmed.mp4"), folder / "out"});
+  CHECK_THAT(outcome.out + outcome.err, says("256x160") && says("15 frames, 0 with errors"));
+  CHECK((test::read_file(folder / "out") == test::clip("trimmed.mp4.raw")));
+}
