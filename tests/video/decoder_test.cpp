@@ -33,8 +33,7 @@ struct Script {
   Script& add(const Shape& shape, unsigned count, video::Size margin = {}) {
     bytes += cudaload::detail::join({"S ", shape.coded.width, " ", shape.coded.height, " ",
                                      shape.shown.width, " ", shape.shown.height, " ", shape.bits,
-                                     shape.full_chroma ? " 3 " : " 1 ", shape.surfaces, "\n"})
-                 .c_str();
+                                     shape.full_chroma ? " 3 " : " 1 ", shape.surfaces, "\n"});
     std::vector<unsigned> order(count);
     std::iota(order.begin(), order.end(), static_cast<unsigned>(frames.size()));
     for (const unsigned number : order) frames.push_back(pixels(shape, number, margin));

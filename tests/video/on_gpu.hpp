@@ -55,7 +55,8 @@ struct Frames {
         wrong_frames.push_back(i);
       }
     }
-    CHECK(wrong_frames == std::vector<std::size_t>{});
+    CAPTURE(wrong_frames);
+    CHECK(wrong_frames.empty());
     CHECK(flawed == std::vector<bool>(flawed.size(), false));
   }
 };

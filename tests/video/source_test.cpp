@@ -127,6 +127,15 @@ TEST_CASE("A file that is cut off gives an error, or marks its last packet") {
   CHECK((failed || damaged));
 }
 
+TEST_CASE("An MP4 file that is cut off between two packets gives an error") {
+  const std::string whole = test::clip("fragmented.mp4");
+  const std::size_t last_fragment = whole.rfind("mdat") + 4;
+  const std::size_t its_first_packet = Reference("fragmented.mp4").packets.at(5).bytes.size();
+  const test::TemporaryFolder folder;
+  test::write_file(folder / "cut.mp4", whole.substr(0, last_fragment + its_first_packet));
+  CHECK_SAYS("to its end", marks_of(folder / "cut.mp4"));
+}
+
 TEST_CASE("A path is the name of a file, and never a URL") {
   const std::string path = clip_path("plain.mp4");
   CHECK(ERROR_OF(video::Source("concat:" + path)) == CUDA_ERROR_FILE_NOT_FOUND);

@@ -37,7 +37,7 @@ class CUDALOAD_LOCAL Demuxer {
 
   std::optional<Packet> next(Caller caller) {
     const int result = read();
-    if (result == AVERROR_EOF) return std::nullopt;
+    if (result == AVERROR_EOF && !is_cut_off()) return std::nullopt;
     if (result < 0) {
       fail("next", "to its end", result, caller);
       return std::nullopt;
@@ -153,6 +153,14 @@ class CUDALOAD_LOCAL Demuxer {
     result = av_bsf_init(made);
     if (result >= 0) filter_ = std::move(filter);
     return result;
+  }
+
+  // libavformat reports a plain end even if the file's index lists packets beyond it.
+  [[nodiscard]] bool is_cut_off() const noexcept {
+    const int count = avformat_index_get_entries_count(stream_);
+    if (count == 0 || file_->pb == nullptr) return false;
+    const std::int64_t size = avio_size(file_->pb);
+    return size > 0 && avformat_index_get_entry(stream_, count - 1)->pos >= size;
   }
 
   // Each of the filters gives one packet for one, so none is left in them at the end.

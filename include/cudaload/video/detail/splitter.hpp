@@ -35,7 +35,7 @@ class CUDALOAD_LOCAL Splitter final : public Feeder {
   std::pair<Facts, Marks> decoding(std::string_view /*bytes*/, int /*surface*/) override {
     // MPEG-4's short headers have no start code that is known here.
     if (!picture_) return {syntax_->facts(), marks_.take(passed_ - 1)};
-    const auto known = *picture_;
+    auto known = *picture_;
     picture_->second.timestamp.reset();
     return known;
   }
