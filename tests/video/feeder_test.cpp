@@ -226,6 +226,6 @@ TEST_CASE("HEVC's references are read from its slices, and from sets that are pr
 }
 
 TEST_CASE("AV1 says at its key frame how large its pictures may become") {
-  CHECK(read_av1(Reference("av1_grow.ivf").packets[0].bytes).value().largest ==
-        video::Size{352, 288});
+  const Reference clip("av1_grow.ivf");
+  CHECK(read_av1(clip.packets[0].bytes).value().largest == video::Size{352, 288});
 }

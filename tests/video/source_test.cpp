@@ -94,7 +94,8 @@ TEST_CASE("A source describes its video") {
   const video::Colour colour = marks_of(clip_path("mpeg4.mkv")).at(0).colour;
   CHECK((colour.matrix == 1 && colour.full_range));
   // What the first pictures say is not passed off as the container's word on all of them.
-  CHECK(marks_of(clip_path("709.h264")).at(0).colour.matrix == 2);
+  const std::string elementary = clip_path("709.h264");
+  CHECK(marks_of(elementary).at(0).colour.matrix == 2);
 }
 
 TEST_CASE("A bad file is named with its fault, and FFmpeg prints nothing") {

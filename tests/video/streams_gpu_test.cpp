@@ -126,8 +126,9 @@ TEST_CASE("VP9 that changes size with no key frame is exact", "[gpu]") {
 TEST_CASE("AV1 that grows with no key frame is exact where the GPU has AV1", "[gpu]") {
   const CurrentContext context(test::video_gpu());
   if (video::capabilities({Codec::av1})) return check_joined({"av1_grow.ivf", "709_full.av1.ivf"});
+  const Joined stream({"av1_grow.ivf"});
   video::Decoder decoder(Codec::av1);
-  CHECK_SAYS("cannot decode 8-bit 4:2:0 AV1", Joined({"av1_grow.ivf"}).play(decoder));
+  CHECK_SAYS("cannot decode 8-bit 4:2:0 AV1", stream.play(decoder));
 }
 
 TEST_CASE("A VP9 frame that only shows an earlier picture is not lost", "[gpu]") {
