@@ -4,6 +4,8 @@ find_package(Threads REQUIRED)
 add_library(cudaload_headers INTERFACE)
 target_include_directories(cudaload_headers INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+# A folder that has not enabled C++ cannot be asked for a standard of it.
+target_compile_features(cudaload_headers INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_17>)
 if(CUDALOAD_CUDA_INCLUDE_DIR)
   target_include_directories(cudaload_headers SYSTEM INTERFACE
     $<BUILD_INTERFACE:${CUDALOAD_CUDA_INCLUDE_DIR}>)
@@ -47,10 +49,12 @@ else()
   set(platform confinement.cpp devices.cpp file.cpp formats.cpp host.cpp library.cpp module.cpp
                search_path.cpp static_program.cpp subfolders.cpp symbols.cpp)
 endif()
+list(APPEND platform rendezvous.cpp)
 list(TRANSFORM platform PREPEND ${system}/)
 
 # Only the files that define public symbols are compiled once for each kind of library.
 set(exporting api/diagnostics.cpp api/probe.cpp api/queries.cpp api/status.cpp api/table.cpp)
+list(APPEND exporting runtime/api.cpp runtime/stager.cpp)
 set(libraries "")
 set(catalogs catalogs/catalog.cpp catalogs/results.cpp)
 foreach(library cuda nvcuvid nvenc)
@@ -76,6 +80,8 @@ add_library(cudaload_core OBJECT
   layers/module_failure.cpp layers/notes.cpp layers/proc_address.cpp
   loader/call.cpp loader/chain.cpp loader/load.cpp loader/open.cpp loader/publish.cpp
   loader/settings.cpp
+  runtime/declarations.cpp runtime/disposal.cpp runtime/errors.cpp runtime/resources.cpp
+  runtime/signatures.cpp runtime/state.cpp
   ${libraries})
 cudaload_library_settings(cudaload_core)
 
