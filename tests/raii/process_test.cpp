@@ -95,7 +95,7 @@ SIMULATOR_CASE("Peer access lasts while any thread's owner of it does") {
   std::atomic<int> lost{0};
   const auto work = [&] {
     const CurrentContext scope(accessor);
-    for (int i = 0; i < 2000; ++i) {
+    for (int i = 0; i < (test::sanitized ? 2000 : 40'000); ++i) {
       const PeerAccess access(accessor, peer);
       if (cuCtxEnablePeerAccess(peer, 0) != CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED) ++lost;
     }
