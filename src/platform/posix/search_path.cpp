@@ -7,7 +7,6 @@
 #include <array>
 #include <cerrno>
 #include <climits>
-#include <cstring>
 
 #include "platform/library.hpp"
 #include "platform/posix/module.hpp"
@@ -66,11 +65,9 @@ Folders built_in_folders(const Folders& path, const Module& linker) {
   const auto constant = [](const std::string& folder) { return folder + '/' + '\0'; };
   const std::string last = constant(path.back());
   auto longest = path.rbegin();
-  std::string_view rest = constants;
-  while (const void* found = memmem(rest.data(), rest.size(), last.data(), last.size())) {
-    const auto end = std::size_t(static_cast<const char*>(found) - constants.data()) + last.size();
-    rest = constants.substr(end);
-    std::string_view before = constants.substr(0, end);
+  for (auto at = constants.find(last); at != std::string_view::npos;
+       at = constants.find(last, at + 1)) {
+    std::string_view before = constants.substr(0, at + last.size());
     auto folder = path.rbegin();
     for (; folder != path.rend() && support::ends_with(before, constant(*folder)); ++folder) {
       before.remove_suffix(folder->size() + 2);
