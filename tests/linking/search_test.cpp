@@ -3,6 +3,7 @@
 #include <set>
 
 #include "linking/beside.hpp"
+#include "support/build_facts.hpp"
 
 namespace fs = std::filesystem;
 using test::part;
@@ -134,7 +135,8 @@ TEST_CASE_METHOD(Tree, "An auditor's or a dlopen hook's replacement is used") {
     environment["LD_LIBRARY_PATH"] = *this / "path:" + *this / "replacement";
   }
   SECTION("though it is the first on the path, behind a run path") {
-    driver("bin/module");
+    // A sanitizer passes dlopen on as a hook does.
+    if (!test::sanitized) driver("bin/module");
     environment["LD_LIBRARY_PATH"] = *this / "replacement";
     hook_can_be_told = false;
   }

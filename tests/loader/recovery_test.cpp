@@ -1,7 +1,6 @@
 // Failures that pass, failures without end, and what a first call leaves behind.
 #include <dlfcn.h>
 #include <malloc.h>
-#include <sys/resource.h>
 
 #include <atomic>
 #include <cudaload/cudaload.hpp>
@@ -49,20 +48,6 @@ TEST_CASE("init and load find a driver that is installed later, and plain calls 
   CHECK(cuInit(0) == CUDA_SUCCESS);
   CHECK(table.cuInit(0) == CUDA_SUCCESS);
   CHECK_FALSE(before.has("cuInit"));
-}
-
-TEST_CASE("A shortage in loading a named driver does not let a plain call load another") {
-  if (!test::on_fake("recording_driver")) return;
-  rlimit plenty{};
-  REQUIRE(getrlimit(RLIMIT_NOFILE, &plenty) == 0);
-  const std::string named = test::fake("small_driver");
-  const rlimit none = {0, plenty.rlim_max};
-  setrlimit(RLIMIT_NOFILE, &none);
-  const Reason starved = load_named(named).reason();
-  setrlimit(RLIMIT_NOFILE, &plenty);
-  CHECK(starved == Reason::out_of_descriptors);
-  CHECK(cuInit(0) == CUDA_ERROR_NO_DEVICE);
-  CHECK(load_named(named));
 }
 
 TEST_CASE("A search that fails as the last one did adds nothing to the log") {

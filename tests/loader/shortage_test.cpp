@@ -1,4 +1,8 @@
 // A first call with no free descriptor, or with too little memory.
+#include <sys/resource.h>
+
+#include <cudaload/cudaload.hpp>
+
 #include "loader/fake_driver.hpp"
 
 using test::says;
@@ -38,6 +42,22 @@ TEST_CASE(
   CHECK(outcome.first_version == "0");
   CHECK(outcome.reason == "out_of_memory");
   CHECK(outcome.later_version == "13020");
+}
+
+TEST_CASE("A shortage in loading a named driver does not let a plain call load another") {
+  if (!test::on_fake("recording_driver")) return;
+  rlimit plenty{};
+  REQUIRE(getrlimit(RLIMIT_NOFILE, &plenty) == 0);
+  const std::string named = test::fake("small_driver");
+  cudaload::Options options;
+  options.driver = named.c_str();
+  const rlimit none = {0, plenty.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &none);
+  const auto starved = cudaload::load(CUDA_VERSION, options).reason();
+  setrlimit(RLIMIT_NOFILE, &plenty);
+  CHECK(starved == cudaload::Reason::out_of_descriptors);
+  CHECK(cuInit(0) == CUDA_ERROR_NO_DEVICE);
+  CHECK(cudaload::load(CUDA_VERSION, options));
 }
 
 // The fakes are in C: glibc ends the process if an allocation fails while it loads libstdc++.
