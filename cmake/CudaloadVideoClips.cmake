@@ -47,6 +47,25 @@ function(cudaload_clip target name encoder size frames)
   endif()
 endfunction()
 
+# Joins the elementary streams that are named after `name` into clips/<name>, and copies that into
+# clips/<name>.mp4 and clips/<name>.mkv.
+function(cudaload_joined_clip target name)
+  set(clip "${PROJECT_BINARY_DIR}/clips/${name}")
+  list(TRANSFORM ARGN PREPEND "${PROJECT_BINARY_DIR}/clips/" OUTPUT_VARIABLE parts)
+  get_target_property(made ${target} SOURCES)
+  foreach(part IN LISTS parts)
+    if(NOT part IN_LIST made)
+      return()
+    endif()
+  endforeach()
+  set(ffmpeg "${CUDALOAD_FFMPEG}" -nostdin -loglevel error -y)
+  add_custom_command(OUTPUT "${clip}" "${clip}.mp4" "${clip}.mkv" DEPENDS ${parts} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E cat ${parts} > "${clip}"
+    COMMAND ${ffmpeg} -i "${clip}" -c copy "${clip}.mp4"
+    COMMAND ${ffmpeg} -i "${clip}.mp4" -c copy "${clip}.mkv")
+  target_sources(${target} PRIVATE "${clip}" "${clip}.mp4" "${clip}.mkv")
+endfunction()
+
 # Copies a clip that FFmpeg cannot make to clips/, with a reference in NV12.
 function(cudaload_stored_clip target file)
   get_property(encoders GLOBAL PROPERTY cudaload_encoders)

@@ -66,6 +66,18 @@ clip(small.flv libx264 176x144 2)
 clip(large.flv libx264 256x160 2)
 clip(lossless.mkv ffv1 64x64 1)
 
+# The headers change with the second part, and the third part does not repeat them.
+foreach(codec "h264;libx264;h264;filter_units=remove_types=7-8"
+              "hevc;libx265;hevc;filter_units=remove_types=32-34"
+              "mpeg2;mpeg2video;mpeg2video;remove_extra=freq=all"
+              "mpeg4;mpeg4;m4v;remove_extra=freq=all")
+  list(POP_FRONT codec name encoder format strip)
+  clip(first.${name} ${encoder} 176x144 3 -bf 0 -f ${format})
+  clip(second.${name} ${encoder} 256x160 3 -bf 0 -f ${format})
+  clip(third.${name} ${encoder} 256x160 3 -bf 0 -f ${format} -bsf:v ${strip})
+  cudaload_joined_clip(video_clips joined.${name} first.${name} second.${name} third.${name})
+endforeach()
+
 foreach(name two_sps.h264 vp9_grow.ivf vp9_resize.ivf av1_grow.ivf)
   cudaload_stored_clip(video_clips clips/${name})
 endforeach()

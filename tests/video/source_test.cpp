@@ -2,6 +2,7 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "video/on_gpu.hpp"
+#include "video/software_decoder.hpp"
 
 using namespace cudaload;
 using test::clip_path;
@@ -53,15 +54,44 @@ TEST_CASE("A source yields FFmpeg's packets with the container's times") {
   if (name == "trimmed.mp4") CHECK((shown == 15 && packets.size() == 20));
 }
 
-TEST_CASE("Every key frame from a container comes with the stream's headers") {
+TEST_CASE("The headers that a container keeps apart come once, with the first packet") {
   using Case = std::pair<std::string, char>;
   const auto [name, header] = GENERATE(Case{"plain.mp4", '\x67'}, Case{"fragmented.mp4", '\x67'},
                                        Case{"hevc.mkv", '\x42'}, Case{"mpeg4.mkv", '\x20'});
   video::Source source(clip_path(name));
-  for (const auto& packet : Reference(name).packets) {
+  const Reference clip(name);
+  for (std::size_t i = 0; i < clip.packets.size(); ++i) {
     const std::string bytes = bytes_of(source.next().value());
-    CHECK((bytes.find(std::string("\0\0\1", 3) + header) != std::string::npos) == packet.key);
+    CHECK((bytes.find(std::string("\0\0\1", 3) + header) != std::string::npos) == (i == 0));
   }
+}
+
+TEST_CASE("Headers that change within the packets are not undone by the container's") {
+  using Case = std::pair<std::string, const char*>;
+  const auto [name, decoder] =
+      GENERATE(Case{"joined.h264", "h264"}, Case{"joined.hevc", "hevc"},
+               Case{"joined.mpeg2", "mpeg2video"}, Case{"joined.mpeg4", "mpeg4"});
+  const std::string contained = name + GENERATE(".mp4", ".mkv");
+  CAPTURE(contained);
+  const auto expected = test::decode_in_software(name, decoder);
+  REQUIRE(expected.size() >= 8);
+  CHECK_THAT(expected.front(), says("176x144"));
+  CHECK_THAT(expected.back(), says("256x160"));
+  CHECK(test::decode_in_software(contained, decoder) == expected);
+}
+
+TEST_CASE("Lengths of any size become start codes, and one that does not fit is damage") {
+  using namespace std::string_literals;
+  video::detail::ElementaryStream stream;
+  const std::string record = "\1abc\xfd\xe1\0\3SPS\1\0\3PPS"s;
+  CHECK_FALSE(stream.set_headers(Codec::h264, record.substr(0, record.size() - 1)));
+  REQUIRE(stream.set_headers(Codec::h264, record));
+  const video::Packet padded = stream.convert("\0\3one\0\0\0"s);
+  CHECK(bytes_of(padded) == "\0\0\0\1SPS\0\0\0\1PPS\0\0\0\1one"s);
+  CHECK_FALSE(padded.damaged);
+  const video::Packet cut = stream.convert("\0\4two"s);
+  CHECK(bytes_of(cut) == "\0\0\0\1two"s);
+  CHECK(cut.damaged);
 }
 
 TEST_CASE("Headers that a container changes in mid-stream come with the pictures that follow") {

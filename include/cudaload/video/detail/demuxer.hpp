@@ -1,9 +1,9 @@
-// The inside of a Source: libavformat's reader, and the filters that turn what a container holds
-// into an elementary stream.
+// The inside of a Source: libavformat's reader, whose packets it makes fit for a Decoder.
 #pragma once
 
 #include <algorithm>
 #include <cudaload/error.hpp>
+#include <cudaload/video/detail/elementary_stream.hpp>
 #include <cudaload/video/detail/libav.hpp>
 #include <cudaload/video/packet.hpp>
 #include <vector>
@@ -42,13 +42,13 @@ class CUDALOAD_LOCAL Demuxer {
       fail("next", "to its end", result, caller);
       return std::nullopt;
     }
-    Packet packet(packet_->data, static_cast<std::size_t>(packet_->size));
+    Packet packet = elementary_.convert(view_of(packet_->data, packet_->size));
     if (packet_->pts != AV_NOPTS_VALUE) {
       packet.timestamp = av_rescale_q(packet_->pts, stream_->time_base, {1, 10'000'000});
     }
     packet.ends_picture = true;
     packet.hidden = (packet_->flags & AV_PKT_FLAG_DISCARD) != 0;
-    packet.damaged = (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0;
+    packet.damaged |= (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0;
     packet.colour = declared_.colour;
     return packet;
   }
@@ -117,15 +117,8 @@ class CUDALOAD_LOCAL Demuxer {
     }
   }
 
-  // Headers that the container keeps apart go before every key frame, so that decoding can start
-  // there.
-  [[nodiscard]] std::string filter_names() const {
-    std::string names = "null";
-    if (codec_ == Codec::h264) names = "h264_mp4toannexb";
-    if (codec_ == Codec::hevc) names = "hevc_mp4toannexb";
-    if (codec_ == Codec::mpeg4) names = "mpeg4_unpack_bframes";
-    const bool has_start_codes = codec_ <= Codec::h264 || codec_ == Codec::hevc;
-    return has_start_codes && declared_.has_headers ? names + ",dump_extra" : names;
+  static std::string_view view_of(const std::uint8_t* bytes, int size) noexcept {
+    return {reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(size)};
   }
 
   // A packet can bring new headers, as in an MP4 file that was joined from several.
@@ -136,7 +129,8 @@ class CUDALOAD_LOCAL Demuxer {
         begin, end, [](const auto& each) { return each.type == AV_PKT_DATA_NEW_EXTRADATA; });
     if (filter_ && headers == end) return 0;
     AVBSFContext* made = nullptr;
-    int result = av_bsf_list_parse_str(filter_names().c_str(), &made);
+    int result =
+        av_bsf_list_parse_str(codec_ == Codec::mpeg4 ? "mpeg4_unpack_bframes" : "null", &made);
     Libav<AVBSFContext> filter(made);
     if (result >= 0) result = avcodec_parameters_copy(made->par_in, stream_->codecpar);
     if (result < 0) return result;
@@ -151,8 +145,14 @@ class CUDALOAD_LOCAL Demuxer {
       input.extradata_size = static_cast<int>(headers->size);
     }
     result = av_bsf_init(made);
-    if (result >= 0) filter_ = std::move(filter);
-    return result;
+    if (result < 0) return result;
+    const auto bytes = view_of(made->par_out->extradata, made->par_out->extradata_size);
+    // Any others are what probing copied out of the stream.
+    const bool kept_apart =
+        declared_.has_headers || headers != end || ElementaryStream::is_record(codec_, bytes);
+    if (kept_apart && !elementary_.set_headers(codec_, bytes)) return AVERROR_INVALIDDATA;
+    filter_ = std::move(filter);
+    return 0;
   }
 
   // libavformat reports a plain end even if the file's index lists packets beyond it.
@@ -163,7 +163,7 @@ class CUDALOAD_LOCAL Demuxer {
     return size > 0 && avformat_index_get_entry(stream_, count - 1)->pos >= size;
   }
 
-  // Each of the filters gives one packet for one, so none is left in them at the end.
+  // The filter gives one packet for one, so none is left in it at the end.
   int read() {
     const Quiet quiet;
     for (;;) {
@@ -186,6 +186,7 @@ class CUDALOAD_LOCAL Demuxer {
   Libav<AVFormatContext> file_;
   Libav<AVBSFContext> filter_;
   Libav<AVPacket> packet_;
+  ElementaryStream elementary_;
   AVStream* stream_ = nullptr;
   Declared declared_;
   Codec codec_ = Codec::h264;
