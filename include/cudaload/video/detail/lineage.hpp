@@ -102,10 +102,13 @@ class CUDALOAD_LOCAL Lineage {
   // pictures from before the start.
   bool add(const CUVIDPICPARAMS& picture, const Facts& facts, bool damaged) {
     Entry entry{picture.CurrPicIdx, references_of(codec_, picture, facts), damaged};
+    entry.lacks_past = lacks_past(picture, facts, entry.references);
+    decoded_.add(entry.surface);
     if (picture.second_field != 0 && !pending_.empty() &&
         pending_.back().surface == entry.surface) {
       pending_.back().references.surfaces |= entry.references.surfaces;
       pending_.back().damaged |= damaged;
+      pending_.back().lacks_past |= entry.lacks_past;
       return !pending_.back().incomplete;
     }
     const bool fresh = codec_ == Codec::av1 ? picture.intra_pic_flag != 0 : facts.closed;
@@ -150,6 +153,7 @@ class CUDALOAD_LOCAL Lineage {
     References references;
     bool damaged = false;
     bool incomplete = false;
+    bool lacks_past = false;
     bool begins_healing = false;
     bool ends_healing = false;
   };
@@ -160,6 +164,25 @@ class CUDALOAD_LOCAL Lineage {
     int order = 0;
     bool from_nothing = false;
   };
+
+  // Whether it may need a picture from before a start that was no key frame or recovery point. Such
+  // a start is an intra picture like any other, and promises nothing about those that follow.
+  bool lacks_past(const CUVIDPICPARAMS& picture, const Facts& facts,
+                  const References& references) noexcept {
+    if (codec_ == Codec::hevc) {
+      // Leading pictures that need the past are left out, and no shown picture refers to them.
+      const bool left_out = facts.leading && !facts.self_contained;
+      return !left_out && (references.surfaces & ~decoded_.surfaces).any();
+    }
+    if (codec_ != Codec::h264) return false;
+    if (!started_) past_matters_ = !facts.recovery;
+    if (facts.closed) past_matters_ = false;
+    if (picture.intra_pic_flag != 0) return false;
+    // The parser cannot list what it never saw, so only a full list shows that nothing is missing.
+    const auto known = static_cast<int>((references.surfaces & decoded_.surfaces).count());
+    if (known >= picture.CodecSpecific.h264.num_ref_frames) past_matters_ = false;
+    return past_matters_;
+  }
 
   [[nodiscard]] int order_of(const CUVIDPICPARAMS& picture) const noexcept {
     if (codec_ != Codec::h264) return 0;
@@ -177,6 +200,7 @@ class CUDALOAD_LOCAL Lineage {
   void judge(const Entry& entry, Integrity verdict) noexcept {
     if (entry.damaged || entry.references.lost) verdict = Integrity::damaged;
     if (entry.incomplete) verdict = Integrity::unknown;
+    if (entry.lacks_past) verdict = Integrity::damaged;
     if (entry.ends_healing && healed_) spreads_ = {};
     healed_ = (healed_ || entry.begins_healing) && verdict <= Integrity::intact;
     for (unsigned surface = 0; surface < most_surfaces; ++surface) {
@@ -189,6 +213,8 @@ class CUDALOAD_LOCAL Lineage {
 
   Codec codec_;
   bool started_ = false;
+  References decoded_;         // The surfaces that have been written since the start.
+  bool past_matters_ = false;  // H.264 may still refer to pictures from before the start.
   std::optional<Healing> healing_;
   bool healed_ = false;  // No picture has had errors of its own since healing began.
   std::deque<Entry> pending_;
