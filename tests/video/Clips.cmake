@@ -62,6 +62,9 @@ clip(plain.ts libx264 256x160 8 PIXELS nv12)
 clip(709_full.webm libvpx-vp9 256x160 4 PIXELS nv12 ${quick} ${tagged})
 # Only the container states the colour of this one.
 clip(mpeg4.mkv mpeg4 256x160 7 PIXELS nv12 -bf 2 ${tagged})
+# These have several clusters. The live one states no sizes for its segment.
+clip(clusters.webm libvpx-vp9 256x160 12 PIXELS nv12 ${quick} -cluster_time_limit 100)
+clip(live.webm libvpx-vp9 256x160 12 PIXELS nv12 ${quick} -cluster_time_limit 100 -live 1)
 clip(small.flv libx264 176x144 2)
 clip(large.flv libx264 256x160 2)
 clip(lossless.mkv ffv1 64x64 1)

@@ -22,6 +22,7 @@ struct Reference {
     std::string bytes;  ///< Only for elementary streams and IVF.
     std::optional<std::int64_t> time;
     bool key = false;
+    std::size_t position = 0;  ///< In the file, if FFmpeg tells.
   };
   struct Frame {
     cudaload::video::Size size;
@@ -53,6 +54,7 @@ struct Reference {
       next += ivf ? 12 : 0;
       Packet& packet = packets.emplace_back();
       packet.bytes = file.substr(next, size);
+      packet.position = std::stoul(entry.value("pos", "0"));
       packet.key = entry["flags"].get<std::string>()[0] == 'K';
       if (entry.contains("pts_time")) {
         packet.time = std::llround(std::stod(entry["pts_time"].get<std::string>()) * 1e7);

@@ -39,7 +39,8 @@ Frames expected_from(const Reference& clip, std::size_t first = 0) {
 
 TEST_CASE("A source yields FFmpeg's packets with the container's times") {
   const std::string name = GENERATE("plain.mp4", "trimmed.mp4", "fragmented.mp4", "hevc.mkv",
-                                    "plain.ts", "709_full.webm", "odd.vp9.ivf", "plain.h264");
+                                    "plain.ts", "709_full.webm", "odd.vp9.ivf", "plain.h264",
+                                    "clusters.webm", "live.webm", "mpeg4.mkv");
   CAPTURE(name);
   const Reference clip(name);
   const auto packets = marks_of(clip_path(name));
@@ -165,6 +166,50 @@ TEST_CASE("An MP4 file that is cut off between two packets gives an error") {
   const test::TemporaryFolder folder;
   test::write_file(folder / "cut.mp4", whole.substr(0, last_fragment + its_first_packet));
   CHECK_SAYS("to its end", marks_of(folder / "cut.mp4"));
+}
+
+TEST_CASE("Packets that a damaged Matroska file loses mark the next one, or are an error") {
+  const std::string name = GENERATE("clusters.webm", "live.webm");
+  // A block's name, the first byte of its size, and its track.
+  using Fault = std::pair<std::size_t, char>;
+  const auto [offset, value] =
+      GENERATE(Fault{0, '\0'}, Fault{0, '\xa5'}, Fault{1, '\0'}, Fault{3, '\x85'});
+  const Reference clip(name);
+  const test::TemporaryFolder folder;
+  for (std::size_t hit = 1; hit < clip.packets.size(); ++hit) {
+    CAPTURE(name, offset, hit);
+    std::string bytes = test::clip(name);
+    const std::size_t block = clip.packets[hit].position - 3;
+    REQUIRE(bytes[block] == '\xa3');
+    bytes[block + offset] = value;
+    test::write_file(folder / name, bytes);
+    video::Source source(folder / name);
+    auto due = clip.packets.begin();
+    const Error failed = test::error_if_any([&] {
+      while (const auto packet = source.next()) {
+        const auto found = std::find_if(due, clip.packets.end(), [&](const auto& each) {
+          return each.time == packet->timestamp;
+        });
+        REQUIRE((found != clip.packets.end()));
+        CHECK(packet->damaged == (found != due));
+        due = found + 1;
+      }
+    });
+    CHECK(static_cast<bool>(failed) == (due != clip.packets.end()));
+  }
+}
+
+TEST_CASE("A Matroska file that is cut off gives an error") {
+  const std::string name = GENERATE("clusters.webm", "live.webm");
+  const test::TemporaryFolder folder;
+  const std::size_t last_block = Reference(name).packets.back().position - 3;
+  for (const std::size_t size : {last_block, last_block + 1, last_block + 20}) {
+    CAPTURE(name, size);
+    test::write_file(folder / name, test::clip(name).substr(0, size));
+    CHECK_SAYS("to its end", marks_of(folder / name));
+  }
+  test::write_file(folder / name, test::clip("clusters.webm") + "bytes after the segment");
+  CHECK(marks_of(folder / name).size() == 12);
 }
 
 TEST_CASE("A path is the name of a file, and never a URL") {

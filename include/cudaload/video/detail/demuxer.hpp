@@ -5,6 +5,7 @@
 #include <cudaload/error.hpp>
 #include <cudaload/video/detail/elementary_stream.hpp>
 #include <cudaload/video/detail/libav.hpp>
+#include <cudaload/video/detail/matroska_audit.hpp>
 #include <cudaload/video/packet.hpp>
 #include <vector>
 
@@ -49,6 +50,7 @@ class CUDALOAD_LOCAL Demuxer {
     packet.ends_picture = true;
     packet.hidden = (packet_->flags & AV_PKT_FLAG_DISCARD) != 0;
     packet.damaged |= (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0;
+    packet.damaged |= std::exchange(damage_ahead_, false);
     packet.colour = declared_.colour;
     return packet;
   }
@@ -96,7 +98,17 @@ class CUDALOAD_LOCAL Demuxer {
     declared.resize(file->nb_streams);
     choose_stream();
     if (stream_ != nullptr) declared_ = declared[static_cast<std::size_t>(stream_->index)];
-    return 0;
+    return open_audit();
+  }
+
+  // A pipe cannot be read twice.
+  int open_audit() {
+    const bool is_matroska = av_match_name("matroska", file_->iformat->name) != 0;
+    if (!is_matroska || (file_->pb->seekable & AVIO_SEEKABLE_NORMAL) == 0) return 0;
+    AVIOContext* again = nullptr;
+    const int result = avio_open(&again, file_->url, AVIO_FLAG_READ);
+    if (result >= 0) audit_.emplace(Libav<AVIOContext>(again));
+    return result;
   }
 
   // The first video that is marked as the default, or else the first. Cover art is no video.
@@ -174,8 +186,11 @@ class CUDALOAD_LOCAL Demuxer {
       if (result == AVERROR_EOF && file_->pb != nullptr && file_->pb->error < 0) {
         return file_->pb->error;
       }
+      if (result == AVERROR_EOF && audit_ && !audit_->finish()) return AVERROR_INVALIDDATA;
       if (result < 0) return result;
-      if (packet_->stream_index != stream_->index || packet_->size == 0) continue;
+      if (packet_->stream_index != stream_->index) continue;
+      if (audit_ && !audit_->reach(packet_->pos)) damage_ahead_ = true;
+      if (packet_->size == 0) continue;
       result = update_filter();
       if (result >= 0) result = av_bsf_send_packet(filter_.get(), packet_.get());
       if (result < 0) return result;
@@ -187,6 +202,8 @@ class CUDALOAD_LOCAL Demuxer {
   Libav<AVBSFContext> filter_;
   Libav<AVPacket> packet_;
   ElementaryStream elementary_;
+  std::optional<MatroskaAudit> audit_;
+  bool damage_ahead_ = false;  // The next packet is to be marked.
   AVStream* stream_ = nullptr;
   Declared declared_;
   Codec codec_ = Codec::h264;

@@ -14,6 +14,7 @@
 extern "C" {
 #include <libavcodec/bsf.h>
 #include <libavformat/avformat.h>
+#include <libavutil/avstring.h>
 #include <libavutil/pixdesc.h>
 }
 
@@ -58,6 +59,10 @@ struct CUDALOAD_LOCAL LibavFree {
   void operator()(AVFormatContext* file) const noexcept {
     const Quiet quiet;
     avformat_close_input(&file);
+  }
+  void operator()(AVIOContext* file) const noexcept {
+    const Quiet quiet;
+    avio_close(file);
   }
   void operator()(AVBSFContext* filter) const noexcept { av_bsf_free(&filter); }
   void operator()(AVPacket* packet) const noexcept { av_packet_free(&packet); }
