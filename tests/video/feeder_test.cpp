@@ -46,6 +46,20 @@ struct Recorder {
       feeder->feed({bytes.substr(at, piece), time});
     }
   }
+
+  void feed_damaged(std::string_view bytes) const {
+    video::Packet packet(bytes);
+    packet.damaged = true;
+    feeder->feed(packet);
+  }
+
+  [[nodiscard]] std::vector<std::size_t> damaged() const {
+    std::vector<std::size_t> numbers;
+    for (std::size_t i = 0; i < pictures.size(); ++i) {
+      if (pictures[i].marks.damaged) numbers.push_back(i);
+    }
+    return numbers;
+  }
 };
 
 video::Size size_of(const Crop& crop) { return {crop.right - crop.left, crop.bottom - crop.top}; }
@@ -107,6 +121,57 @@ TEST_CASE("A picture is passed on once the next begins, or its packet says that 
     found.feeder->feed(end);
     ++fed;
     REQUIRE(found.pictures.size() == (marked ? fed : fed - 1));
+  }
+}
+
+TEST_CASE("A damaged packet marks each picture that it overlaps, or else the next") {
+  const std::string name = GENERATE("plain.h264", "plain.hevc", "plain.mpeg2", "plain.mjpeg");
+  const Reference clip(name);
+  const std::string bytes = test::clip(name);
+  // FFmpeg may leave the first zero of a long start code at the end of the packet before.
+  const auto start_near = [&](std::size_t at) {
+    return bytes.substr(at - 1, 4) == '\0' + start ? at - 1 : at;
+  };
+  const std::size_t second = start_near(clip.packets[0].bytes.size());
+  const std::size_t third = start_near(clip.packets[0].bytes.size() + clip.packets[1].bytes.size());
+  const auto marked = [&](std::size_t from, std::size_t to) {
+    Recorder found(test::codec_of(name));
+    found.feed(bytes.substr(0, from), 188);
+    const std::string part = bytes.substr(from, to - from);
+    found.feed_damaged(part);
+    found.feed(bytes.substr(to), 188);
+    found.feeder->finish();
+    return found.damaged();
+  };
+  using Numbers = std::vector<std::size_t>;
+  CAPTURE(name);
+  CHECK(marked(third - 20, third - 10) == Numbers{1});
+  CHECK(marked(third - 20, third + 20) == Numbers{1, 2});
+  CHECK(marked(second, third) == Numbers{1});
+  CHECK(marked(second, second) == Numbers{1});
+  CHECK(marked(0, 10) == Numbers{0});
+}
+
+TEST_CASE("An empty damaged packet marks the next frame of VP8, VP9 and AV1") {
+  const std::string name = GENERATE("plain.vp8.ivf", "709_full.vp9.ivf", "709_full.av1.ivf");
+  Recorder found(test::codec_of(name));
+  for (const auto& packet : Reference(name).packets) {
+    if (found.pictures.size() == 1) found.feed_damaged({});
+    found.feeder->feed(packet.bytes);
+  }
+  CHECK(found.damaged() == std::vector<std::size_t>{1});
+}
+
+TEST_CASE("A damaged packet in which the parser finds no picture marks the next frame") {
+  Outlet outlet;
+  outlet.parse = [](std::string_view, bool) { return true; };
+  const auto feeder = make_feeder(Codec::av1, outlet);
+  const Reference clip("709_full.av1.ivf");
+  for (std::size_t i = 0; i < 4; ++i) {
+    video::Packet packet(clip.packets.at(i).bytes);
+    packet.damaged = i == 1;
+    feeder->feed(packet);
+    if (!packet.damaged) CHECK(feeder->decoding({}, 0).second.damaged == (i == 2));
   }
 }
 

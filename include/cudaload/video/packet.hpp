@@ -30,7 +30,9 @@ struct Packet {
    *  says so of what was trimmed.
    */
   bool hidden = false;
-  /** Whether bytes are known to be missing or wrong. The frames are then flawed(). */
+  /** Whether bytes are known to be missing or wrong. Every picture that the packet overlaps
+   *  is then flawed(), or the next one if it overlaps none.
+   */
   bool damaged = false;
   /** What the container says. Frames get it if the stream itself names no matrix. */
   Colour colour;

@@ -37,7 +37,7 @@ struct CUDALOAD_LOCAL Facts {
   std::vector<int> distances;   // In display order, to the short-term references that it uses.
 };
 
-// From the packet in which the picture begins.
+// From the packet in which the picture begins, except that any of its packets can bring damage.
 struct CUDALOAD_LOCAL Marks {
   std::optional<std::int64_t> timestamp;
   bool hidden = false;
@@ -49,7 +49,7 @@ struct CUDALOAD_LOCAL Marks {
 class CUDALOAD_LOCAL MarkQueue {
  public:
   void add(std::uint64_t position, const Packet& packet) {
-    queue_.push_back({position, {packet.timestamp, packet.hidden, packet.damaged, packet.colour}});
+    queue_.push_back({position, {packet.timestamp, packet.hidden, false, packet.colour}});
   }
 
   // No picture begins before that position.

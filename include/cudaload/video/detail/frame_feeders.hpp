@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cudaload/video/detail/av1.hpp>
+#include <cudaload/video/detail/damage_queue.hpp>
 #include <cudaload/video/detail/feeder.hpp>
 #include <cudaload/video/detail/jpeg.hpp>
 #include <cudaload/video/detail/vpx.hpp>
@@ -17,19 +18,23 @@ class CUDALOAD_LOCAL FrameFeeder : public Feeder {
 
   bool feed(const Packet& packet) final {
     marks_.add(0, packet);
+    damaged_ |= packet.damaged;
     if (packet.size == 0) {
       marks_.advance(0);
       return true;
     }
     packet_ = marks_.take(0);
+    packet_.damaged = damaged_;
     saw_picture_ = true;
     shown_ = false;
     // The parsers make up a sequence for a stream that does not begin with a key frame.
     started_ = can_start(bytes_of(packet)) || started_;
+    if (!started_) damaged_ = false;
     return !started_ || (outlet_.parse(bytes_of(packet), false) && parsed(bytes_of(packet)));
   }
 
   std::pair<Facts, Marks> decoding(std::string_view /*bytes*/, int /*surface*/) override {
+    damaged_ = false;
     return {facts_, packet_};
   }
 
@@ -51,6 +56,7 @@ class CUDALOAD_LOCAL FrameFeeder : public Feeder {
 
  private:
   bool started_ = false;
+  bool damaged_ = false;  // A packet was, and no picture has been decoded since.
 };
 
 class CUDALOAD_LOCAL Vp8Feeder final : public FrameFeeder {
@@ -77,7 +83,7 @@ class CUDALOAD_LOCAL Vp9Feeder final : public FrameFeeder {
     for (unsigned slot = 0; slot < slots_.size(); ++slot) {
       if ((header.refreshes >> slot & 1U) != 0) slots_[slot] = surface;
     }
-    return {facts_, packet_};
+    return FrameFeeder::decoding(bytes, surface);
   }
 
  private:
@@ -112,6 +118,7 @@ class CUDALOAD_LOCAL JpegFeeder final : public Feeder {
 
   bool feed(const Packet& packet) override {
     if (packet.size != 0 || packet.timestamp) marks_.add(passed_, packet);
+    damage_.add(passed_, packet);
     for (std::string_view rest = bytes_of(packet); !rest.empty();) {
       const std::size_t size =
           rest[0] == '\xd9' ? 1 : std::min(rest.find("\xff\xd9"), longest_picture) + 2;
@@ -120,6 +127,7 @@ class CUDALOAD_LOCAL JpegFeeder final : public Feeder {
       passed_ += piece.size();
       if (!outlet_.parse(piece, packet.ends_picture && rest.empty())) return false;
     }
+    damage_.advance(passed_);
     if (passed_ > longest_picture) marks_.advance(passed_ - longest_picture);
     return true;
   }
@@ -127,12 +135,16 @@ class CUDALOAD_LOCAL JpegFeeder final : public Feeder {
   std::pair<Facts, Marks> decoding(std::string_view bytes, int /*surface*/) override {
     Facts facts;
     facts.colour = read_jpeg_colour(bytes);
-    return {facts, marks_.take(passed_ - std::min<std::uint64_t>(passed_, bytes.size()))};
+    Marks marks = marks_.take(passed_ - std::min<std::uint64_t>(passed_, bytes.size()));
+    damage_.advance(passed_);
+    marks.damaged = damage_.take();
+    return {facts, marks};
   }
 
  private:
   static constexpr std::size_t longest_picture = std::size_t{1} << 28U;
   std::uint64_t passed_ = 0;
+  DamageQueue damage_;
 };
 
 }  // namespace video::detail

@@ -150,6 +150,7 @@ class CUDALOAD_LOCAL Pipeline {
   struct Waiting {
     CUVIDPARSERDISPINFO picture;
     Colour container;
+    bool damaged = false;  // The packet that shows it was, which need not be the one that held it.
   };
   struct StreamState {
     std::uint64_t bytes = 0;
@@ -285,7 +286,7 @@ class CUDALOAD_LOCAL Pipeline {
       if (!deliver_down_to(0) || !settle(std::nullopt) || !wait()) return false;
       if (!hardware_.resize(shown.sequence)) return false;
     }
-    state_.waiting.push_back({picture, marks.colour});
+    state_.waiting.push_back({picture, marks.colour, marks.damaged});
     return deliver_down_to(delay_);
   }
 
@@ -307,7 +308,7 @@ class CUDALOAD_LOCAL Pipeline {
     frame.full_range = colour.full_range;
     frame.timestamp = due.picture.timestamp;
     frame.progressive = due.picture.progressive_frame != 0;
-    frame.integrity = lineage_.verdict(surface);
+    frame.integrity = due.damaged ? Integrity::damaged : lineage_.verdict(surface);
     frame.stream = stream_;
     return (*sink_)(frame) && mapped.close(caller);
   }

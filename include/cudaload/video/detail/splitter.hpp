@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cudaload/video/detail/damage_queue.hpp>
 #include <cudaload/video/detail/feeder.hpp>
 #include <cudaload/video/detail/syntax.hpp>
 #include <memory>
@@ -17,6 +18,7 @@ class CUDALOAD_LOCAL Splitter final : public Feeder {
 
   bool feed(const Packet& packet) override {
     marks_.add(end(), packet);
+    damage_.add(end(), packet);
     for (std::string_view rest = bytes_of(packet); !rest.empty();) {
       const std::string_view piece = rest.substr(0, longest_header);
       rest.remove_prefix(piece.size());
@@ -24,6 +26,7 @@ class CUDALOAD_LOCAL Splitter final : public Feeder {
       if (!scan() || !release()) return false;
     }
     marks_.advance(unit_.value_or(scanned_));
+    damage_.advance(passed_);
     return !packet.ends_picture || finish();
   }
 
@@ -34,7 +37,14 @@ class CUDALOAD_LOCAL Splitter final : public Feeder {
 
   std::pair<Facts, Marks> decoding(std::string_view /*bytes*/, int /*surface*/) override {
     // MPEG-4's short headers have no start code that is known here.
-    if (!picture_) return {syntax_->facts(), marks_.take(passed_ - 1)};
+    if (!picture_) {
+      damage_.advance(passed_);
+      if (damage_.take()) damaged_until_ = passed_;
+      Marks marks = marks_.take(passed_ - 1);
+      marks.damaged = passed_ == damaged_until_;
+      return {syntax_->facts(), marks};
+    }
+    picture_->second.damaged |= damage_.take();
     auto known = *picture_;
     picture_->second.timestamp.reset();
     return known;
@@ -89,7 +99,11 @@ class CUDALOAD_LOCAL Splitter final : public Feeder {
 
   bool end_picture(Position limit) {
     if (!picture_) return true;
-    const bool passed = pass(std::exchange(next_headers_, {}).value_or(limit), true);
+    const Position to = std::exchange(next_headers_, {}).value_or(limit);
+    // A start code may have a third zero, and the next picture's packet then begins with that.
+    const bool spare_zero = to > base_ && to < end() && between(to - 1, to)[0] == 0;
+    damage_.advance(spare_zero ? to - 1 : to);
+    const bool passed = pass(to, true);
     picture_.reset();
     return passed;
   }
@@ -113,6 +127,8 @@ class CUDALOAD_LOCAL Splitter final : public Feeder {
   }
 
   std::unique_ptr<Syntax> syntax_;
+  DamageQueue damage_;
+  std::optional<Position> damaged_until_;  // For pictures that have no start code.
   std::string buffer_;
   Position base_ = 0;             // Where the buffer begins.
   Position scanned_ = 0;          // Every start code that begins before this has been found.
