@@ -59,6 +59,7 @@ clip(trimmed.mp4 libx264 256x160 20 PIXELS nv12 -g 10 -output_ts_offset -0.2)
 clip(fragmented.mp4 libx264 256x160 10 PIXELS nv12 -g 5 -movflags frag_keyframe+empty_moov)
 clip(hevc.mkv libx265 202x150 6 PIXELS p010le -pix_fmt yuv420p10le)
 clip(plain.ts libx264 256x160 8 PIXELS nv12)
+clip(large.ts libx264 256x160 8 PIXELS nv12 -crf 5)
 clip(709_full.webm libvpx-vp9 256x160 4 PIXELS nv12 ${quick} ${tagged})
 # Only the container states the colour of this one.
 clip(mpeg4.mkv mpeg4 256x160 7 PIXELS nv12 -bf 2 ${tagged})

@@ -212,6 +212,22 @@ TEST_CASE("A Matroska file that is cut off gives an error") {
   CHECK(marks_of(folder / name).size() == 12);
 }
 
+TEST_CASE("The picture that has lost a piece of an MPEG-TS file is marked") {
+  constexpr std::size_t piece = 188;
+  const Reference clip("large.ts");
+  const test::TemporaryFolder folder;
+  for (std::size_t hit = 1; hit < clip.packets.size(); ++hit) {
+    CAPTURE(hit);
+    test::write_file(folder / "lossy.ts",
+                     test::clip("large.ts").erase(clip.packets[hit].position + piece, piece));
+    const auto packets = marks_of(folder / "lossy.ts");
+    REQUIRE(packets.size() == clip.packets.size());
+    for (std::size_t i = 0; i < packets.size(); ++i) {
+      if (i + 1 != hit) CHECK(packets[i].damaged == (i == hit));
+    }
+  }
+}
+
 TEST_CASE("A path is the name of a file, and never a URL") {
   const std::string path = clip_path("plain.mp4");
   CHECK(ERROR_OF(video::Source("concat:" + path)) == CUDA_ERROR_FILE_NOT_FOUND);

@@ -49,8 +49,10 @@ class CUDALOAD_LOCAL Demuxer {
     }
     packet.ends_picture = true;
     packet.hidden = (packet_->flags & AV_PKT_FLAG_DISCARD) != 0;
-    packet.damaged |= (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0;
-    packet.damaged |= std::exchange(damage_ahead_, false);
+    // libavformat's parser ends a picture when the next begins, and gives it that one's mark.
+    // Whether there was a parser cannot be asked, because probing a short file already closes it.
+    const bool corrupt = (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0;
+    packet.damaged |= std::exchange(damage_ahead_, corrupt) || corrupt;
     packet.colour = declared_.colour;
     return packet;
   }
