@@ -66,6 +66,10 @@ clip(mpeg4.mkv mpeg4 256x160 7 PIXELS nv12 -bf 2 ${tagged})
 # These have several clusters. The live one states no sizes for its segment.
 clip(clusters.webm libvpx-vp9 256x160 12 PIXELS nv12 ${quick} -cluster_time_limit 100)
 clip(live.webm libvpx-vp9 256x160 12 PIXELS nv12 ${quick} -cluster_time_limit 100 -live 1)
+# Five frames are missing from the middle of these.
+set(gap -vf "select=lt(n\\,5)+gte(n\\,10)" -vsync passthrough)
+clip(gap.avi libx264 176x144 10 ${gap} -bf 0)
+clip(reordered.avi libx264 176x144 10 ${gap})
 clip(small.flv libx264 176x144 2)
 clip(large.flv libx264 256x160 2)
 clip(lossless.mkv ffv1 64x64 1)

@@ -186,6 +186,25 @@ TEST_CASE("Frames begin at a key frame, leave out hidden ones, and are timed fro
   });
 }
 
+TEST_CASE("Times in decoding order go to the frames in display order") {
+  on_fake([](fake::State&) {
+    video::Decoder decoder(Codec::h264);
+    std::vector<std::int64_t> times;
+    const auto note = [&](const video::FrameView& frame) { times.push_back(frame.timestamp); };
+    decoder.decode(std::string("S 64 32 64 32 8 1 6\n"), note);
+    const std::vector<std::int64_t> stamps = {0, 10, 20, 70, 80, 90};
+    const std::string order = "031254";
+    for (std::size_t i = 0; i < stamps.size(); ++i) {
+      const std::string bytes = "P " + order.substr(i, 1) + " 2\n";
+      video::Packet packet(bytes, stamps[i]);
+      packet.stamped_in_decoding_order = true;
+      decoder.decode(packet, note);
+    }
+    decoder.flush(note);
+    CHECK(times == stamps);
+  });
+}
+
 TEST_CASE("VP9 and AV1 keep their references when they grow with no key frame") {
   const std::string name = GENERATE("vp9_grow.ivf", "av1_grow.ivf");
   // The fake passes over the real key frame, which says that AV1 may grow to 352x288.

@@ -49,6 +49,7 @@ TEST_CASE("A source yields FFmpeg's packets with the container's times") {
   for (std::size_t i = 0; i < packets.size(); ++i) {
     CHECK(packets[i].timestamp == clip.packets[i].time);
     CHECK_FALSE(packets[i].damaged);
+    CHECK_FALSE(packets[i].stamped_in_decoding_order);
     if (!packets[i].hidden) ++shown;
   }
   CHECK(shown == clip.frames.size());
@@ -108,6 +109,18 @@ TEST_CASE("Headers that a container changes in mid-stream come with the pictures
     }
   }
   CHECK_FALSE(joined.next());
+}
+
+TEST_CASE("H.264 in AVI has the container's decoding times") {
+  const auto packets = marks_of(clip_path(GENERATE("gap.avi", "reordered.avi")));
+  REQUIRE(packets.size() == 10);
+  std::vector<std::int64_t> steps;
+  for (std::size_t i = 1; i < packets.size(); ++i) {
+    CHECK(packets[i].stamped_in_decoding_order);
+    steps.push_back(packets[i].timestamp.value() - packets[i - 1].timestamp.value());
+  }
+  CHECK(std::count(steps.begin(), steps.end(), 400'000) == 8);
+  CHECK(std::count(steps.begin(), steps.end(), 6 * 400'000) == 1);
 }
 
 TEST_CASE("A source describes its video") {

@@ -36,6 +36,10 @@ struct Packet {
   bool damaged = false;
   /** What the container says. Frames get it if the stream itself names no matrix. */
   Colour colour;
+  /** Whether `timestamp` only tells the packet's place in the stream, as in AVI. Frames then get
+   *  such times in rising order.
+   */
+  bool stamped_in_decoding_order = false;
 
   CUDALOAD_LOCAL Packet() = default;
   /** `count` bytes at `bytes`. */

@@ -44,9 +44,7 @@ class CUDALOAD_LOCAL Demuxer {
       return std::nullopt;
     }
     Packet packet = elementary_.convert(view_of(packet_->data, packet_->size));
-    if (packet_->pts != AV_NOPTS_VALUE) {
-      packet.timestamp = av_rescale_q(packet_->pts, stream_->time_base, {1, 10'000'000});
-    }
+    stamp(packet);
     packet.ends_picture = true;
     packet.hidden = (packet_->flags & AV_PKT_FLAG_DISCARD) != 0;
     // libavformat's parser ends a picture when the next begins, and gives it that one's mark.
@@ -131,6 +129,16 @@ class CUDALOAD_LOCAL Demuxer {
     }
   }
 
+  // A container such as AVI has only decoding times. Those of an elementary stream are made up.
+  void stamp(Packet& packet) noexcept {
+    has_display_times_ |= packet_->pts != AV_NOPTS_VALUE;
+    packet.stamped_in_decoding_order = !has_display_times_ && packet_->dts != AV_NOPTS_VALUE &&
+                                       (file_->iformat->flags & AVFMT_NOTIMESTAMPS) == 0;
+    const std::int64_t time = packet.stamped_in_decoding_order ? packet_->dts : packet_->pts;
+    if (time == AV_NOPTS_VALUE) return;
+    packet.timestamp = av_rescale_q(time, stream_->time_base, {1, 10'000'000});
+  }
+
   static std::string_view view_of(const std::uint8_t* bytes, int size) noexcept {
     return {reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(size)};
   }
@@ -207,6 +215,7 @@ class CUDALOAD_LOCAL Demuxer {
   std::optional<MatroskaAudit> audit_;
   bool damage_ahead_ = false;  // The next packet is to be marked.
   AVStream* stream_ = nullptr;
+  bool has_display_times_ = false;
   Declared declared_;
   Codec codec_ = Codec::h264;
   CUVIDEOFORMAT format_{};

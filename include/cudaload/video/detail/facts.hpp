@@ -43,13 +43,16 @@ struct CUDALOAD_LOCAL Marks {
   bool hidden = false;
   bool damaged = false;
   Colour colour;
+  bool stamped_in_decoding_order = false;
 };
 
 // Holds the marks of packets until the pictures that begin in them are found.
 class CUDALOAD_LOCAL MarkQueue {
  public:
   void add(std::uint64_t position, const Packet& packet) {
-    queue_.push_back({position, {packet.timestamp, packet.hidden, false, packet.colour}});
+    queue_.push_back({position,
+                      {packet.timestamp, packet.hidden, false, packet.colour,
+                       packet.stamped_in_decoding_order}});
   }
 
   // No picture begins before that position.

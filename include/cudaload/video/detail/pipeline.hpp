@@ -269,6 +269,19 @@ class CUDALOAD_LOCAL Pipeline {
     return hardware_.decode(picture, facts.closed);
   }
 
+  // Trades a decoding time for the earliest among the pictures that have not been shown.
+  void take_earliest_time(Marks& marks) noexcept {
+    const auto trades = [](const Marks& each) {
+      return each.stamped_in_decoding_order && each.timestamp;
+    };
+    if (!trades(marks)) return;
+    for (auto& other : state_.surfaces) {
+      if (other && trades(other->marks) && other->marks.timestamp < marks.timestamp) {
+        other->marks.timestamp.swap(marks.timestamp);
+      }
+    }
+  }
+
   bool show(CUVIDPARSERDISPINFO picture, bool by_parser) {
     if (static_cast<unsigned>(picture.picture_index) >= most_surfaces ||
         !picture_in(picture.picture_index)) {
@@ -276,6 +289,7 @@ class CUDALOAD_LOCAL Pipeline {
                              "The stream is damaged: it shows a picture that it does not have.");
     }
     Picture& shown = *picture_in(picture.picture_index);
+    take_earliest_time(shown.marks);
     const Marks marks = feeder_->showing(shown.marks);
     shown.marks.timestamp.reset();
     picture.timestamp = state_.clock.time(
