@@ -244,6 +244,14 @@ TEST_CASE("A picture that never ends is not held back for ever") {
   CHECK(found.pending.size() > 15 * more.size());
 }
 
+TEST_CASE("Empty packets take no room, and leave their last time stamp to the next picture") {
+  MarkQueue marks;
+  for (std::int64_t time = 0; time < 100; ++time) marks.add(7, {nullptr, 0, time});
+  marks.add(7, {});
+  CHECK(marks.size() == 1);
+  CHECK(marks.take(7).timestamp == 99);
+}
+
 TEST_CASE("A new feeder that is given the old one's headers knows the stream") {
   const std::string name = GENERATE("margins.h264", "margins.hevc", "709.mpeg2");
   const Reference clip(name);

@@ -50,10 +50,17 @@ struct CUDALOAD_LOCAL Marks {
 class CUDALOAD_LOCAL MarkQueue {
  public:
   void add(std::uint64_t position, const Packet& packet) {
-    queue_.push_back({position,
-                      {packet.timestamp, packet.hidden, false, packet.colour,
-                       packet.stamped_in_decoding_order}});
+    Marks marks{packet.timestamp, packet.hidden, false, packet.colour,
+                packet.stamped_in_decoding_order};
+    // The packet before was empty, so only its time stamp can still matter.
+    if (!queue_.empty() && queue_.back().first == position) {
+      if (!marks.timestamp) marks.timestamp = queue_.back().second.timestamp;
+      queue_.pop_back();
+    }
+    queue_.emplace_back(position, marks);
   }
+
+  [[nodiscard]] std::size_t size() const noexcept { return queue_.size(); }
 
   // No picture begins before that position.
   void advance(std::uint64_t position) noexcept {
