@@ -60,6 +60,8 @@ clip(fragmented.mp4 libx264 256x160 10 PIXELS nv12 -g 5 -movflags frag_keyframe+
 clip(hevc.mkv libx265 202x150 6 PIXELS p010le -pix_fmt yuv420p10le)
 clip(plain.ts libx264 256x160 8 PIXELS nv12)
 clip(large.ts libx264 256x160 8 PIXELS nv12 -crf 5)
+# libavformat reads each of its pictures in several pieces.
+clip(noise.ts libx264 640x480 3 PIXELS nv12 -crf 1 -preset ultrafast -vf noise=alls=100:allf=t)
 clip(709_full.webm libvpx-vp9 256x160 4 PIXELS nv12 ${quick} ${tagged})
 # Only the container states the colour of this one.
 clip(mpeg4.mkv mpeg4 256x160 7 PIXELS nv12 -bf 2 ${tagged})

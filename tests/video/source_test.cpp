@@ -227,12 +227,16 @@ TEST_CASE("A Matroska file that is cut off gives an error") {
 
 TEST_CASE("The picture that has lost a piece of an MPEG-TS file is marked") {
   constexpr std::size_t piece = 188;
-  const Reference clip("large.ts");
+  using Case = std::pair<std::string, std::size_t>;
+  const auto [name, offset] =
+      GENERATE(Case{"large.ts", 1}, Case{"noise.ts", 1}, Case{"noise.ts", 1500});
+  const Reference clip(name);
   const test::TemporaryFolder folder;
-  for (std::size_t hit = 1; hit < clip.packets.size(); ++hit) {
-    CAPTURE(hit);
+  for (std::size_t hit = 0; hit < clip.packets.size(); ++hit) {
+    CAPTURE(name, offset, hit);
+    REQUIRE(clip.packets[hit].bytes.size() > offset * piece);
     test::write_file(folder / "lossy.ts",
-                     test::clip("large.ts").erase(clip.packets[hit].position + piece, piece));
+                     test::clip(name).erase(clip.packets[hit].position + offset * piece, piece));
     const auto packets = marks_of(folder / "lossy.ts");
     REQUIRE(packets.size() == clip.packets.size());
     for (std::size_t i = 0; i < packets.size(); ++i) {

@@ -6,6 +6,7 @@
 #include <cudaload/video/detail/elementary_stream.hpp>
 #include <cudaload/video/detail/libav.hpp>
 #include <cudaload/video/detail/matroska_audit.hpp>
+#include <cudaload/video/detail/transport_audit.hpp>
 #include <cudaload/video/packet.hpp>
 #include <vector>
 
@@ -103,11 +104,21 @@ class CUDALOAD_LOCAL Demuxer {
 
   // A pipe cannot be read twice.
   int open_audit() {
-    const bool is_matroska = av_match_name("matroska", file_->iformat->name) != 0;
-    if (!is_matroska || (file_->pb->seekable & AVIO_SEEKABLE_NORMAL) == 0) return 0;
-    AVIOContext* again = nullptr;
-    const int result = avio_open(&again, file_->url, AVIO_FLAG_READ);
-    if (result >= 0) audit_.emplace(Libav<AVIOContext>(again));
+    const bool seekable = file_->pb != nullptr && (file_->pb->seekable & AVIO_SEEKABLE_NORMAL) != 0;
+    if (stream_ == nullptr || !seekable) return 0;
+    int result = 0;
+    if (av_match_name("matroska", file_->iformat->name) != 0) {
+      AVIOContext* again = nullptr;
+      result = avio_open(&again, file_->url, AVIO_FLAG_READ);
+      if (result >= 0) matroska_.emplace(Libav<AVIOContext>(again));
+    } else if (av_match_name("mpegts", file_->iformat->name) != 0) {
+      Libav<AVPacket> piece(av_packet_alloc());
+      AVFormatContext* again = nullptr;
+      result = piece ? avformat_open_input(&again, file_->url, file_->iformat, nullptr)
+                     : AVERROR(ENOMEM);
+      if (result >= 0)
+        transport_.emplace(Libav<AVFormatContext>(again), std::move(piece), stream_->id);
+    }
     return result;
   }
 
@@ -196,10 +207,11 @@ class CUDALOAD_LOCAL Demuxer {
       if (result == AVERROR_EOF && file_->pb != nullptr && file_->pb->error < 0) {
         return file_->pb->error;
       }
-      if (result == AVERROR_EOF && audit_ && !audit_->finish()) return AVERROR_INVALIDDATA;
+      if (result == AVERROR_EOF && matroska_ && !matroska_->finish()) return AVERROR_INVALIDDATA;
       if (result < 0) return result;
       if (packet_->stream_index != stream_->index) continue;
-      if (audit_ && !audit_->reach(packet_->pos)) damage_ahead_ = true;
+      if (matroska_ && !matroska_->reach(packet_->pos)) damage_ahead_ = true;
+      if (transport_ && !transport_->reach(packet_->pos)) damage_ahead_ = true;
       if (packet_->size == 0) continue;
       result = update_filter();
       if (result >= 0) result = av_bsf_send_packet(filter_.get(), packet_.get());
@@ -212,7 +224,8 @@ class CUDALOAD_LOCAL Demuxer {
   Libav<AVBSFContext> filter_;
   Libav<AVPacket> packet_;
   ElementaryStream elementary_;
-  std::optional<MatroskaAudit> audit_;
+  std::optional<MatroskaAudit> matroska_;
+  std::optional<TransportAudit> transport_;
   bool damage_ahead_ = false;  // The next packet is to be marked.
   AVStream* stream_ = nullptr;
   bool has_display_times_ = false;
