@@ -59,12 +59,34 @@ clip(trimmed.mp4 libx264 256x160 20 PIXELS nv12 -g 10 -output_ts_offset -0.2)
 clip(fragmented.mp4 libx264 256x160 10 PIXELS nv12 -g 5 -movflags frag_keyframe+empty_moov)
 clip(hevc.mkv libx265 202x150 6 PIXELS p010le -pix_fmt yuv420p10le)
 clip(plain.ts libx264 256x160 8 PIXELS nv12)
+clip(large.ts libx264 256x160 8 PIXELS nv12 -crf 5)
+# libavformat reads each of its pictures in several pieces.
+clip(noise.ts libx264 640x480 3 PIXELS nv12 -crf 1 -preset ultrafast -vf noise=alls=100:allf=t)
 clip(709_full.webm libvpx-vp9 256x160 4 PIXELS nv12 ${quick} ${tagged})
 # Only the container states the colour of this one.
 clip(mpeg4.mkv mpeg4 256x160 7 PIXELS nv12 -bf 2 ${tagged})
+# These have several clusters. The live one states no sizes for its segment.
+clip(clusters.webm libvpx-vp9 256x160 12 PIXELS nv12 ${quick} -cluster_time_limit 100)
+clip(live.webm libvpx-vp9 256x160 12 PIXELS nv12 ${quick} -cluster_time_limit 100 -live 1)
+# Five frames are missing from the middle of these.
+set(gap -vf "select=lt(n\\,5)+gte(n\\,10)" -vsync passthrough)
+clip(gap.avi libx264 176x144 10 ${gap} -bf 0)
+clip(reordered.avi libx264 176x144 10 ${gap})
 clip(small.flv libx264 176x144 2)
 clip(large.flv libx264 256x160 2)
 clip(lossless.mkv ffv1 64x64 1)
+
+# The headers change with the second part, and the third part does not repeat them.
+foreach(codec "h264;libx264;h264;filter_units=remove_types=7-8"
+              "hevc;libx265;hevc;filter_units=remove_types=32-34"
+              "mpeg2;mpeg2video;mpeg2video;remove_extra=freq=all"
+              "mpeg4;mpeg4;m4v;remove_extra=freq=all")
+  list(POP_FRONT codec name encoder format strip)
+  clip(first.${name} ${encoder} 176x144 3 -bf 0 -f ${format})
+  clip(second.${name} ${encoder} 256x160 3 -bf 0 -f ${format})
+  clip(third.${name} ${encoder} 256x160 3 -bf 0 -f ${format} -bsf:v ${strip})
+  cudaload_joined_clip(video_clips joined.${name} first.${name} second.${name} third.${name})
+endforeach()
 
 foreach(name two_sps.h264 vp9_grow.ivf vp9_resize.ivf av1_grow.ivf)
   cudaload_stored_clip(video_clips clips/${name})

@@ -2,6 +2,7 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "video/on_gpu.hpp"
+#include "video/software_decoder.hpp"
 
 using namespace cudaload;
 using test::clip_path;
@@ -38,7 +39,8 @@ Frames expected_from(const Reference& clip, std::size_t first = 0) {
 
 TEST_CASE("A source yields FFmpeg's packets with the container's times") {
   const std::string name = GENERATE("plain.mp4", "trimmed.mp4", "fragmented.mp4", "hevc.mkv",
-                                    "plain.ts", "709_full.webm", "odd.vp9.ivf", "plain.h264");
+                                    "plain.ts", "709_full.webm", "odd.vp9.ivf", "plain.h264",
+                                    "clusters.webm", "live.webm", "mpeg4.mkv");
   CAPTURE(name);
   const Reference clip(name);
   const auto packets = marks_of(clip_path(name));
@@ -47,21 +49,51 @@ TEST_CASE("A source yields FFmpeg's packets with the container's times") {
   for (std::size_t i = 0; i < packets.size(); ++i) {
     CHECK(packets[i].timestamp == clip.packets[i].time);
     CHECK_FALSE(packets[i].damaged);
+    CHECK_FALSE(packets[i].stamped_in_decoding_order);
     if (!packets[i].hidden) ++shown;
   }
   CHECK(shown == clip.frames.size());
   if (name == "trimmed.mp4") CHECK((shown == 15 && packets.size() == 20));
 }
 
-TEST_CASE("Every key frame from a container comes with the stream's headers") {
+TEST_CASE("The headers that a container keeps apart come once, with the first packet") {
   using Case = std::pair<std::string, char>;
   const auto [name, header] = GENERATE(Case{"plain.mp4", '\x67'}, Case{"fragmented.mp4", '\x67'},
                                        Case{"hevc.mkv", '\x42'}, Case{"mpeg4.mkv", '\x20'});
   video::Source source(clip_path(name));
-  for (const auto& packet : Reference(name).packets) {
+  const Reference clip(name);
+  for (std::size_t i = 0; i < clip.packets.size(); ++i) {
     const std::string bytes = bytes_of(source.next().value());
-    CHECK((bytes.find(std::string("\0\0\1", 3) + header) != std::string::npos) == packet.key);
+    CHECK((bytes.find(std::string("\0\0\1", 3) + header) != std::string::npos) == (i == 0));
   }
+}
+
+TEST_CASE("Headers that change within the packets are not undone by the container's") {
+  using Case = std::pair<std::string, const char*>;
+  const auto [name, decoder] =
+      GENERATE(Case{"joined.h264", "h264"}, Case{"joined.hevc", "hevc"},
+               Case{"joined.mpeg2", "mpeg2video"}, Case{"joined.mpeg4", "mpeg4"});
+  const std::string contained = name + GENERATE(".mp4", ".mkv");
+  CAPTURE(contained);
+  const auto expected = test::decode_in_software(name, decoder);
+  REQUIRE(expected.size() >= 8);
+  CHECK_THAT(expected.front(), says("176x144"));
+  CHECK_THAT(expected.back(), says("256x160"));
+  CHECK(test::decode_in_software(contained, decoder) == expected);
+}
+
+TEST_CASE("Lengths of any size become start codes, and one that does not fit is damage") {
+  using namespace std::string_literals;
+  video::detail::ElementaryStream stream;
+  const std::string record = "\1abc\xfd\xe1\0\3SPS\1\0\3PPS"s;
+  CHECK_FALSE(stream.set_headers(Codec::h264, record.substr(0, record.size() - 1)));
+  REQUIRE(stream.set_headers(Codec::h264, record));
+  const video::Packet padded = stream.convert("\0\3one\0\0\0"s);
+  CHECK(bytes_of(padded) == "\0\0\0\1SPS\0\0\0\1PPS\0\0\0\1one"s);
+  CHECK_FALSE(padded.damaged);
+  const video::Packet cut = stream.convert("\0\4two"s);
+  CHECK(bytes_of(cut) == "\0\0\0\1two"s);
+  CHECK(cut.damaged);
 }
 
 TEST_CASE("Headers that a container changes in mid-stream come with the pictures that follow") {
@@ -77,6 +109,18 @@ TEST_CASE("Headers that a container changes in mid-stream come with the pictures
     }
   }
   CHECK_FALSE(joined.next());
+}
+
+TEST_CASE("H.264 in AVI has the container's decoding times") {
+  const auto packets = marks_of(clip_path(GENERATE("gap.avi", "reordered.avi")));
+  REQUIRE(packets.size() == 10);
+  std::vector<std::int64_t> steps;
+  for (std::size_t i = 1; i < packets.size(); ++i) {
+    CHECK(packets[i].stamped_in_decoding_order);
+    steps.push_back(packets[i].timestamp.value() - packets[i - 1].timestamp.value());
+  }
+  CHECK(std::count(steps.begin(), steps.end(), 400'000) == 8);
+  CHECK(std::count(steps.begin(), steps.end(), 6 * 400'000) == 1);
 }
 
 TEST_CASE("A source describes its video") {
@@ -135,6 +179,70 @@ TEST_CASE("An MP4 file that is cut off between two packets gives an error") {
   const test::TemporaryFolder folder;
   test::write_file(folder / "cut.mp4", whole.substr(0, last_fragment + its_first_packet));
   CHECK_SAYS("to its end", marks_of(folder / "cut.mp4"));
+}
+
+TEST_CASE("Packets that a damaged Matroska file loses mark the next one, or are an error") {
+  const std::string name = GENERATE("clusters.webm", "live.webm");
+  // A block's name, the first byte of its size, and its track.
+  using Fault = std::pair<std::size_t, char>;
+  const auto [offset, value] =
+      GENERATE(Fault{0, '\0'}, Fault{0, '\xa5'}, Fault{1, '\0'}, Fault{3, '\x85'});
+  const Reference clip(name);
+  const test::TemporaryFolder folder;
+  for (std::size_t hit = 1; hit < clip.packets.size(); ++hit) {
+    CAPTURE(name, offset, hit);
+    std::string bytes = test::clip(name);
+    const std::size_t block = clip.packets[hit].position - 3;
+    REQUIRE(bytes[block] == '\xa3');
+    bytes[block + offset] = value;
+    test::write_file(folder / name, bytes);
+    video::Source source(folder / name);
+    auto due = clip.packets.begin();
+    const Error failed = test::error_if_any([&] {
+      while (const auto packet = source.next()) {
+        const auto found = std::find_if(due, clip.packets.end(), [&](const auto& each) {
+          return each.time == packet->timestamp;
+        });
+        REQUIRE((found != clip.packets.end()));
+        CHECK(packet->damaged == (found != due));
+        due = found + 1;
+      }
+    });
+    CHECK(static_cast<bool>(failed) == (due != clip.packets.end()));
+  }
+}
+
+TEST_CASE("A Matroska file that is cut off gives an error") {
+  const std::string name = GENERATE("clusters.webm", "live.webm");
+  const test::TemporaryFolder folder;
+  const std::size_t last_block = Reference(name).packets.back().position - 3;
+  for (const std::size_t size : {last_block, last_block + 1, last_block + 20}) {
+    CAPTURE(name, size);
+    test::write_file(folder / name, test::clip(name).substr(0, size));
+    CHECK_SAYS("to its end", marks_of(folder / name));
+  }
+  test::write_file(folder / name, test::clip("clusters.webm") + "bytes after the segment");
+  CHECK(marks_of(folder / name).size() == 12);
+}
+
+TEST_CASE("The picture that has lost a piece of an MPEG-TS file is marked") {
+  constexpr std::size_t piece = 188;
+  using Case = std::pair<std::string, std::size_t>;
+  const auto [name, offset] =
+      GENERATE(Case{"large.ts", 1}, Case{"noise.ts", 1}, Case{"noise.ts", 1500});
+  const Reference clip(name);
+  const test::TemporaryFolder folder;
+  for (std::size_t hit = 0; hit < clip.packets.size(); ++hit) {
+    CAPTURE(name, offset, hit);
+    REQUIRE(clip.packets[hit].bytes.size() > offset * piece);
+    test::write_file(folder / "lossy.ts",
+                     test::clip(name).erase(clip.packets[hit].position + offset * piece, piece));
+    const auto packets = marks_of(folder / "lossy.ts");
+    REQUIRE(packets.size() == clip.packets.size());
+    for (std::size_t i = 0; i < packets.size(); ++i) {
+      if (i + 1 != hit) CHECK(packets[i].damaged == (i == hit));
+    }
+  }
 }
 
 TEST_CASE("A path is the name of a file, and never a URL") {

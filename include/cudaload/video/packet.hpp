@@ -30,10 +30,16 @@ struct Packet {
    *  says so of what was trimmed.
    */
   bool hidden = false;
-  /** Whether bytes are known to be missing or wrong. The frames are then flawed(). */
+  /** Whether bytes are known to be missing or wrong. Every picture that the packet overlaps
+   *  is then flawed(), or the next one if it overlaps none.
+   */
   bool damaged = false;
   /** What the container says. Frames get it if the stream itself names no matrix. */
   Colour colour;
+  /** Whether `timestamp` only tells the packet's place in the stream, as in AVI. Frames then get
+   *  such times in rising order.
+   */
+  bool stamped_in_decoding_order = false;
 
   CUDALOAD_LOCAL Packet() = default;
   /** `count` bytes at `bytes`. */

@@ -1,10 +1,12 @@
-// The inside of a Source: libavformat's reader, and the filters that turn what a container holds
-// into an elementary stream.
+// The inside of a Source: libavformat's reader, whose packets it makes fit for a Decoder.
 #pragma once
 
 #include <algorithm>
 #include <cudaload/error.hpp>
+#include <cudaload/video/detail/elementary_stream.hpp>
 #include <cudaload/video/detail/libav.hpp>
+#include <cudaload/video/detail/matroska_audit.hpp>
+#include <cudaload/video/detail/transport_audit.hpp>
 #include <cudaload/video/packet.hpp>
 #include <vector>
 
@@ -42,13 +44,14 @@ class CUDALOAD_LOCAL Demuxer {
       fail("next", "to its end", result, caller);
       return std::nullopt;
     }
-    Packet packet(packet_->data, static_cast<std::size_t>(packet_->size));
-    if (packet_->pts != AV_NOPTS_VALUE) {
-      packet.timestamp = av_rescale_q(packet_->pts, stream_->time_base, {1, 10'000'000});
-    }
+    Packet packet = elementary_.convert(view_of(packet_->data, packet_->size));
+    stamp(packet);
     packet.ends_picture = true;
     packet.hidden = (packet_->flags & AV_PKT_FLAG_DISCARD) != 0;
-    packet.damaged = (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0;
+    // libavformat's parser ends a picture when the next begins, and gives it that one's mark.
+    // Whether there was a parser cannot be asked, because probing a short file already closes it.
+    const bool corrupt = (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0;
+    packet.damaged |= std::exchange(damage_ahead_, corrupt) || corrupt;
     packet.colour = declared_.colour;
     return packet;
   }
@@ -96,7 +99,27 @@ class CUDALOAD_LOCAL Demuxer {
     declared.resize(file->nb_streams);
     choose_stream();
     if (stream_ != nullptr) declared_ = declared[static_cast<std::size_t>(stream_->index)];
-    return 0;
+    return open_audit();
+  }
+
+  // A pipe cannot be read twice.
+  int open_audit() {
+    const bool seekable = file_->pb != nullptr && (file_->pb->seekable & AVIO_SEEKABLE_NORMAL) != 0;
+    if (stream_ == nullptr || !seekable) return 0;
+    int result = 0;
+    if (av_match_name("matroska", file_->iformat->name) != 0) {
+      AVIOContext* again = nullptr;
+      result = avio_open(&again, file_->url, AVIO_FLAG_READ);
+      if (result >= 0) matroska_.emplace(Libav<AVIOContext>(again));
+    } else if (av_match_name("mpegts", file_->iformat->name) != 0) {
+      Libav<AVPacket> piece(av_packet_alloc());
+      AVFormatContext* again = nullptr;
+      result = piece ? avformat_open_input(&again, file_->url, file_->iformat, nullptr)
+                     : AVERROR(ENOMEM);
+      if (result >= 0)
+        transport_.emplace(Libav<AVFormatContext>(again), std::move(piece), stream_->id);
+    }
+    return result;
   }
 
   // The first video that is marked as the default, or else the first. Cover art is no video.
@@ -117,15 +140,18 @@ class CUDALOAD_LOCAL Demuxer {
     }
   }
 
-  // Headers that the container keeps apart go before every key frame, so that decoding can start
-  // there.
-  [[nodiscard]] std::string filter_names() const {
-    std::string names = "null";
-    if (codec_ == Codec::h264) names = "h264_mp4toannexb";
-    if (codec_ == Codec::hevc) names = "hevc_mp4toannexb";
-    if (codec_ == Codec::mpeg4) names = "mpeg4_unpack_bframes";
-    const bool has_start_codes = codec_ <= Codec::h264 || codec_ == Codec::hevc;
-    return has_start_codes && declared_.has_headers ? names + ",dump_extra" : names;
+  // A container such as AVI has only decoding times. Those of an elementary stream are made up.
+  void stamp(Packet& packet) noexcept {
+    has_display_times_ |= packet_->pts != AV_NOPTS_VALUE;
+    packet.stamped_in_decoding_order = !has_display_times_ && packet_->dts != AV_NOPTS_VALUE &&
+                                       (file_->iformat->flags & AVFMT_NOTIMESTAMPS) == 0;
+    const std::int64_t time = packet.stamped_in_decoding_order ? packet_->dts : packet_->pts;
+    if (time == AV_NOPTS_VALUE) return;
+    packet.timestamp = av_rescale_q(time, stream_->time_base, {1, 10'000'000});
+  }
+
+  static std::string_view view_of(const std::uint8_t* bytes, int size) noexcept {
+    return {reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(size)};
   }
 
   // A packet can bring new headers, as in an MP4 file that was joined from several.
@@ -136,7 +162,8 @@ class CUDALOAD_LOCAL Demuxer {
         begin, end, [](const auto& each) { return each.type == AV_PKT_DATA_NEW_EXTRADATA; });
     if (filter_ && headers == end) return 0;
     AVBSFContext* made = nullptr;
-    int result = av_bsf_list_parse_str(filter_names().c_str(), &made);
+    int result =
+        av_bsf_list_parse_str(codec_ == Codec::mpeg4 ? "mpeg4_unpack_bframes" : "null", &made);
     Libav<AVBSFContext> filter(made);
     if (result >= 0) result = avcodec_parameters_copy(made->par_in, stream_->codecpar);
     if (result < 0) return result;
@@ -151,8 +178,14 @@ class CUDALOAD_LOCAL Demuxer {
       input.extradata_size = static_cast<int>(headers->size);
     }
     result = av_bsf_init(made);
-    if (result >= 0) filter_ = std::move(filter);
-    return result;
+    if (result < 0) return result;
+    const auto bytes = view_of(made->par_out->extradata, made->par_out->extradata_size);
+    // Any others are what probing copied out of the stream.
+    const bool kept_apart =
+        declared_.has_headers || headers != end || ElementaryStream::is_record(codec_, bytes);
+    if (kept_apart && !elementary_.set_headers(codec_, bytes)) return AVERROR_INVALIDDATA;
+    filter_ = std::move(filter);
+    return 0;
   }
 
   // libavformat reports a plain end even if the file's index lists packets beyond it.
@@ -163,7 +196,7 @@ class CUDALOAD_LOCAL Demuxer {
     return size > 0 && avformat_index_get_entry(stream_, count - 1)->pos >= size;
   }
 
-  // Each of the filters gives one packet for one, so none is left in them at the end.
+  // The filter gives one packet for one, so none is left in it at the end.
   int read() {
     const Quiet quiet;
     for (;;) {
@@ -174,8 +207,12 @@ class CUDALOAD_LOCAL Demuxer {
       if (result == AVERROR_EOF && file_->pb != nullptr && file_->pb->error < 0) {
         return file_->pb->error;
       }
+      if (result == AVERROR_EOF && matroska_ && !matroska_->finish()) return AVERROR_INVALIDDATA;
       if (result < 0) return result;
-      if (packet_->stream_index != stream_->index || packet_->size == 0) continue;
+      if (packet_->stream_index != stream_->index) continue;
+      if (matroska_ && !matroska_->reach(packet_->pos)) damage_ahead_ = true;
+      if (transport_ && !transport_->reach(packet_->pos)) damage_ahead_ = true;
+      if (packet_->size == 0) continue;
       result = update_filter();
       if (result >= 0) result = av_bsf_send_packet(filter_.get(), packet_.get());
       if (result < 0) return result;
@@ -186,7 +223,12 @@ class CUDALOAD_LOCAL Demuxer {
   Libav<AVFormatContext> file_;
   Libav<AVBSFContext> filter_;
   Libav<AVPacket> packet_;
+  ElementaryStream elementary_;
+  std::optional<MatroskaAudit> matroska_;
+  std::optional<TransportAudit> transport_;
+  bool damage_ahead_ = false;  // The next packet is to be marked.
   AVStream* stream_ = nullptr;
+  bool has_display_times_ = false;
   Declared declared_;
   Codec codec_ = Codec::h264;
   CUVIDEOFORMAT format_{};

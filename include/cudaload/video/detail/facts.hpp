@@ -37,20 +37,30 @@ struct CUDALOAD_LOCAL Facts {
   std::vector<int> distances;   // In display order, to the short-term references that it uses.
 };
 
-// From the packet in which the picture begins.
+// From the packet in which the picture begins, except that any of its packets can bring damage.
 struct CUDALOAD_LOCAL Marks {
   std::optional<std::int64_t> timestamp;
   bool hidden = false;
   bool damaged = false;
   Colour colour;
+  bool stamped_in_decoding_order = false;
 };
 
 // Holds the marks of packets until the pictures that begin in them are found.
 class CUDALOAD_LOCAL MarkQueue {
  public:
   void add(std::uint64_t position, const Packet& packet) {
-    queue_.push_back({position, {packet.timestamp, packet.hidden, packet.damaged, packet.colour}});
+    Marks marks{packet.timestamp, packet.hidden, false, packet.colour,
+                packet.stamped_in_decoding_order};
+    // The packet before was empty, so only its time stamp can still matter.
+    if (!queue_.empty() && queue_.back().first == position) {
+      if (!marks.timestamp) marks.timestamp = queue_.back().second.timestamp;
+      queue_.pop_back();
+    }
+    queue_.emplace_back(position, marks);
   }
+
+  [[nodiscard]] std::size_t size() const noexcept { return queue_.size(); }
 
   // No picture begins before that position.
   void advance(std::uint64_t position) noexcept {

@@ -150,6 +150,7 @@ class CUDALOAD_LOCAL Pipeline {
   struct Waiting {
     CUVIDPARSERDISPINFO picture;
     Colour container;
+    bool damaged = false;  // The packet that shows it was, which need not be the one that held it.
   };
   struct StreamState {
     std::uint64_t bytes = 0;
@@ -268,6 +269,19 @@ class CUDALOAD_LOCAL Pipeline {
     return hardware_.decode(picture, facts.closed);
   }
 
+  // Trades a decoding time for the earliest among the pictures that have not been shown.
+  void take_earliest_time(Marks& marks) noexcept {
+    const auto trades = [](const Marks& each) {
+      return each.stamped_in_decoding_order && each.timestamp;
+    };
+    if (!trades(marks)) return;
+    for (auto& other : state_.surfaces) {
+      if (other && trades(other->marks) && other->marks.timestamp < marks.timestamp) {
+        other->marks.timestamp.swap(marks.timestamp);
+      }
+    }
+  }
+
   bool show(CUVIDPARSERDISPINFO picture, bool by_parser) {
     if (static_cast<unsigned>(picture.picture_index) >= most_surfaces ||
         !picture_in(picture.picture_index)) {
@@ -275,6 +289,7 @@ class CUDALOAD_LOCAL Pipeline {
                              "The stream is damaged: it shows a picture that it does not have.");
     }
     Picture& shown = *picture_in(picture.picture_index);
+    take_earliest_time(shown.marks);
     const Marks marks = feeder_->showing(shown.marks);
     shown.marks.timestamp.reset();
     picture.timestamp = state_.clock.time(
@@ -285,7 +300,7 @@ class CUDALOAD_LOCAL Pipeline {
       if (!deliver_down_to(0) || !settle(std::nullopt) || !wait()) return false;
       if (!hardware_.resize(shown.sequence)) return false;
     }
-    state_.waiting.push_back({picture, marks.colour});
+    state_.waiting.push_back({picture, marks.colour, marks.damaged});
     return deliver_down_to(delay_);
   }
 
@@ -307,7 +322,7 @@ class CUDALOAD_LOCAL Pipeline {
     frame.full_range = colour.full_range;
     frame.timestamp = due.picture.timestamp;
     frame.progressive = due.picture.progressive_frame != 0;
-    frame.integrity = lineage_.verdict(surface);
+    frame.integrity = due.damaged ? Integrity::damaged : lineage_.verdict(surface);
     frame.stream = stream_;
     return (*sink_)(frame) && mapped.close(caller);
   }
