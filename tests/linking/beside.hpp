@@ -17,6 +17,13 @@ constexpr std::array<const char*, 4> cudaload_ways = {"shared", "static", "share
 /// A file that tests/linking/CMakeLists.txt builds.
 inline std::string part(const std::string& name) { return build_folder() / "linking" / name; }
 
+inline Environment with_auditor(Environment environment) {
+  environment["LD_AUDIT"] = part("auditor.so");
+  // With an auditor, the thread-local storage of ThreadSanitizer's runtime has to fit in this.
+  environment["GLIBC_TUNABLES"] = "glibc.rtld.optional_static_tls=2000000";
+  return environment;
+}
+
 /// A folder with those files' run paths in it: bin/program/, bin/module/ and lib/.
 class Tree : public TemporaryFolder {
  public:

@@ -118,8 +118,8 @@ TEST_CASE_METHOD(Hooked, "A hook that replaces only dlsym sees each call once") 
 }
 
 TEST_CASE_METHOD(Hooked, "An auditor that takes a function's calls gets each once") {
-  const test::Environment environment = {
-      {"LD_LIBRARY_PATH", *this / "path"}, {"LD_AUDIT", part("auditor.so")}, {"AUDIT_CALLS", "1"}};
+  const test::Environment environment =
+      test::with_auditor({{"LD_LIBRARY_PATH", *this / "path"}, {"AUDIT_CALLS", "1"}});
   for (const std::string way : {"direct", "shared", "static", "shared_table", "static_table"}) {
     const auto outcome = run({"runpath"}, way, "calls", environment);
     CAPTURE(way, outcome.out, outcome.err);

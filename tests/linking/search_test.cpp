@@ -152,9 +152,7 @@ TEST_CASE_METHOD(Tree, "An auditor's or a dlopen hook's replacement is used") {
     expected = driver("bin/module");
   }
   const std::vector<std::string> user = {"rpath_host", "rpath_module"};
-  test::Environment audited = environment;
-  audited["LD_AUDIT"] = part("auditor.so");
-  CHECK(same_as_direct(user, "file", audited) == expected);
+  CHECK(same_as_direct(user, "file", test::with_auditor(environment)) == expected);
 
   // A direct link does not call dlopen, so the auditor's outcome is the measure.
   if (!hook_can_be_told) return;
@@ -180,9 +178,8 @@ TEST_CASE_METHOD(Tree, "A replacement for the file that the search comes to is u
   test::Environment environment = {{"LD_LIBRARY_PATH", *this / "path"},
                                    {"REDIRECT_FROM", driver("path", "stub.so")},
                                    {"REDIRECT_TO", driver("replacement")}};
-  test::Environment audited = environment;
-  audited["LD_AUDIT"] = part("auditor.so");
-  CHECK_THAT(same_as_direct({"runpath"}, "calls", audited), test::says("cuInit gave 0"));
+  CHECK_THAT(same_as_direct({"runpath"}, "calls", test::with_auditor(environment)),
+             test::says("cuInit gave 0"));
 
   environment["LD_PRELOAD"] = part("dlopen_hook.so");
   for (const char* way : test::cudaload_ways) {
