@@ -26,7 +26,8 @@ CUDALOAD_MUST_USE CUDALOAD_LOCAL bool copy(To&& to, const From& from,
 template <bool PerThread = CUDALOAD_PER_THREAD_STREAM, typename To, typename From>
 CUDALOAD_MUST_USE CUDALOAD_LOCAL bool copy(To&& to, const From& from, const StreamView& stream,
                                            Caller caller = Caller::here()) {
-  return detail::copy_views<PerThread>(detail::plain_view(to, caller),
+  return detail::usable(stream, "copy", caller) &&
+         detail::copy_views<PerThread>(detail::plain_view(to, caller),
                                        detail::plain_view(from, caller), {true, stream}, caller);
 }
 
@@ -46,7 +47,8 @@ CUDALOAD_MUST_USE CUDALOAD_LOCAL bool copy_peer(To&& to, const ContextView& to_c
                                                 const From& from, const ContextView& from_context,
                                                 const StreamView& stream,
                                                 Caller caller = Caller::here()) {
-  return detail::copy_views<PerThread>(detail::plain_view(to, caller),
+  return detail::usable(stream, "copy", caller) &&
+         detail::copy_views<PerThread>(detail::plain_view(to, caller),
                                        detail::plain_view(from, caller),
                                        {true, stream, true, to_context, from_context}, caller);
 }

@@ -17,7 +17,7 @@ class EventView : public HandleView<CUevent> {
   template <bool = CUDALOAD_PER_THREAD_STREAM>
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool record(const StreamView& stream = {},
                                                Caller caller = Caller::here()) const {
-    return CUDALOAD_CALL(cuEventRecord(get(), stream));
+    return detail::usable(stream, "record", caller) && CUDALOAD_CALL(cuEventRecord(get(), stream));
   }
   /** Waits for the marked work. */
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool synchronize(Caller caller = Caller::here()) const {

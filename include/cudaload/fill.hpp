@@ -15,7 +15,8 @@ CUDALOAD_MUST_USE CUDALOAD_LOCAL bool fill(const Memory& memory,
                                            const StreamView& stream,
                                            Caller caller = Caller::here()) {
   static_assert(!std::is_const_v<typename Memory::element_type>, "The destination is const.");
-  if (detail::has_failed(memory)) return detail::refuse_failed("fill", caller);
+  if (detail::has_failed(memory) || detail::has_failed(stream))
+    return detail::refuse_failed("fill", caller);
   return detail::fill_side<PerThread>(detail::side_of(memory, caller), &value, sizeof value, stream,
                                       caller);
 }

@@ -21,13 +21,13 @@ class GraphExecView : public HandleView<CUgraphExec> {
   template <bool = CUDALOAD_PER_THREAD_STREAM>
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool launch(const StreamView& stream = {},
                                                Caller caller = Caller::here()) const {
-    return CUDALOAD_CALL(cuGraphLaunch(get(), stream));
+    return detail::usable(stream, "launch", caller) && CUDALOAD_CALL(cuGraphLaunch(get(), stream));
   }
   /** Sends it to the device now, so that the first replay does not have to. */
   template <bool = CUDALOAD_PER_THREAD_STREAM>
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool upload(const StreamView& stream = {},
                                                Caller caller = Caller::here()) const {
-    return CUDALOAD_CALL(cuGraphUpload(get(), stream));
+    return detail::usable(stream, "upload", caller) && CUDALOAD_CALL(cuGraphUpload(get(), stream));
   }
   /** Gives later replays the arguments, sizes and addresses of `graph`, which costs far less than
    *  instantiating that. It is an error, and nothing changes, if the two differ in more than that.
@@ -116,7 +116,7 @@ struct GraphTraits : OwnerTraits<GraphView> {
 };
 
 // Ends a capture that was given up, so that the stream can be used again.
-template <bool>
+template <bool PerThread>
 struct OpenCapture {
   CUstream stream;
   bool open = true;
@@ -126,6 +126,7 @@ struct OpenCapture {
   OpenCapture& operator=(const OpenCapture&) = delete;
   CUDALOAD_LOCAL ~OpenCapture() {
     CUgraph graph = nullptr;
+    if (open) cudaload_capture_disown(named<PerThread>(stream));
     if (open && cuStreamEndCapture(stream, &graph) == CUDA_SUCCESS) cuGraphDestroy(graph);
     cudaload_capture_catch_up();
   }
@@ -145,13 +146,16 @@ class Graph : public Owner<Graph, detail::GraphTraits> {
    *
    *  Until it ends, no thread can use the legacy default stream, unless this stream has
    *  `CU_STREAM_NON_BLOCKING`. A blocking copy() or fill() is then an error that leaves the capture
-   *  whole. A pooled buffer from before the capture that ends during it is freed after it.
+   *  whole. With that flag, one works if `mode` lets its thread wait, and else fails both. A pooled
+   *  buffer from before the capture that ends during it is freed after it. One that is allocated
+   *  during it must end during it too.
    */
   template <bool PerThread = CUDALOAD_PER_THREAD_STREAM, typename Work>
   [[nodiscard]] CUDALOAD_LOCAL static Graph capture(
       const StreamView& stream, Work&& work,
       CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_THREAD_LOCAL,
       Caller caller = Caller::here()) {
+    if (!detail::usable(stream, "capture", caller)) return {};
     const int begun = cudaload_capture_begin(detail::named<PerThread>(stream), mode);
     if (!detail::check({begun, "cuStreamBeginCapture"}, caller)) return {};
     detail::OpenCapture<PerThread> capturing(stream);
@@ -159,6 +163,13 @@ class Graph : public Owner<Graph, detail::GraphTraits> {
       if (!work()) return {};
     } else {
       work();
+    }
+    if (cudaload_capture_disown(detail::named<PerThread>(stream)) != 0) {
+      CUDALOAD_REFUSE(CUDA_ERROR_INVALID_VALUE, "capture",
+                      "A pooled buffer from the capture is still alive at its end, so no replay "
+                      "would free it. ",
+                      "End it in the capture, allocate it before, or release() it.");
+      return {};
     }
     CUgraph graph = nullptr;
     capturing.open = false;

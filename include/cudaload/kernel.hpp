@@ -142,7 +142,7 @@ class TypedKernel<void(Parameters...)> : public KernelView {
 
   /** Queues it, without allocating. A buffer or span is passed for a pointer to its elements, a
    *  texture or surface for its handle, and other arguments convert as in a call. A float does not
-   *  compile for an integer, and an integer that its parameter cannot hold is an error. An empty
+   *  compile for an integer, and a number that its parameter cannot hold is an error. An empty
    *  grid does nothing.
    */
   template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>

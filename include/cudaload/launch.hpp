@@ -5,6 +5,7 @@
 
 #include <climits>
 #include <cudaload/span.hpp>
+#include <cudaload/stream.hpp>
 
 CUDALOAD_BEGIN_NAMESPACE
 
@@ -38,6 +39,28 @@ struct Dim3 {
   return count == 0 || threads == 0 ? count : (count - 1) / threads + 1;
 }
 
+namespace detail {
+
+// It is used as a CUstream is, but remembers that a Stream had failed.
+struct LaunchStream : StreamView {
+  CUDALOAD_LOCAL LaunchStream() = default;
+  CUDALOAD_LOCAL constexpr LaunchStream(CUstream raw) noexcept : StreamView(raw) {}
+  CUDALOAD_LOCAL constexpr LaunchStream(const StreamView& view) noexcept : StreamView(view) {}
+  template <typename Other,
+            typename = std::enable_if_t<std::is_class_v<std::decay_t<Other>> &&
+                                        !std::is_base_of_v<StreamView, std::decay_t<Other>> &&
+                                        std::is_convertible_v<Other, CUstream>>>
+  CUDALOAD_LOCAL constexpr LaunchStream(Other&& other)
+      : StreamView(static_cast<CUstream>(std::forward<Other>(other))) {}
+  template <typename Self, typename Traits>
+  LaunchStream(const Owner<Self, Traits>&&) = delete;
+
+  CUDALOAD_LOCAL CUstream* operator&() noexcept { return &raw_; }
+  CUDALOAD_LOCAL const CUstream* operator&() const noexcept { return &raw_; }
+};
+
+}  // namespace detail
+
 /** The four values of `<<<grid, block, shared_bytes, stream>>>`, and a launch's attributes. Those
  *  need a driver for CUDA 11.8 or later.
  */
@@ -45,7 +68,7 @@ struct LaunchConfig {
   Dim3 grid;
   Dim3 block;
   std::size_t shared_bytes = 0;
-  CUstream stream = nullptr;
+  detail::LaunchStream stream{};
   /** The blocks in a cluster, on sm_90 or later. The default leaves it to the kernel. */
   Dim3 cluster = 0;
   /** Up to 30 others, such as a priority. They must last until the launch returns. */

@@ -173,6 +173,7 @@ template <bool = CUDALOAD_PER_THREAD_STREAM, typename T>
 CUDALOAD_MUST_USE CUDALOAD_LOCAL bool prefetch(const ManagedSpan<T>& memory, CUdevice to,
                                                const StreamView& stream = {},
                                                Caller caller = Caller::here()) {
+  if (!detail::usable(stream, "prefetch", caller)) return false;
   if (memory.empty())
     return !detail::has_failed(memory) || detail::refuse_failed("prefetch", caller);
 #if CUDA_VERSION >= 13000

@@ -52,8 +52,10 @@ class HandleView {
   /** Whether the handle is not null. */
   CUDALOAD_LOCAL constexpr explicit operator bool() const noexcept { return raw_ != Raw{}; }
 
- private:
+ protected:
+  /** @cond */
   Raw raw_{};
+  /** @endcond */
 };
 
 /** The defaults for an Owner's traits. Derive from it, and add the call that destroys:
@@ -213,7 +215,7 @@ class Owner : public Traits::View {
     resource_ = resource;
     if (resource != nullptr) as_view() = view;
   }
-  // Ends the constructor of memory, which has failed if it is empty against the caller's wish.
+  // Ends the constructor of a Fallible, which has failed if it is empty against the caller's wish.
   CUDALOAD_LOCAL void expect(bool wanted) noexcept {
     detail::Fallible::mark(*this, wanted && resource_ == nullptr);
   }

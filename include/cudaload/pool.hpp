@@ -52,8 +52,8 @@ struct PooledTraits : OwnerTraits<PooledSpan<T>>, BuiltIn {
 }  // namespace detail
 
 /** Owns memory from a pool. It may be used in the order of the stream that allocated it, and goes
- *  back to the pool in that order, without waiting. It keeps that stream alive. If it ends while a
- *  capture is in the way, it goes back after that.
+ *  back to the pool in that order, without waiting. It keeps a Stream alive; a raw stream must
+ * outlast it. If it ends while a capture is in the way, it goes back after that.
  */
 template <typename T>
 class PooledBuffer : public Owner<PooledBuffer<T>, detail::PooledTraits<T>> {
@@ -75,6 +75,7 @@ class PooledBuffer : public Owner<PooledBuffer<T>, detail::PooledTraits<T>> {
   template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
   CUDALOAD_MUST_USE CUDALOAD_LOCAL_TEMPLATE bool free_on(const StreamView& last_user,
                                                          Caller caller = Caller::here()) {
+    if (!detail::usable(last_user, "free_on", caller)) return false;
     if (!*this) return this->close(caller);
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     if (cuStreamIsCapturing(last_user, &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ||
@@ -99,6 +100,7 @@ class MemoryPoolView : public HandleView<CUmemoryPool> {
   [[nodiscard]] CUDALOAD_LOCAL PooledBuffer<T> allocate(std::size_t count,
                                                         const StreamView& stream = {},
                                                         Caller caller = Caller::here()) const {
+    if (!detail::usable(stream, "allocate", caller)) return detail::failed<PooledBuffer<T>>();
     const std::size_t bytes = detail::bytes_for<T>(count, caller);
     CUdeviceptr address = 0;
     cudaload_capture_catch_up();

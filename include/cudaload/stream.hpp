@@ -16,7 +16,7 @@ CUDALOAD_BEGIN_NAMESPACE
 /** A stream that someone else owns. A null one is the calling file's default stream. It converts
  *  to and from `CUstream`, which is also `cudaStream_t`.
  */
-class StreamView : public HandleView<CUstream> {
+class StreamView : public HandleView<CUstream>, public detail::Fallible {
  public:
   CUDALOAD_HANDLE_VIEW(StreamView, CUstream);
 
@@ -24,11 +24,13 @@ class StreamView : public HandleView<CUstream> {
   template <bool = CUDALOAD_PER_THREAD_STREAM>
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool synchronize(Caller caller = Caller::here()) const {
     cudaload_capture_catch_up();
-    return CUDALOAD_CALL(cuStreamSynchronize(get()));
+    return detail::usable(*this, "synchronize", caller) &&
+           CUDALOAD_CALL(cuStreamSynchronize(get()));
   }
   /** Whether its work is done. Unfinished work is no error. */
   template <bool = CUDALOAD_PER_THREAD_STREAM>
   [[nodiscard]] CUDALOAD_LOCAL bool query(Caller caller = Caller::here()) const {
+    if (!detail::usable(*this, "query", caller)) return false;
     const CUresult result = cuStreamQuery(get());
     return result != CUDA_ERROR_NOT_READY &&
            detail::check({"cuStreamQuery", caller.file, caller.line}, result);
@@ -37,7 +39,8 @@ class StreamView : public HandleView<CUstream> {
   template <bool = CUDALOAD_PER_THREAD_STREAM>
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool wait(CUevent event, unsigned flags = 0,
                                              Caller caller = Caller::here()) const {
-    return CUDALOAD_CALL(cuStreamWaitEvent(get(), event, flags));
+    return detail::usable(*this, "wait", caller) &&
+           CUDALOAD_CALL(cuStreamWaitEvent(get(), event, flags));
   }
 
   /** Calls `function()` on a thread of the driver once the earlier work is done, and holds later
@@ -49,7 +52,9 @@ class StreamView : public HandleView<CUstream> {
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool launch_host_function(Function function,
                                                              Caller caller = Caller::here()) const {
     CUstreamCaptureStatus status{};
-    if (!CUDALOAD_CALL(cuStreamIsCapturing(get(), &status))) return false;
+    if (!detail::usable(*this, "launch_host_function", caller) ||
+        !CUDALOAD_CALL(cuStreamIsCapturing(get(), &status)))
+      return false;
     auto* callback = new (std::nothrow) detail::Callback<Function>(std::move(function), caller);
     if (callback == nullptr)
       return CUDALOAD_REFUSE(CUDA_ERROR_OUT_OF_MEMORY, "launch_host_function", "On the host.");
@@ -62,21 +67,22 @@ class StreamView : public HandleView<CUstream> {
   template <bool = CUDALOAD_PER_THREAD_STREAM>
   [[nodiscard]] CUDALOAD_LOCAL unsigned flags(Caller caller = Caller::here()) const {
     unsigned value = 0;
-    CUDALOAD_CALL(cuStreamGetFlags(get(), &value));
+    if (detail::usable(*this, "flags", caller)) CUDALOAD_CALL(cuStreamGetFlags(get(), &value));
     return value;
   }
   /** Its priority; lower numbers run first. */
   template <bool = CUDALOAD_PER_THREAD_STREAM>
   [[nodiscard]] CUDALOAD_LOCAL int priority(Caller caller = Caller::here()) const {
     int value = 0;
-    CUDALOAD_CALL(cuStreamGetPriority(get(), &value));
+    if (detail::usable(*this, "priority", caller))
+      CUDALOAD_CALL(cuStreamGetPriority(get(), &value));
     return value;
   }
   /** Its context. */
   template <bool = CUDALOAD_PER_THREAD_STREAM>
   [[nodiscard]] CUDALOAD_LOCAL ContextView context(Caller caller = Caller::here()) const {
     CUcontext value = nullptr;
-    CUDALOAD_CALL(cuStreamGetCtx(get(), &value));
+    if (detail::usable(*this, "context", caller)) CUDALOAD_CALL(cuStreamGetCtx(get(), &value));
     return value;
   }
 };
@@ -119,6 +125,7 @@ class Stream : public Owner<Stream, detail::StreamTraits> {
     CUstream stream = nullptr;
     if (CUDALOAD_CALL(cuStreamCreateWithPriority(&stream, stream_flags, stream_priority)))
       own(caller, stream);
+    expect(true);
   }
 };
 

@@ -37,14 +37,20 @@ using SurfaceView = HandleView<CUsurfObject>;
 
 namespace detail {
 
-struct TextureTraits : OwnerTraits<TextureView> {
+// TextureView and SurfaceView stay as small as the handle, which a kernel's struct may hold.
+struct ObjectView : TextureView, Fallible {
+  CUDALOAD_HANDLE_VIEW(ObjectView, CUtexObject);
+  CUDALOAD_LOCAL constexpr ObjectView(const TextureView& view) noexcept : HandleView(view) {}
+};
+
+struct TextureTraits : OwnerTraits<ObjectView> {
   static constexpr const char* call = "cuTexObjectDestroy";
   CUDALOAD_LOCAL static CUresult destroy(const View& texture) noexcept {
     return cuTexObjectDestroy(texture);
   }
 };
 
-struct SurfaceTraits : OwnerTraits<SurfaceView> {
+struct SurfaceTraits : OwnerTraits<ObjectView> {
   static constexpr const char* call = "cuSurfObjectDestroy";
   CUDALOAD_LOCAL static CUresult destroy(const View& surface) noexcept {
     return cuSurfObjectDestroy(surface);
@@ -104,11 +110,13 @@ class Texture : public Owner<Texture, detail::TextureTraits> {
     CUtexObject texture = 0;
     if (CUDALOAD_CALL(cuTexObjectCreate(&texture, &resource, &sampling, nullptr)))
       own(caller, texture, nullptr, source);
+    expect(true);
   }
   /** Reads an array. */
   CUDALOAD_LOCAL explicit Texture(const ArrayView& array, const Sampling& sampling = {},
                                   Caller caller = Caller::here()) {
     sample(detail::resource_of(array.get()), array.descriptor(caller).Format, sampling, caller);
+    expect(true);
   }
   /** Reads a mipmapped array, always with normalized coordinates. */
   CUDALOAD_LOCAL explicit Texture(const MipmappedArrayView& array, Sampling sampling = {},
@@ -116,6 +124,7 @@ class Texture : public Owner<Texture, detail::TextureTraits> {
     sampling.normalized_coordinates = true;
     if (const ArrayView first = array.level(0, caller))
       sample(detail::resource_of(array.get()), first.descriptor(caller).Format, sampling, caller);
+    expect(true);
   }
   /** Reads linear memory, which must last while kernels use it, as texels of `channels` elements.
    */
@@ -127,18 +136,20 @@ class Texture : public Owner<Texture, detail::TextureTraits> {
     resource.res.linear = {memory.get(), array_format<T>(), channels, memory.size_bytes()};
     if (whole_texels(memory.size(), 1, channels, caller))
       sample(resource, array_format<T>(), sampling, caller);
+    expect(true);
   }
   /** The same for one slice of pitched memory. */
   template <typename T>
   CUDALOAD_LOCAL explicit Texture(const PitchedSpan<T>& memory, const Sampling& sampling = {},
                                   unsigned channels = 1, Caller caller = Caller::here()) {
     const Extent size = memory.extent();
-    if (!whole_texels(size.width, size.depth, channels, caller)) return;
     CUDA_RESOURCE_DESC resource{};
     resource.resType = CU_RESOURCE_TYPE_PITCH2D;
     resource.res.pitch2D = {memory.get(),          array_format<T>(), channels,
                             size.width / channels, size.height,       memory.pitch()};
-    sample(resource, array_format<T>(), sampling, caller);
+    if (whole_texels(size.width, size.depth, channels, caller))
+      sample(resource, array_format<T>(), sampling, caller);
+    expect(true);
   }
 
   /** A texture does not keep linear or pitched memory alive, so that cannot be a temporary. */
@@ -179,6 +190,7 @@ class Surface : public Owner<Surface, detail::SurfaceTraits> {
     if (CUDALOAD_CALL(cuSurfObjectCreate(&surface, &resource),
                       "The array needs CUDA_ARRAY3D_SURFACE_LDST."))
       own(caller, surface, nullptr, {array.get()});
+    expect(true);
   }
 };
 

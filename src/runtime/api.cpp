@@ -71,6 +71,8 @@ int cudaload_capture_begin(void* stream, unsigned mode) {
 
 void cudaload_capture_catch_up() { runtime::catch_up(); }
 
+size_t cudaload_capture_disown(void* stream) { return runtime::disown_captured(stream); }
+
 int cudaload_kernels_note(const void* key, const void* image, size_t size, const void* from) try {
   const auto* bytes = static_cast<const char*>(image);
   if (image == nullptr) {

@@ -190,6 +190,41 @@ constexpr std::array<BuiltInType, 14> built_in_types{{
     {"double", CUDALOAD_TYPE_FLOATING, 8},
 }};
 
+// CUDA's vectors have one of these names, and then the number of members.
+constexpr std::array<BuiltInType, 12> vector_members{{
+    {"char", CUDALOAD_TYPE_SIGNED, 1},
+    {"uchar", CUDALOAD_TYPE_UNSIGNED, 1},
+    {"short", CUDALOAD_TYPE_SIGNED, 2},
+    {"ushort", CUDALOAD_TYPE_UNSIGNED, 2},
+    {"int", CUDALOAD_TYPE_SIGNED, 4},
+    {"uint", CUDALOAD_TYPE_UNSIGNED, 4},
+    {"long", CUDALOAD_TYPE_SIGNED, sizeof(long)},
+    {"ulong", CUDALOAD_TYPE_UNSIGNED, sizeof(long)},
+    {"longlong", CUDALOAD_TYPE_SIGNED, 8},
+    {"ulonglong", CUDALOAD_TYPE_ADDRESS, 8},
+    {"float", CUDALOAD_TYPE_FLOATING, 4},
+    {"double", CUDALOAD_TYPE_FLOATING, 8},
+}};
+
+cudaload_parameter class_of(unsigned count, cudaload_type member, unsigned size) {
+  unsigned type = member;
+  for (unsigned rest = size; rest != 0; rest /= 2) type += CUDALOAD_TYPE_CLASS;
+  return {count * size, static_cast<unsigned char>(type), 0, 0};
+}
+
+// The host has no type for a half, so any 16 bits may hold one.
+cudaload_parameter read_cuda_class(string_view type) {
+  if (type == "__half" || type == "__nv_bfloat16") return class_of(1, CUDALOAD_TYPE_UNKNOWN, 2);
+  if (type == "__half2" || type == "__nv_bfloat162") return class_of(2, CUDALOAD_TYPE_UNKNOWN, 2);
+  if (support::ends_with(type, "4_16a") || support::ends_with(type, "4_32a")) type.remove_suffix(4);
+  if (type.empty() || type.back() < '1' || type.back() > '4') return {};
+  for (const BuiltInType& each : vector_members) {
+    if (each.name == type.substr(0, type.size() - 1))
+      return class_of(static_cast<unsigned>(type.back() - '0'), each.type, each.size);
+  }
+  return {};
+}
+
 string_view unqualified(string_view type) {
   for (const string_view qualifier : {" restrict", " volatile", " const"}) {
     if (support::ends_with(type, qualifier))
@@ -206,7 +241,7 @@ cudaload_parameter read_type(string_view type) {
   }
   for (const BuiltInType& each : built_in_types)
     if (each.name == type) return {each.size, static_cast<unsigned char>(each.type), 0, 0};
-  return {};
+  return read_cuda_class(type);
 }
 
 // Such as "void scale<float>(float*, Pair<int, int>)". It is read from the end, because the name

@@ -6,6 +6,7 @@ namespace cudaload::runtime {
 namespace {
 
 constexpr unsigned relaxed_capture_mode = 2;
+constexpr unsigned non_blocking_stream = 1;
 constexpr unsigned buffer_id_attribute = 7;
 enum CaptureStatus : int { not_capturing, capturing, capture_spoiled };
 
@@ -84,23 +85,49 @@ bool read_capture(void* stream, int& status, unsigned long long& id) {
              CUDA_SUCCESS;
 }
 
+// The program may destroy a stream that no owner has, once its buffers have ended.
+bool stream_is_sure_to_exist(const cudaload_resource& memory) {
+  if (memory.info.handle == legacy_stream() || memory.info.handle == per_thread_stream())
+    return true;
+  const platform::Lock lock(state().mutex);
+  return memory.parent != nullptr && memory.parent->owned;
+}
+
+// cuCtxSynchronize would spoil any capture. Freeing ordinary memory waits for all of the context's
+// work too, and spoils none. A pool counts memory as used until it is freed on some stream.
+bool free_after_all_work(const cudaload_resource& memory, cudaload_failure& failure) {
+  unsigned long long byte = 0;
+  const int allocated = driver(cuMemAlloc_v2)(&byte, 1);
+  if (allocated == CUDA_ERROR_OUT_OF_MEMORY) return false;
+  void* stream = nullptr;
+  if (!note(failure, allocated, "cuMemAlloc") ||
+      !note(failure, driver(cuMemFree_v2)(byte), "cuMemFree") ||
+      !note(failure, driver(cuStreamCreate)(&stream, non_blocking_stream), "cuStreamCreate"))
+    return true;
+  const int result = driver(cuMemFreeAsync)(memory.info.number, stream);
+  // A graph that has not been launched has allocated nothing.
+  if (!memory.from_capture || result != CUDA_ERROR_INVALID_VALUE)
+    note(failure, result, "cuMemFreeAsync");
+  note(failure, driver(cuStreamSynchronize)(stream), "cuStreamSynchronize");
+  note(failure, driver(cuStreamDestroy_v2)(stream), "cuStreamDestroy");
+  return true;
+}
+
 // A capture can free only what it has allocated itself. Other memory has to wait for its end.
 bool free_pooled(const cudaload_resource& memory, cudaload_failure& failure) {
-  const platform::Lock lock(state().gate);
+  if (memory.was_postponed && !stream_is_sure_to_exist(memory))
+    return free_after_all_work(memory, failure);
   void* stream = memory.info.handle;
-  int status = not_capturing;
-  unsigned long long id = 0;
-  const bool in_own_capture = memory.from_capture && read_capture(stream, status, id) &&
-                              status == capturing && id == memory.capture_id;
-  if (!in_own_capture) {
+  // A graph may be replayed on any stream.
+  if (memory.from_capture && active_capture(stream) != memory.capture_id)
+    return free_after_all_work(memory, failure);
+  const platform::Lock lock(state().gate);
+  if (!memory.from_capture) {
     // This may be another thread, with another per-thread stream. The legacy one waits for all.
     if (stream == per_thread_stream()) stream = legacy_stream();
     if (capture_status(stream) != not_capturing) return false;
   }
-  const int result = driver(cuMemFreeAsync)(memory.info.number, stream);
-  // A graph that has not been launched has allocated nothing.
-  if (!memory.from_capture || in_own_capture || result != CUDA_ERROR_INVALID_VALUE)
-    note(failure, result, "cuMemFreeAsync");
+  note(failure, driver(cuMemFreeAsync)(memory.info.number, stream), "cuMemFreeAsync");
   return true;
 }
 
@@ -181,6 +208,12 @@ bool note_context_id(cudaload_resource& resource) noexcept {
 void note_capture(cudaload_resource& resource) noexcept {
   int status = not_capturing;
   resource.from_capture = read_capture(resource.info.handle, status, resource.capture_id);
+}
+
+std::optional<unsigned long long> active_capture(void* stream) noexcept {
+  int status = not_capturing;
+  unsigned long long id = 0;
+  return read_capture(stream, status, id) && status == capturing ? std::optional(id) : std::nullopt;
 }
 
 bool allocate_witness(cudaload_resource& witness) noexcept {

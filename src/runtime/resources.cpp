@@ -51,6 +51,7 @@ bool let_go(cudaload_resource& resource, bool as_owner) {
 void postpone(cudaload_resource& resource) {
   State& shared = state();
   const platform::Lock lock(shared.mutex);
+  resource.was_postponed = true;
   resource.next_postponed = shared.postponed;
   shared.postponed = &resource;
 }
@@ -93,12 +94,21 @@ void drop_witness(cudaload_resource* witness) {
   drop(witness, ignored);
 }
 
-// The resources of a context share a witness. The context's owner keeps it between them.
+// The caller has a use of the witness, so the listing's is not the last.
+void set_kept(cudaload_resource& witness, bool kept) {
+  const platform::Lock lock(state().mutex);
+  if (std::exchange(witness.is_kept, kept) != kept) kept ? ++witness.users : --witness.users;
+}
+
+// The resources of a context share a witness, and freeing it would wait for the device. So the
+// context's owner keeps it between them or, if there is none, the listing does until it is gone.
 void find_witness(cudaload_resource& resource) {
   const Key key = key_of(resource.info.context, as_handle(1));
   cudaload_resource* witness = hold(key);
-  if (witness != nullptr && witness_is_gone(*witness))
+  if (witness != nullptr && witness_is_gone(*witness)) {
+    set_kept(*witness, false);
     drop_witness(std::exchange(witness, nullptr));
+  }
   if (witness == nullptr) {
     cudaload_resource_info info{};
     info.context = resource.info.context;
@@ -108,6 +118,7 @@ void find_witness(cudaload_resource& resource) {
     enlist(*witness, key);
   }
   resource.witness = witness;
+  set_kept(*witness, resource.context == nullptr);
   if (resource.context == nullptr) return;
   {
     const platform::Lock lock(state().mutex);
@@ -115,6 +126,15 @@ void find_witness(cudaload_resource& resource) {
     std::swap(witness, resource.context->witness);
   }
   drop_witness(witness);
+}
+
+// A capture's pooled memory is listed under this. No resource has such a handle.
+Key key_of_capture(unsigned long long id) { return {3, static_cast<std::uintptr_t>(id)}; }
+
+bool any_capture_has_memory() {
+  const platform::Lock lock(state().mutex);
+  const auto first = state().listing.lower_bound(key_of_capture(0));
+  return first != state().listing.end() && first->first.first == key_of_capture(0).first;
 }
 
 }  // namespace
@@ -143,7 +163,9 @@ cudaload_resource* make_resource(const cudaload_resource_info& info,
     resource->parent = hold(key_of(info.parent[0], info.parent[1]));
     if (context != nullptr && !note_context_id(*resource)) find_witness(*resource);
     if (info.kind == CUDALOAD_KIND_POOLED_MEMORY) note_capture(*resource);
-    if (enlist(*resource, key_of(info.key[0], info.key[1]))) return resource;
+    const Key key = resource->from_capture ? key_of_capture(resource->capture_id)
+                                           : key_of(info.key[0], info.key[1]);
+    if (enlist(*resource, key)) return resource;
   }
   note(failure, CUDA_ERROR_OUT_OF_MEMORY, "malloc");
   if (resource != nullptr) {
@@ -204,6 +226,20 @@ void note_reset(void* context) noexcept {
     resource->was_reset = true;
     unlist(*resource);
   }
+}
+
+std::size_t disown_captured(void* stream) noexcept {
+  if (!any_capture_has_memory()) return 0;
+  const std::optional id = active_capture(stream);
+  if (!id) return 0;
+  std::size_t count = 0;
+  const platform::Lock lock(state().mutex);
+  while (cudaload_resource* memory = find_resource(key_of_capture(*id))) {
+    memory->owned = false;
+    unlist(*memory);
+    ++count;
+  }
+  return count;
 }
 
 void catch_up() noexcept {

@@ -14,6 +14,7 @@ void close_resource(cudaload_resource& resource, cudaload_failure* failure) noex
 void disown(cudaload_resource& resource) noexcept;
 void set_stream(cudaload_resource& resource, void* stream) noexcept;
 void note_reset(void* context) noexcept;
+std::size_t disown_captured(void* stream) noexcept;
 void catch_up() noexcept;
 
 /// Counts one more user of the resource. Null if no owner has it.

@@ -63,23 +63,74 @@ void refine(std::optional<Parameters>& known, const std::optional<Parameters>& m
     if ((*more)[i].type != CUDALOAD_TYPE_UNKNOWN) (*known)[i] = (*more)[i];
 }
 
-// Bytes may view anything, and a class may be a vector or wrapper of any number.
+// A type as equal parts. One that is no class is its only part.
+struct Shape {
+  int type;       // Of the parts. It is UNKNOWN if only their alignment is known.
+  unsigned part;  // Their size, or that alignment.
+  unsigned size;
+
+  Shape(int described, unsigned bytes)
+      : type(described % CUDALOAD_TYPE_CLASS),
+        part(is_class(described) ? 1U << (described / CUDALOAD_TYPE_CLASS - 1) : bytes),
+        size(bytes) {}
+
+  static bool is_class(int described) { return described >= CUDALOAD_TYPE_CLASS; }
+  [[nodiscard]] bool is_integer() const {
+    return type != CUDALOAD_TYPE_UNKNOWN && type != CUDALOAD_TYPE_FLOATING &&
+           type != CUDALOAD_TYPE_POINTER;
+  }
+  // Such as the `unsigned` that holds a uchar4, or the bits of a __half2.
+  [[nodiscard]] bool packs(const Shape& other) const {
+    return is_integer() && part == other.size && other.part < part &&
+           other.type != CUDALOAD_TYPE_FLOATING;
+  }
+};
+
+int plain(int type) { return type == CUDALOAD_TYPE_ADDRESS ? CUDALOAD_TYPE_UNSIGNED : type; }
+
+bool shapes_suit(const Shape& declared, const Shape& given) {
+  if (declared.size % given.size != 0 && given.size % declared.size != 0) return false;
+  if (given.type == CUDALOAD_TYPE_UNKNOWN) return given.part >= declared.part;
+  if (given.packs(declared) || declared.packs(given)) return true;
+  if (declared.type == CUDALOAD_TYPE_POINTER) return given.type == CUDALOAD_TYPE_ADDRESS;
+  return declared.part == given.part &&
+         (declared.type == CUDALOAD_TYPE_UNKNOWN || declared.part == 1 ||
+          plain(declared.type) == plain(given.type));
+}
+
+// Bytes may view anything, and a class may view the numbers that it is made of.
 bool elements_suit(const cudaload_parameter& declared, const cudaload_parameter& given) {
-  const auto plain = [](int type) {
-    return type == CUDALOAD_TYPE_ADDRESS ? CUDALOAD_TYPE_UNSIGNED : type;
-  };
   if (declared.element_type == CUDALOAD_TYPE_UNKNOWN ||
       given.element_type == CUDALOAD_TYPE_UNKNOWN || declared.element_size == 1)
     return true;
+  if (Shape::is_class(declared.element_type | given.element_type))
+    return shapes_suit({declared.element_type, declared.element_size},
+                       {given.element_type, given.element_size});
   const bool table_of_addresses =
       declared.element_type == CUDALOAD_TYPE_POINTER && given.element_type == CUDALOAD_TYPE_ADDRESS;
   return table_of_addresses || (declared.element_size == given.element_size &&
                                 plain(declared.element_type) == plain(given.element_type));
 }
 
+bool suits(const cudaload_parameter& declared, const cudaload_parameter& given);
+
+// A class stands for a built-in type only as a wrapper of it. Values ignore an integer's sign.
+bool class_suits(const cudaload_parameter& declared, const cudaload_parameter& given) {
+  const Shape wanted(declared.type, declared.size);
+  const Shape actual(given.type, given.size);
+  if (Shape::is_class(declared.type))
+    return shapes_suit(wanted, actual) ||
+           (wanted.is_integer() && actual.is_integer() && wanted.part == actual.part);
+  // PTX may take any bits as an integer.
+  if (declared.type == CUDALOAD_TYPE_INTEGER && actual.type != CUDALOAD_TYPE_FLOATING) return true;
+  return actual.part == actual.size &&
+         suits(declared, {given.size, static_cast<unsigned char>(actual.type), 0, 0});
+}
+
 bool suits(const cudaload_parameter& declared, const cudaload_parameter& given) {
   if (!sizes_agree(declared, given)) return false;
   if (declared.type == CUDALOAD_TYPE_UNKNOWN || given.type == CUDALOAD_TYPE_UNKNOWN) return true;
+  if (Shape::is_class(declared.type | given.type)) return class_suits(declared, given);
   if (declared.type == CUDALOAD_TYPE_FLOATING || given.type == CUDALOAD_TYPE_FLOATING)
     return declared.type == given.type;
   if (declared.type == CUDALOAD_TYPE_POINTER) {
@@ -91,6 +142,11 @@ bool suits(const cudaload_parameter& declared, const cudaload_parameter& given) 
 }
 
 std::string spell_type(int type, unsigned size) {
+  if (const Shape shape(type, size); Shape::is_class(type)) {
+    if (shape.type == CUDALOAD_TYPE_UNKNOWN) return "{" + std::to_string(size) + " bytes}";
+    return "{" + std::to_string(size / shape.part) + " x " + spell_type(shape.type, shape.part) +
+           "}";
+  }
   const std::string bits = std::to_string(size * 8);
   switch (type) {
     case CUDALOAD_TYPE_INTEGER:

@@ -16,7 +16,7 @@ constexpr std::uint64_t standard_library = 3;
 #endif
 
 // Copies share a State only if they agree on it. Raise this with any change to state.hpp.
-constexpr std::uint64_t state_version = 1;
+constexpr std::uint64_t state_version = 2;
 constexpr std::uint64_t state_layout = state_version << 48U | standard_library << 40U |
                                        sizeof(State) << 20U | sizeof(cudaload_resource);
 
@@ -42,6 +42,15 @@ bool take_if_filled(platform::Mailbox& mailbox, void* result) {
   return found != nullptr;
 }
 
+bool fill_if_compatible(platform::Mailbox& mailbox, void* shared) {
+  void* empty = nullptr;
+  if (mailbox.layout == state_layout) mailbox.shared.compare_exchange_strong(empty, shared);
+  return false;
+}
+
+// This tells the other copies which State this one could use, before its first call.
+[[maybe_unused]] const bool is_announced = claim(platform::own_mailbox());
+
 State* state_of_this_copy_alone() {
   alignas(State) static std::array<char, sizeof(State)> storage;
   static platform::Mutex mutex;
@@ -65,8 +74,9 @@ State* join_other_copies() {
       std::free(memory);
     }
   }
-  // The module with the first mailbox may be unloaded before this one.
+  // Any module may be the last one left, even one that has made no call yet.
   trade(platform::own_mailbox(), &shared);
+  platform::visit_mailboxes(fill_if_compatible, shared);
   State* earlier = nullptr;
   known_state.compare_exchange_strong(earlier, static_cast<State*>(shared));
   return known_state;

@@ -58,11 +58,12 @@ struct cudaload_signature {
 
 struct cudaload_resource {
   cudaload_resource_info info{};
-  bool has_context_id = false;
   unsigned long long context_id = 0;  ///< For a witness, the id of its buffer.
+  unsigned long long capture_id = 0;
+  bool has_context_id = false;
   bool is_witness = false;
   bool from_capture = false;  ///< Pooled memory that a graph allocates.
-  unsigned long long capture_id = 0;
+  bool was_postponed = false;
   cudaload_resource* context = nullptr;
   cudaload_resource* parent = nullptr;
   std::atomic<bool> was_reset{false};
@@ -72,6 +73,7 @@ struct cudaload_resource {
   std::size_t users = 1;
   bool owned = true;
   bool listed = false;
+  bool is_kept = false;  ///< A witness whose place in the listing counts as a user.
   cudaload::runtime::Listing::iterator place{};
   cudaload_resource* next_postponed = nullptr;
   cudaload::runtime::Kernels kernels;

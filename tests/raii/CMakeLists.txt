@@ -2,9 +2,10 @@ find_package(Threads REQUIRED)
 
 # default_stream_test.cpp relies on per_thread_calls.cpp coming first.
 cudaload_test(raii_test raii
-  SOURCES per_thread_calls.cpp capture_test.cpp default_stream_test.cpp device_test.cpp
-          error_test.cpp kernel_test.cpp launch_test.cpp memory_test.cpp ownership_test.cpp
-          process_test.cpp support.cpp transfer_test.cpp
+  SOURCES per_thread_calls.cpp argument_test.cpp capture_test.cpp default_stream_test.cpp
+          device_test.cpp error_test.cpp failed_handle_test.cpp kernel_test.cpp launch_test.cpp
+          memory_test.cpp overlap_test.cpp ownership_test.cpp process_test.cpp support.cpp
+          transfer_test.cpp
   LIBRARIES cudaload::cudaload cudaload::sim Threads::Threads)
 target_include_directories(raii_test PRIVATE ${PROJECT_SOURCE_DIR}/examples/raii)
 
@@ -16,6 +17,11 @@ target_link_libraries(raii_shared_plugin PRIVATE cudaload::cudaload)
 cudaload_fake(raii_static_plugin plugin.cpp)
 target_link_libraries(raii_static_plugin PRIVATE cudaload::static)
 add_dependencies(raii_test raii_shared_plugin raii_static_plugin)
+if(NOT WIN32)
+  add_executable(raii_plugin_host plugin_host.cpp)
+  target_link_libraries(raii_plugin_host PRIVATE ${CMAKE_DL_LIBS})
+  add_dependencies(raii_test raii_plugin_host)
+endif()
 
 include(CheckIncludeFileCXX)
 check_include_file_cxx(X11/Xlib.h CUDALOAD_HAS_XLIB)

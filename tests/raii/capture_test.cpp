@@ -1,5 +1,7 @@
 // What may happen while a stream is being captured, and updating the graph afterwards.
 #include <atomic>
+#include <chrono>
+#include <cudaload/sim.hpp>
 #include <thread>
 
 #include "support.hpp"
@@ -23,6 +25,16 @@ void check_capture_holds(const StreamView& stream, Action meanwhile) {
   graph.instantiate().launch(stream);
   ContextView::current().synchronize();
   CHECK(test::download(numbers) == std::vector{1, 2});
+}
+
+// Queues a pause, and gives what becomes 1 after it.
+std::shared_ptr<std::atomic<int>> queue_slow_work(const StreamView& stream) {
+  auto done = std::make_shared<std::atomic<int>>(0);
+  stream.launch_host_function([done] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    *done = 1;
+  });
+  return done;
 }
 
 }  // namespace
@@ -60,6 +72,81 @@ GPU_CASE("A pooled buffer that ends during a raw capture is freed by the next wa
   stream.synchronize();
   CHECK(pool.used_bytes() == 0);
   cuGraphDestroy(graph);
+}
+
+SIMULATOR_CASE("A postponed pooled buffer does not need a stream that the program has destroyed") {
+  const MemoryPool pool(Device::current());
+  for (const bool owned_at_first : {false, true}) {
+    Stream owner;
+    CUstream raw = owned_at_first ? owner.get() : owner.release().get();
+    auto buffer = pool.allocate<char>(pooled_bytes, raw);
+    const auto done = queue_slow_work(raw);
+    sim::fail("cuStreamIsCapturing", CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+    buffer = {};
+    if (owned_at_first) {
+      // Releasing catches up, and the capture is to last until after that.
+      sim::fail("cuStreamIsCapturing", CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+      CHECK(owner.release().get() == raw);
+    }
+    CUDALOAD_CHECK(cuStreamDestroy(raw));
+    pool.trim();
+    CHECK(*done == 1);
+    CHECK(pool.used_bytes() == 0);
+  }
+}
+
+GPU_CASE("A raw stream's pooled buffer is freed after its work, and spoils no capture") {
+  const MemoryPool pool(Device::current());
+  for (const unsigned flags : {CU_STREAM_DEFAULT, CU_STREAM_NON_BLOCKING}) {
+    for (const bool during : {true, false}) {
+      CAPTURE(flags, during);
+      CUstream raw = Stream(flags).release();
+      auto buffer = pool.allocate<char>(pooled_bytes, raw);
+      const auto done = queue_slow_work(raw);
+      CUDALOAD_CHECK(cuStreamBeginCapture(raw, CU_STREAM_CAPTURE_MODE_GLOBAL));
+      buffer = {};
+      if (during) CHECK(Event().close());
+      CUgraph graph = nullptr;
+      CHECK(cuStreamEndCapture(raw, &graph) == CUDA_SUCCESS);
+      cuGraphDestroy(graph);
+      CUDALOAD_CHECK(cuStreamDestroy(raw));
+      CHECK(Event().close());
+      CHECK(*done == 1);
+      CHECK(pool.used_bytes() == 0);
+    }
+  }
+}
+
+GPU_CASE("A capture is refused if a pooled buffer of its own outlasts it") {
+  const MemoryPool pool(Device::current());
+  const Stream stream;
+  PooledBuffer<int> outlasting;
+  CHECK_SAYS("still alive",
+             Graph::capture(stream, [&] { outlasting = pool.allocate<int>(1, stream); }));
+  CHECK(outlasting.close());
+  CHECK(Graph::capture(stream, [&] {
+          CHECK(pool.allocate<int>(1, stream).release());
+        }).node_count() == 1);
+}
+
+GPU_CASE("A pooled buffer that outlasts a raw capture is freed after a replay on any stream") {
+  const MemoryPool pool(Device::current());
+  const Stream captured(CU_STREAM_NON_BLOCKING);
+  const Stream other(CU_STREAM_NON_BLOCKING);
+  CUDALOAD_CHECK(cuStreamBeginCapture(captured, CU_STREAM_CAPTURE_MODE_GLOBAL));
+  auto buffer = pool.allocate<int>(1, captured);
+  CUgraph graph = nullptr;
+  CUDALOAD_CHECK(cuStreamEndCapture(captured, &graph));
+  const GraphExec step = Graph::adopt(graph).instantiate();
+  step.launch(other);
+  const auto done = queue_slow_work(other);
+  const CUdeviceptr address = buffer.get();
+  CHECK(buffer.close());
+  CHECK(*done == 1);
+  // The driver refuses this while the last replay's memory is allocated.
+  CHECK(step.launch(other));
+  CUDALOAD_CHECK(cuMemFreeAsync(address, other));
+  other.synchronize();
 }
 
 GPU_CASE("A graph allocates and frees the pooled buffers of its capture") {
@@ -127,6 +214,56 @@ GPU_CASE("Another thread's blocking copy works during a capture, or names it and
     }
   }
   CHECK(read_value(number) == 5);
+}
+
+GPU_CASE("Beside a non-blocking stream, the capture's mode decides which threads may block") {
+  const ContextView context = ContextView::current();
+  const Stream stream(CU_STREAM_NON_BLOCKING);
+  const Stager stager(4);
+  const std::vector<int> host(pooled_bytes, 1);
+  const DeviceBuffer<int> device(host.size());
+  const auto check = [&](CUstreamCaptureMode mode, bool same_thread, bool allowed) {
+    for (const int call : {0, 1, 2}) {
+      Error error;
+      const auto block = [&] {
+        const CurrentContext scope(context);
+        error = test::error_if_any([&] {
+          if (call == 0) fill(device, 1);
+          if (call == 1) copy(device, host);
+          if (call == 2) copy(device, host, stager);
+        });
+      };
+      const auto work = [&] { same_thread ? block() : std::thread(block).join(); };
+      const Error spoiled =
+          test::error_if_any([&] { static_cast<void>(Graph::capture(stream, work, mode)); });
+      CAPTURE(mode, same_thread, call);
+      CHECK(error.code() == (allowed ? CUDA_SUCCESS : CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED));
+      CHECK(spoiled.code() == (allowed ? CUDA_SUCCESS : CUDA_ERROR_STREAM_CAPTURE_INVALIDATED));
+    }
+  };
+  for (const bool same_thread : {true, false}) {
+    check(CU_STREAM_CAPTURE_MODE_GLOBAL, same_thread, false);
+    check(CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, same_thread, !same_thread);
+    check(CU_STREAM_CAPTURE_MODE_RELAXED, same_thread, true);
+  }
+}
+
+GPU_CASE("If a capture begins just after a blocking copy's check, both errors name the capture") {
+  const ContextView context = ContextView::current();
+  const DeviceBuffer<int> number(1);
+  const Stream stream;
+  Error error;
+  const auto rest_of_copy = [&] {
+    const CurrentContext scope(context);
+    const int value = 1;
+    error = test::error_if_any([&] {
+      detail::copy_bytes<false>(number.view(), HostSpan<const int>(&value, 1), sizeof value, {},
+                                Caller::here());
+    });
+  };
+  CHECK_SAYS("what a capture does not allow",
+             Graph::capture(stream, [&] { std::thread(rest_of_copy).join(); }));
+  CHECK_THAT(error.what(), test::says("is being captured"));
 }
 
 GPU_CASE("An instantiated graph takes new arguments, and refuses another shape") {

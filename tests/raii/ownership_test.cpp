@@ -14,7 +14,8 @@ using namespace cudaload;
 static_assert(!std::is_copy_constructible_v<Stream> && std::is_nothrow_move_assignable_v<Stream>);
 static_assert(std::is_nothrow_move_constructible_v<DeviceBuffer<int>>);
 static_assert(std::is_nothrow_copy_constructible_v<Error>);
-static_assert(std::is_trivially_copyable_v<StreamView> && sizeof(StreamView) == sizeof(CUstream));
+static_assert(std::is_trivially_copyable_v<StreamView> &&
+              sizeof(TextureView) == sizeof(CUtexObject));
 static_assert(std::is_convertible_v<Stream&, CUstream> && !std::is_convertible_v<Stream, CUstream>);
 static_assert(!std::is_convertible_v<Stream, StreamView> &&
               !std::is_assignable_v<StreamView&, Stream>);
@@ -225,6 +226,34 @@ TEST_CASE("Owners from before a reset leave newer resources alone") {
   // Such a driver has no context ids.
   if (test::isolated({{"CUDALOAD_MAX_VERSION", "11.4"}})) check(reset_by_the_layer);
   if (test::isolated({{"CUDALOAD_MAX_VERSION", "11.4"}})) check(reset_behind_its_back);
+}
+
+TEST_CASE("Before CUDA 12.0, lone owners in a raw context do not allocate or free memory") {
+  if (!test::isolated({{"CUDALOAD_MAX_VERSION", "11.4"}})) return;
+  test::start_simulator();
+  for (std::size_t resets = 0; resets < 3; ++resets) {
+    CUcontext raw = nullptr;
+    CUDALOAD_CHECK(cuDevicePrimaryCtxRetain(&raw, 0));
+    CUDALOAD_CHECK(cuCtxSetCurrent(raw));
+    for (int i = 0; i < 10; ++i) CHECK(Event().record());
+    CHECK(sim::count_calls("cuMemAlloc") == resets + 1);
+    const Event older;
+    reset_behind_its_back();
+  }
+  CHECK(sim::count_calls("cuMemFree") == 0);
+  CHECK(sim::count_calls("cuEventDestroy") == 30);
+  CHECK_FALSE(take_error());
+}
+
+SIMULATOR_CASE("A temporary owner's pointer and elements serve until the end of the statement") {
+  CHECK(pointer_attributes(DeviceBuffer<int>(1).get()).kind == MemoryKind::device);
+  const auto seven = [] {
+    PinnedBuffer<int> number(1);
+    number[0] = 7;
+    return number;
+  };
+  const int element = seven()[0];
+  CHECK(element == 7);
 }
 
 TEST_CASE("Owners from before a reset leave newer resources alone (GPU)", "[gpu]") {

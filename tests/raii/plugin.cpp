@@ -16,6 +16,10 @@ void make_buffer() { const DeviceBuffer<int> buffer(1); }
 
 void borrow_handler() { set_error_handler(set_error_handler(nullptr)); }
 
+void keep_error() { detail::Failure{CUDA_ERROR_NOT_FOUND, "keep_error"}.swallow(); }
+
+int take_code() { return take_error().code(); }
+
 void* make_context() {
   context = Context::create(Device::at(0));
   return context.get();

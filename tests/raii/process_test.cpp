@@ -147,6 +147,20 @@ TEST_CASE("A plugin exports nothing of the layer but what catching an Error need
   }
 }
 
+TEST_CASE("A static plugin's error outlasts it in plugins that have made no call yet") {
+  const test::TemporaryFolder folder;
+  for (const char* name : {"a", "b", "c"})
+    std::filesystem::copy_file(path_of(plugins[1]), folder / name);
+  for (const char* second_is_loaded : {"early", "late"}) {
+    const test::Outcome outcome =
+        test::run(test::program("raii_plugin_host"),
+                  {second_is_loaded, folder / "a", folder / "b", folder / "c"},
+                  {{"CUDALOAD_DRIVER", "none"}});
+    CHECK(outcome.status == 0);
+    CHECK(outcome.out == std::to_string(CUDA_ERROR_NOT_FOUND));
+  }
+}
+
 TEST_CASE("A child that is forked while another thread makes owners can make its own") {
   static const int handle = 0;
   std::atomic<bool> stop{false};

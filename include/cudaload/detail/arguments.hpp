@@ -1,8 +1,10 @@
-// Turns a launch's arguments into a kernel's parameters, and describes their types.
+// Turns a launch's arguments into a kernel's parameters.
 #pragma once
 
 #include <cudaload/detail/optional_calls.hpp>
+#include <cudaload/detail/parameter_types.hpp>
 #include <cudaload/owner.hpp>
+#include <limits>
 
 CUDALOAD_BEGIN_NAMESPACE
 namespace detail {
@@ -37,29 +39,6 @@ CUDALOAD_LOCAL const Value& parameter(const Value& value, Rank<0> /*rank*/) noex
   return value;
 }
 
-template <typename T>
-CUDALOAD_LOCAL constexpr cudaload_type type_of() noexcept {
-  if constexpr (std::is_enum_v<T>) return type_of<std::underlying_type_t<T>>();
-  if (std::is_pointer_v<T> || std::is_null_pointer_v<T>) return CUDALOAD_TYPE_POINTER;
-  if (std::is_floating_point_v<T>) return CUDALOAD_TYPE_FLOATING;
-  if (std::is_same_v<T, CUdeviceptr>) return CUDALOAD_TYPE_ADDRESS;
-  if (!std::is_integral_v<T>) return CUDALOAD_TYPE_UNKNOWN;
-  return std::is_signed_v<T> ? CUDALOAD_TYPE_SIGNED : CUDALOAD_TYPE_UNSIGNED;
-}
-
-template <typename T>
-CUDALOAD_LOCAL constexpr cudaload_parameter describe_parameter() noexcept {
-  // NOLINTBEGIN(bugprone-sizeof-expression): the size of a pointer is meant.
-  cudaload_parameter described{sizeof(T), type_of<std::remove_cv_t<T>>(), 0, 0};
-  using Element = std::remove_cv_t<std::remove_pointer_t<T>>;
-  if constexpr (std::is_pointer_v<T> && std::is_scalar_v<Element>) {
-    described.element_type = type_of<Element>();
-    described.element_size = sizeof(Element);
-  }
-  // NOLINTEND(bugprone-sizeof-expression)
-  return described;
-}
-
 CUDALOAD_LOCAL inline const char* kernel_name(CUfunction function) noexcept {
   const char* name = nullptr;
   const bool known =
@@ -90,12 +69,47 @@ CUDALOAD_LOCAL inline bool check_types(const char* operation, CUfunction functio
 template <typename Given>
 using Passed = std::decay_t<decltype(parameter(std::declval<const Given&>(), Rank<2>()))>;
 
-// As C++ converts, except that nothing loses its fraction, and no pointer becomes a bool.
-template <typename From, typename To>
+// The number that an enumeration or a class stands for, or else the type itself.
+template <typename T, typename = void>
+struct NumberOf {
+  using Type = T;
+};
+template <typename T>
+struct NumberOf<T, std::enable_if_t<std::is_enum_v<T>>> {
+  using Type = std::underlying_type_t<T>;
+};
+template <typename T>
+struct NumberOf<T, std::enable_if_t<(std::is_class_v<T> || std::is_union_v<T>)&&std::is_scalar_v<
+                       decltype(+std::declval<const T&>())>>> {
+  using Type = decltype(+std::declval<const T&>());
+};
+
+// As C++ converts, except that nothing loses its fraction, no pointer becomes a bool, a handle
+// stays whole, and elements keep their distance.
+template <typename Given, typename To>
 CUDALOAD_LOCAL constexpr bool converts() noexcept {
-  const bool is_whole = std::is_integral_v<From> || std::is_enum_v<From>;
-  return std::is_convertible_v<const From&, To> &&
-         (!std::is_integral_v<To> || is_whole || std::is_class_v<From>);
+  using From = Passed<Given>;
+  using Number = typename NumberOf<From>::Type;
+  constexpr bool is_ours = !std::is_same_v<From, std::decay_t<Given>>;
+  if constexpr (!std::is_convertible_v<const From&, To>) {
+    return false;
+  } else if constexpr (is_ours && std::is_arithmetic_v<To>) {
+    return std::is_integral_v<From> && std::is_integral_v<To> && sizeof(To) == sizeof(CUtexObject);
+  } else if constexpr (is_ours && std::is_pointer_v<From> && std::is_pointer_v<To>) {
+    using Element = std::remove_cv_t<std::remove_pointer_t<From>>;
+    using Wanted = std::remove_cv_t<std::remove_pointer_t<To>>;
+    if constexpr (std::is_class_v<Wanted> && !std::is_same_v<Element, Wanted>) {
+      return sizeof(Element) == sizeof(Wanted);
+    } else {
+      return true;
+    }
+  } else if constexpr (std::is_integral_v<To> && std::is_class_v<Number>) {
+    // It has several conversions, as __half does.
+    return !std::is_convertible_v<const From&, float> &&
+           !std::is_convertible_v<const From&, double>;
+  } else {
+    return !std::is_integral_v<To> || std::is_integral_v<Number>;
+  }
 }
 
 template <typename Integer>
@@ -107,18 +121,35 @@ CUDALOAD_LOCAL constexpr bool is_negative([[maybe_unused]] Integer number) noexc
   }
 }
 
+// Whether the conversion kept the number. A float may round it, but not to infinity.
+template <typename To, typename From>
+CUDALOAD_LOCAL constexpr bool holds([[maybe_unused]] To value,
+                                    [[maybe_unused]] From number) noexcept {
+  if constexpr (std::is_integral_v<From> && std::is_integral_v<To>) {
+    return static_cast<From>(value) == number && is_negative(value) == is_negative(number);
+  } else if constexpr (std::is_floating_point_v<From> && sizeof(To) < sizeof(From)) {
+    const auto is_infinite = [](auto each) {
+      return (each < 0 ? -each : each) > (std::numeric_limits<decltype(each)>::max)();
+    };
+    return !is_infinite(value) || is_infinite(number);
+  } else {
+    return true;
+  }
+}
+
 enum class Flaw { none, failed, out_of_range };
 
 // One argument of a typed kernel, as the kernel takes it.
 template <typename Parameter>
 struct Argument {
-  template <typename Given, typename = std::enable_if_t<!std::is_array_v<Given> &&
-                                                        converts<Passed<Given>, Parameter>()>>
+  template <typename Given,
+            typename = std::enable_if_t<!std::is_array_v<Given> && converts<Given, Parameter>()>>
   CUDALOAD_LOCAL_TEMPLATE Argument(const Given& given)
       : value(static_cast<Parameter>(parameter(given, Rank<2>()))) {
     if (has_failed(given)) flaw = Flaw::failed;
-    if constexpr (std::is_integral_v<Given> && std::is_integral_v<Parameter>) {
-      if (static_cast<Given>(value) != given || is_negative(value) != is_negative(given))
+    using Number = typename NumberOf<Passed<Given>>::Type;
+    if constexpr (std::is_arithmetic_v<Number> && std::is_arithmetic_v<Parameter>) {
+      if (!holds(value, static_cast<Number>(parameter(given, Rank<2>()))))
         flaw = Flaw::out_of_range;
     }
   }

@@ -35,8 +35,8 @@ namespace detail {
 // The base of traits whose resources the library destroys. They have describe() for destroy().
 struct BuiltIn {};
 
-// The base of views of memory. Where nothing is thrown, what failed comes back empty. It must not
-// pass for memory of no elements, on which everything succeeds.
+// The base of views that mean something when empty. Where nothing is thrown, what failed comes back
+// empty. It must not pass for memory of no elements, the default stream or an unused texture.
 class Fallible {
  public:
   CUDALOAD_LOCAL Fallible() = default;
@@ -68,7 +68,11 @@ CUDALOAD_LOCAL bool has_failed([[maybe_unused]] const Value& value) noexcept {
 
 CUDALOAD_LOCAL CUDALOAD_COLD inline bool refuse_failed(const char* operation, Caller caller) {
   return CUDALOAD_REFUSE(CUDA_ERROR_INVALID_VALUE, operation,
-                         "It was given memory from a call that had failed.");
+                         "It was given the result of a call that had failed.");
+}
+
+CUDALOAD_LOCAL inline bool usable(const Fallible& view, const char* operation, Caller caller) {
+  return !Fallible::has_failed(view) || refuse_failed(operation, caller);
 }
 
 }  // namespace detail

@@ -117,6 +117,9 @@ CUDALOAD_API void cudaload_context_was_reset(void* context);
 CUDALOAD_API int cudaload_capture_begin(void* stream, unsigned mode);
 /* Frees the pooled memory that had to wait for a capture, if that has ended. */
 CUDALOAD_API void cudaload_capture_catch_up(void);
+/* Counts the pooled memory from the stream's capture that still has an owner. Those owners will
+ * free nothing, so unless there is none the graph must be thrown away. */
+CUDALOAD_API size_t cudaload_capture_disown(void* stream);
 
 /* Kernels */
 
@@ -127,7 +130,10 @@ typedef enum cudaload_type {
   CUDALOAD_TYPE_UNSIGNED,
   CUDALOAD_TYPE_ADDRESS, /* unsigned long long, which CUdeviceptr is too. */
   CUDALOAD_TYPE_FLOATING,
-  CUDALOAD_TYPE_POINTER
+  CUDALOAD_TYPE_POINTER,
+  /* The type of a class is that of its members, or UNKNOWN, plus this times n. The members' size,
+   * or else the class's alignment, is 2 to the power of n - 1. */
+  CUDALOAD_TYPE_CLASS = 16
 } cudaload_type;
 
 /* A size of zero is not known. The element is what a pointer points to. */

@@ -1,7 +1,7 @@
 // Turns the two sides of a copy into one call of the driver.
 #pragma once
 
-#include <cudaload/array.hpp>
+#include <cudaload/detail/side.hpp>
 
 CUDALOAD_BEGIN_NAMESPACE
 namespace detail {
@@ -47,48 +47,6 @@ CUDALOAD_LOCAL bool copy_bytes(const Span<T, To>& to, const Span<U, From>& from,
   }
 }
 
-// One side of a copy in rows. Widths are in bytes.
-struct Side {
-  CUmemorytype type = CU_MEMORYTYPE_ARRAY;
-  CUdeviceptr address = 0;
-  Extent extent;
-  std::size_t pitch = 0;
-  std::size_t slice_rows = 0;
-  CUarray array = nullptr;
-  Offset offset;
-  bool linear = false;  // It takes the other side's shape.
-};
-
-template <typename T>
-CUDALOAD_LOCAL Side side_of(const PitchedSpan<T>& span, Caller caller) {
-  Extent bytes = span.extent();
-  bytes.width = bytes_for<T>(bytes.width, caller);
-  return {span.type(), span.get(), bytes, span.pitch(), span.slice_rows(), nullptr, {}, false};
-}
-
-template <typename T, CUmemorytype Type>
-CUDALOAD_LOCAL Side side_of(const Span<T, Type>& span, Caller caller) {
-  return {Type, span.get(), {bytes_for<T>(span.size(), caller)}, 0, 0, nullptr, {}, true};
-}
-
-CUDALOAD_LOCAL inline Side side_of(const ArrayBox& box, Caller /*caller*/) {
-  Side side{CU_MEMORYTYPE_ARRAY, 0, box.extent, 0, 0, box.array, box.offset, false};
-  side.extent.width *= box.element_bytes;
-  side.offset.x *= box.element_bytes;
-  return side;
-}
-
-CUDALOAD_LOCAL inline void take_shape(Side& side, const Extent& shape) noexcept {
-  if (!side.linear || shape.empty()) return;
-  const std::size_t bytes = side.extent.width;
-  const std::size_t rows = bytes / shape.width;
-  if (bytes % shape.width != 0 || rows % shape.height != 0 || rows / shape.height != shape.depth)
-    return;
-  side.extent = shape;
-  side.pitch = shape.width;
-  side.slice_rows = shape.height;
-}
-
 template <typename Parameters>
 CUDALOAD_LOCAL Parameters copy_parameters(const Side& to, const Side& from) noexcept {
   Parameters copy{};
@@ -128,6 +86,8 @@ CUDALOAD_LOCAL bool copy_rows(Side to, Side from, const Route& route, Caller cal
                            b.height, " x ", b.depth, " and the destination ", a.width, " bytes x ",
                            a.height, " x ", a.depth, ".");
   }
+  if (overlap(to, from))
+    return CUDALOAD_REFUSE(CUDA_ERROR_INVALID_VALUE, "copy", "The two sides overlap.");
   if (!route.on_stream && !may_block<PerThread>("copy", caller)) return false;
   bool queued = false;
   if (route.peer) {
@@ -195,8 +155,7 @@ CUDALOAD_LOCAL bool copy_views(const To& to, const From& from, const Route& rout
     std::size_t bytes = 0;
     if (to.empty()) return true;
     if (!multiply(to.size(), sizeof(*to.data()), bytes, caller)) return false;
-    if (To::memory_type == From::memory_type && !route.peer &&
-        (to.get() - from.get() < bytes || from.get() - to.get() < bytes))
+    if (meet(to.get(), from.get(), bytes))
       return CUDALOAD_REFUSE(CUDA_ERROR_INVALID_VALUE, "copy", "The two sides overlap.");
     return (route.on_stream || may_block<PerThread>("copy", caller)) &&
            copy_bytes<PerThread>(to, from, bytes, route, caller) &&

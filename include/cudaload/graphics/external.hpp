@@ -67,6 +67,7 @@ class ExternalSemaphoreView : public HandleView<CUexternalSemaphore> {
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool signal(const StreamView& stream = {},
                                                std::uint64_t value = 0,
                                                Caller caller = Caller::here()) const {
+    if (!cudaload::detail::usable(stream, "signal", caller)) return false;
     CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS how{};
     how.params.fence.value = how.params.keyedMutex.key = value;
     CUexternalSemaphore raw = get();
@@ -79,6 +80,7 @@ class ExternalSemaphoreView : public HandleView<CUexternalSemaphore> {
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool wait(const StreamView& stream = {}, std::uint64_t value = 0,
                                              unsigned timeout_ms = ~0U,
                                              Caller caller = Caller::here()) const {
+    if (!cudaload::detail::usable(stream, "wait", caller)) return false;
     CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS how{};
     how.params.fence.value = how.params.keyedMutex.key = value;
     how.params.keyedMutex.timeoutMs = timeout_ms;

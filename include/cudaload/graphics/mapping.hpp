@@ -93,6 +93,7 @@ class Mapping : public Owner<Mapping, detail::MappingTraits> {
   template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
   CUDALOAD_LOCAL explicit Mapping(const ResourceView& resource, const StreamView& on = {},
                                   Caller caller = Caller::here()) {
+    if (!cudaload::detail::usable(on, "Mapping", caller)) return;
     // The unmapping is compiled once for all source files, so the default stream needs its name.
     CUstream named = cudaload::detail::named<PerThread>(on);
     hold_ = detail::StreamHold::adopt(named, nullptr, {on.get()}, caller);

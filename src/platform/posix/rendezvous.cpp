@@ -61,6 +61,18 @@ int visit_module_mailbox(dl_phdr_info* info, std::size_t /*size*/, void* data) {
   return 0;
 }
 
+bool inherit(Mailbox& heir, void* /*user*/) {
+  void* empty = nullptr;
+  if (heir.layout == own_cudaload_mailbox.layout)
+    heir.shared.compare_exchange_strong(empty, own_cudaload_mailbox.shared);
+  return false;
+}
+
+// A module that was loaded after the mailboxes were filled may outlast all that have the contents.
+__attribute__((destructor)) void hand_over() {
+  if (own_cudaload_mailbox.shared != nullptr) visit_mailboxes(inherit, nullptr);
+}
+
 }  // namespace
 
 Mailbox& own_mailbox() { return own_cudaload_mailbox; }
