@@ -66,6 +66,7 @@ struct Catalog {
   support::Span<Slot> exported;  ///< Those that exist on this platform.
   support::Span<Alias> aliases;
 
+  [[nodiscard]] Slot size() const { return static_cast<Slot>(rows.size()); }
   [[nodiscard]] const char* symbol(Slot slot) const { return names + rows[slot].name_offset; }
 
   /// Calls `visit` for each variant that shares the slot's base name.

@@ -47,7 +47,7 @@ void Slots::publish(Table table, support::Span<platform::Symbol> symbols) {
 void Slots::mirror_in(Function* members) {
   const platform::Lock lock(changing);
   members_ = members;
-  for (Slot slot = 0; slot < catalog_.rows.size(); ++slot) {
+  for (Slot slot = 0; slot < catalog_.size(); ++slot) {
     members[catalog_.rows[slot].member] = thunk(Route::from_program, slot);
   }
   refresh(diversion() != 0);

@@ -18,7 +18,7 @@ class Slots {
   [[nodiscard]] const catalogs::Catalog& catalog() const { return catalog_; }
   [[nodiscard]] Function thunk(Route route, Slot slot) const { return thunk_(route, slot); }
 
-  [[nodiscard]] Table make_table() const { return {catalog_.rows.size(), thunk_}; }
+  [[nodiscard]] Table make_table() const { return {catalog_.size(), thunk_}; }
 
   /// Sends calls straight to a table's functions, except for those that have a hook. `symbols` is
   /// empty if none has. Call it once.

@@ -6,7 +6,7 @@
 
 namespace cudaload::dispatch {
 
-Table::Table(std::size_t size, Thunk thunk)
+Table::Table(Slot size, Thunk thunk)
     : size_(size), thunk_(thunk), parts_(support::lasting_array<Part*>(part_count())) {
   std::fill_n(parts_, part_count(), support::lasting_array<Part>(1));
 }

@@ -32,13 +32,13 @@ class Table {
   constexpr Table() = default;
 
   /// A new table, in which every entry point is missing.
-  Table(std::size_t size, Thunk thunk);
+  Table(Slot size, Thunk thunk);
 
   /// A new table with the same contents, to change before anything calls through it. This one must
   /// not change any more.
   [[nodiscard]] Table copy() const;
 
-  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] Slot size() const { return size_; }
   [[nodiscard]] Function function(Slot slot) const {
     const Function served = part_of(slot).functions[slot % part_size];
     return served != nullptr ? served : thunk_(Route::from_program, slot);
@@ -83,7 +83,7 @@ class Table {
   [[nodiscard]] std::size_t part_count() const { return (size_ + part_size - 1) / part_size; }
   [[nodiscard]] const Part& part_of(Slot slot) const { return *parts_[slot / part_size]; }
 
-  std::size_t size_ = 0;
+  Slot size_ = 0;
   Thunk thunk_ = nullptr;
   Part** parts_ = nullptr;
 };

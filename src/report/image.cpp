@@ -39,6 +39,10 @@ std::string code_for(std::uint32_t architecture) {
   return "code for sm_" + std::to_string(architecture);
 }
 
+std::string ptx_for(const std::string& version, const std::string& target) {
+  return "PTX ISA " + version + " for " + target;
+}
+
 std::string describe_cubin(std::string_view bytes) {
   constexpr std::size_t abi_version_at = 8;
   constexpr std::size_t flags_at = 48;
@@ -56,11 +60,11 @@ std::string describe_fatbin(std::string_view bytes) {
   while (const auto entry = value_at<FatbinEntry>(bytes, at)) {
     if (entry->header_size < sizeof *entry || entry->size > bytes.size() || parts.size() == most)
       break;
-    const std::string part = entry->kind == cubin
-                                 ? code_for(entry->architecture)
-                                 : "PTX ISA " + std::to_string(entry->major) + "." +
-                                       std::to_string(entry->minor) + " for sm_" +
-                                       std::to_string(entry->architecture);
+    const std::string part =
+        entry->kind == cubin
+            ? code_for(entry->architecture)
+            : ptx_for(std::to_string(entry->major) + "." + std::to_string(entry->minor),
+                      "sm_" + std::to_string(entry->architecture));
     if ((entry->kind == ptx || entry->kind == cubin) && !support::contains(parts, part)) {
       parts.push_back(part);
     }
@@ -81,7 +85,7 @@ std::string describe_ptx(std::string_view text) {
     line = support::trim(line);
     const std::string value(support::take_until(line, " \t,/").substr(0, longest_word));
     if (directive == ".version") version = value;
-    if (directive == ".target" && !version.empty()) return "PTX ISA " + version + " for " + value;
+    if (directive == ".target" && !version.empty()) return ptx_for(version, value);
   }
   return {};
 }

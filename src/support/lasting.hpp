@@ -24,6 +24,7 @@ std::size_t lasting_bytes_used();
 template <typename Element>
 Element* lasting_array(std::size_t size) {
   static_assert(std::is_trivially_destructible_v<Element>);
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): elements may be pointers.
   auto* elements = static_cast<Element*>(lasting_memory(size * sizeof(Element)));
   std::uninitialized_value_construct_n(elements, size);
   return elements;
@@ -45,6 +46,7 @@ struct LastingAllocator {
   LastingAllocator(const LastingAllocator<Other>& /*other*/) {}
 
   Value* allocate(std::size_t count) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): values may be pointers.
     return static_cast<Value*>(lasting_memory(count * sizeof(Value)));
   }
   void deallocate(Value* /*values*/, std::size_t /*count*/) {}

@@ -36,11 +36,11 @@ def rows(catalog: Catalog) -> Iterator[str]:
 def entries_header(catalog: Catalog) -> Iterator[str]:
     yield from ("#pragma once", '#include "catalogs/catalog.hpp"')
     yield f"namespace cudaload::catalogs::{catalog.library.name} {{"
-    yield "extern const Catalog catalog;"
+    yield from ("extern const Catalog catalog;", "// NOLINTBEGIN(readability-identifier-naming)")
     for slot, entry in enumerate(catalog.entries):
         result, *parameters = entry.function.abi
         yield f"constexpr Entry<{result}({', '.join(parameters)})> {entry.symbol}{{{slot}}};"
-    yield "}"
+    yield from ("// NOLINTEND(readability-identifier-naming)", "}")
 
 
 def catalog_source(catalog: Catalog, members: Sequence[Entry]) -> Iterator[str]:
@@ -62,7 +62,7 @@ def catalog_source(catalog: Catalog, members: Sequence[Entry]) -> Iterator[str]:
 
     yield from (f'#include "catalogs/generated/{name}.hpp"', '#include "platform/target.hpp"')
     yield from (f"namespace cudaload::catalogs::{name} {{", "namespace {")
-    yield "constexpr char names[] ="
+    yield from ("// NOLINTBEGIN(modernize-avoid-c-arrays)", "constexpr char names[] =")
     yield from (f'  "{symbol}\\0"' for symbol in slots)
     yield from (";", "constexpr Row rows[] = {")
     yield from (f"  {{{', '.join(map(str, fields(e)))}}}, // {e.symbol}" for e in entries)
@@ -73,7 +73,7 @@ def catalog_source(catalog: Catalog, members: Sequence[Entry]) -> Iterator[str]:
     yield from (f"  CUDALOAD_ON_{entry.platform}({entry.symbol},)" for entry in entries)
     yield from ("};", f"constexpr std::array<Alias, {len(catalog.aliases)}> aliases = {{{{")
     yield from (f"  {{{a.base}, {a.adopted}, {a.symbol}}}," for a in catalog.aliases)
-    yield from ("}};", "}")
+    yield from ("}};", "// NOLINTEND(modernize-avoid-c-arrays)", "}")
     yield "constexpr Catalog catalog{names, rows, keys, exported, aliases};"
     yield "}"
 

@@ -3,6 +3,7 @@
 #include "platform/target.hpp"
 namespace cudaload::catalogs::cuda {
 namespace {
+// NOLINTBEGIN(modernize-avoid-c-arrays)
 constexpr char names[] =
   "cuArray3DCreate\0"
   "cuArray3DCreate_v2\0"
@@ -3134,6 +3135,7 @@ constexpr Slot exported[] = {
 constexpr std::array<Alias, 1> aliases = {{
   {cuGraphInstantiate, 12000, cuGraphInstantiateWithFlags},
 }};
+// NOLINTEND(modernize-avoid-c-arrays)
 }
 constexpr Catalog catalog{names, rows, keys, exported, aliases};
 }

@@ -3,6 +3,7 @@
 #include "platform/target.hpp"
 namespace cudaload::catalogs::nvcuvid {
 namespace {
+// NOLINTBEGIN(modernize-avoid-c-arrays)
 constexpr char names[] =
   "cuvidCreateDecoder\0"
   "cuvidCreateVideoParser\0"
@@ -111,6 +112,7 @@ constexpr std::array<Alias, 2> aliases = {{
   {cuvidMapVideoFrame, 0, cuvidMapVideoFrame64},
   {cuvidUnmapVideoFrame, 0, cuvidUnmapVideoFrame64},
 }};
+// NOLINTEND(modernize-avoid-c-arrays)
 }
 constexpr Catalog catalog{names, rows, keys, exported, aliases};
 }

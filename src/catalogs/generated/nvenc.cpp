@@ -3,6 +3,7 @@
 #include "platform/target.hpp"
 namespace cudaload::catalogs::nvenc {
 namespace {
+// NOLINTBEGIN(modernize-avoid-c-arrays)
 constexpr char names[] =
   "NvEncodeAPICreateInstance\0"
   "NvEncodeAPIGetMaxSupportedVersion\0"
@@ -21,6 +22,7 @@ constexpr Slot exported[] = {
 };
 constexpr std::array<Alias, 0> aliases = {{
 }};
+// NOLINTEND(modernize-avoid-c-arrays)
 }
 constexpr Catalog catalog{names, rows, keys, exported, aliases};
 }

@@ -70,7 +70,7 @@ Module::Module(const dl_phdr_info& object)
       default: break;
     }
   }
-  if (soname != nullptr) soname_ = strings_ + soname->d_un.d_val;
+  if (soname != nullptr && strings_ != nullptr) soname_ = strings_ + soname->d_un.d_val;
 }
 
 bool Module::is_own() const {

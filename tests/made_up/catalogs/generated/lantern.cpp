@@ -3,6 +3,7 @@
 #include "platform/target.hpp"
 namespace cudaload::catalogs::lantern {
 namespace {
+// NOLINTBEGIN(modernize-avoid-c-arrays)
 constexpr char names[] =
   "lanternCount\0"
   "lanternDim\0"
@@ -45,6 +46,7 @@ constexpr Slot exported[] = {
 };
 constexpr std::array<Alias, 0> aliases = {{
 }};
+// NOLINTEND(modernize-avoid-c-arrays)
 }
 constexpr Catalog catalog{names, rows, keys, exported, aliases};
 }
