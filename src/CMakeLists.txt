@@ -80,8 +80,8 @@ add_library(cudaload_core OBJECT
   layers/module_failure.cpp layers/notes.cpp layers/proc_address.cpp
   loader/call.cpp loader/chain.cpp loader/load.cpp loader/open.cpp loader/publish.cpp
   loader/settings.cpp
-  runtime/declarations.cpp runtime/disposal.cpp runtime/errors.cpp runtime/resources.cpp
-  runtime/signatures.cpp runtime/state.cpp
+  runtime/capture_gate.cpp runtime/declarations.cpp runtime/disposal.cpp runtime/errors.cpp
+  runtime/resources.cpp runtime/signatures.cpp runtime/state.cpp
   ${libraries})
 cudaload_library_settings(cudaload_core)
 

@@ -98,10 +98,11 @@ class Module : public Owner<Module, detail::ModuleTraits> {
   [[nodiscard]] Kernel kernel(const detail::Name& name,
                               Caller caller = Caller::here()) const&& = delete;
   template <typename Signature>
-  TypedKernel<Signature> kernel(const detail::Name& name,
-                                Caller caller = Caller::here()) const&& = delete;
+  [[nodiscard]] TypedKernel<Signature> kernel(const detail::Name& name,
+                                              Caller caller = Caller::here()) const&& = delete;
   template <typename T>
-  DeviceSpan<T> global(const detail::Name& name, Caller caller = Caller::here()) const&& = delete;
+  [[nodiscard]] DeviceSpan<T> global(const detail::Name& name,
+                                     Caller caller = Caller::here()) const&& = delete;
 
  private:
   // The size is zero if it is not known.

@@ -96,7 +96,24 @@ CUDALOAD_LOCAL CUstream named(CUstream stream) noexcept {
   return PerThread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
 }
 
+// While it lives, `Graph::capture` does not begin on a stream that the default stream waits for.
+class Blocking {
+ public:
+  CUDALOAD_LOCAL explicit Blocking(bool blocks = true) noexcept : blocks_(blocks) {
+    if (blocks_) cudaload_blocking_enter();
+  }
+  CUDALOAD_LOCAL ~Blocking() {
+    if (blocks_) cudaload_blocking_leave();
+  }
+  Blocking(const Blocking&) = delete;
+  Blocking& operator=(const Blocking&) = delete;
+
+ private:
+  bool blocks_;
+};
+
 // Work on the default stream would spoil a capture that it waits for, whichever thread makes that.
+// The answer holds for as long as a `Blocking` from before the question.
 template <bool>
 CUDALOAD_LOCAL bool may_block(const char* operation, Caller caller) {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;

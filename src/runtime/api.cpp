@@ -3,6 +3,7 @@
 
 #include <cstdio>
 
+#include "runtime/capture_gate.hpp"
 #include "runtime/declarations.hpp"
 #include "runtime/driver.hpp"
 #include "runtime/errors.hpp"
@@ -64,10 +65,12 @@ void cudaload_context_drop(cudaload_resource* held, cudaload_failure* failure) {
 void cudaload_context_was_reset(void* context) { runtime::note_reset(context); }
 
 int cudaload_capture_begin(void* stream, unsigned mode) {
-  const auto begin = runtime::driver(catalogs::cuda::cuStreamBeginCapture_v2);
-  const platform::Lock lock(runtime::state().gate);
-  return begin(stream, mode);
+  return runtime::begin_capture(stream, mode);
 }
+
+void cudaload_blocking_enter() { runtime::enter_blocking_call(); }
+
+void cudaload_blocking_leave() { runtime::leave_blocking_call(); }
 
 void cudaload_capture_catch_up() { runtime::catch_up(); }
 

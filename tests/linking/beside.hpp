@@ -33,9 +33,9 @@ class Tree : public TemporaryFolder {
   }
 
   /// Puts a copy of a driver in a folder, and returns the file.
-  std::string driver(const std::string& folder,
-                     const std::string& kind = "driver.so") const {  // NOLINT(*-nodiscard)
-    const std::string file = *this / (folder + "/libcuda.so.1");
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  std::string driver(const std::string& folder, const std::string& kind = "driver.so") const {
+    std::string file = *this / (folder + "/libcuda.so.1");
     write_file(file, read_file(part(kind)));
     return file;
   }
@@ -75,7 +75,7 @@ class Tree : public TemporaryFolder {
   }
 
   [[nodiscard]] std::string installed(const std::string& name) const {
-    const std::string copy = *this / ("bin/" + name);
+    std::string copy = *this / ("bin/" + name);
     std::filesystem::copy_file(part(name), copy, std::filesystem::copy_options::skip_existing);
     return copy;
   }

@@ -216,6 +216,35 @@ GPU_CASE("Another thread's blocking copy works during a capture, or names it and
   CHECK(read_value(number) == 5);
 }
 
+GPU_CASE("Blocking copies race with captures, and each works or names the capture") {
+  const DeviceBuffer<int> number(1);
+  const ContextView context = ContextView::current();
+  const Stream stream;
+  std::atomic<bool> done{false};
+  int written = 0;
+  std::string other_error;
+  write_value(number, written);
+  std::thread copying([&] {
+    const CurrentContext scope(context);
+    for (int i = 1; i <= 5000; ++i) {
+      const Error error =
+          test::error_if_any([&] { i % 2 == 0 ? write_value(number, i) : fill(number, i); });
+      if (!error) written = i;
+      if (error && error.code() != CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) other_error = error.what();
+    }
+    done = true;
+  });
+  int spoiled = 0;
+  do {
+    if (test::error_if_any([&] { static_cast<void>(Graph::capture(stream, [] {})); })) ++spoiled;
+  } while (!done);
+  copying.join();
+  CHECK(spoiled == 0);
+  CAPTURE(other_error);
+  CHECK(other_error.empty());
+  CHECK(read_value(number) == written);
+}
+
 GPU_CASE("Beside a non-blocking stream, the capture's mode decides which threads may block") {
   const ContextView context = ContextView::current();
   const Stream stream(CU_STREAM_NON_BLOCKING);

@@ -98,7 +98,7 @@ TEST_CASE("The RAII examples say why they cannot run without a driver") {
 }
 
 GPU_CASE("The RAII examples compute the right sums") {
-  const std::string uuid = Device::current().uuid().c_str();
+  const std::string uuid = Device::current().uuid();
   CHECK_THAT(test::run(test::program("vector_add"), {uuid}).out, says("add up to 501000."));
   CHECK_THAT(test::run(test::program("pipeline")).out, says("16 chunks add up to 50331648,"));
 }

@@ -22,10 +22,12 @@
 #include <X11/Xlib.h>
 #endif
 
+// NOLINTBEGIN(readability-duplicate-include)
 #include <cudaload/graphics.hpp>
 #include <cudaload/raii.hpp>
 #include <cudaload/sim.hpp>
 #include <cudaload/video/init.hpp>
+// NOLINTEND(readability-duplicate-include)
 
 #ifndef _WIN32
 static_assert(std::is_same_v<Status, int>, "X11's macro is as it was.");

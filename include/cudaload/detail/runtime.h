@@ -113,8 +113,12 @@ CUDALOAD_API cudaload_resource* cudaload_context_hold(void* context);
 CUDALOAD_API void cudaload_context_drop(cudaload_resource* held, cudaload_failure* failure);
 CUDALOAD_API void cudaload_context_was_reset(void* context);
 
-/* Begins a capture, but not while another thread frees pooled memory. */
+/* Begins a capture, but not while another thread frees pooled memory, nor during a blocking call
+ * that would meet the stream. */
 CUDALOAD_API int cudaload_capture_begin(void* stream, unsigned mode);
+/* These two bracket a blocking call, on its thread. */
+CUDALOAD_API void cudaload_blocking_enter(void);
+CUDALOAD_API void cudaload_blocking_leave(void);
 /* Frees the pooled memory that had to wait for a capture, if that has ended. */
 CUDALOAD_API void cudaload_capture_catch_up(void);
 /* Counts the pooled memory from the stream's capture that still has an owner. Those owners will

@@ -33,6 +33,7 @@ Functions Symbols::find(support::Span<const char*> symbols) const {
   return found;
 }
 
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): other systems need the object.
 std::string Symbols::premature_hook() const { return {}; }
 
 void Symbols::show_to_hooks() const {}

@@ -196,6 +196,11 @@ class CUDALOAD_LOCAL Demuxer {
     return size > 0 && avformat_index_get_entry(stream_, count - 1)->pos >= size;
   }
 
+  void audit_up_to_packet() {
+    if (matroska_ && !matroska_->reach(packet_->pos)) damage_ahead_ = true;
+    if (transport_ && !transport_->reach(packet_->pos)) damage_ahead_ = true;
+  }
+
   // The filter gives one packet for one, so none is left in it at the end.
   int read() {
     const Quiet quiet;
@@ -210,8 +215,7 @@ class CUDALOAD_LOCAL Demuxer {
       if (result == AVERROR_EOF && matroska_ && !matroska_->finish()) return AVERROR_INVALIDDATA;
       if (result < 0) return result;
       if (packet_->stream_index != stream_->index) continue;
-      if (matroska_ && !matroska_->reach(packet_->pos)) damage_ahead_ = true;
-      if (transport_ && !transport_->reach(packet_->pos)) damage_ahead_ = true;
+      audit_up_to_packet();
       if (packet_->size == 0) continue;
       result = update_filter();
       if (result >= 0) result = av_bsf_send_packet(filter_.get(), packet_.get());
