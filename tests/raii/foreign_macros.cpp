@@ -11,6 +11,7 @@
 #include <windows.h>
 
 #include <functional>
+#include <limits>
 #include <ostream>
 #include <string>
 #include <vector>
