@@ -27,7 +27,7 @@ CUDALOAD_MUST_USE CUDALOAD_LOCAL bool fill(const Memory& memory,
                                            const typename Memory::element_type& value,
                                            Caller caller = Caller::here()) {
   const StreamView stream;
-  const detail::Blocking blocking;
+  const detail::Blocking blocking(!PerThread);
   return detail::may_block<PerThread>("fill", caller) &&
          cudaload::fill<PerThread>(memory, value, stream, caller) &&
          stream.synchronize<PerThread>(caller);

@@ -96,10 +96,10 @@ CUDALOAD_LOCAL CUstream named(CUstream stream) noexcept {
   return PerThread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
 }
 
-// While it lives, `Graph::capture` does not begin on a stream that the default stream waits for.
+// While it lives, `Graph::capture` delays its start on a stream that the legacy one waits for.
 class Blocking {
  public:
-  CUDALOAD_LOCAL explicit Blocking(bool blocks = true) noexcept : blocks_(blocks) {
+  CUDALOAD_LOCAL explicit Blocking(bool blocks) noexcept : blocks_(blocks) {
     if (blocks_) cudaload_blocking_enter();
   }
   CUDALOAD_LOCAL ~Blocking() {

@@ -1,17 +1,17 @@
 #include "runtime/capture_gate.hpp"
 
+#include <chrono>
+
 #include "runtime/driver.hpp"
 #include "runtime/state.hpp"
 
 namespace cudaload::runtime {
 namespace {
 
-constexpr int shut = -1;
 constexpr unsigned non_blocking_flag = 1;
-// Calls give way to a waiting capture, but not for ever: it may be waiting for their own thread.
-constexpr int most_pauses = 1000;
-
-thread_local int calls_here = 0;
+// A call that lasts this long is waiting for the GPU or running an error handler. Either of those
+// may be waiting for the thread that captures.
+constexpr std::chrono::seconds longest_wait{1};
 
 bool meets_legacy_stream(void* stream) {
   unsigned flags = 0;
@@ -19,41 +19,37 @@ bool meets_legacy_stream(void* stream) {
          (flags & non_blocking_flag) == 0;
 }
 
+int begin_between_frees(void* stream, unsigned mode) {
+  const auto begin = driver(cuStreamBeginCapture_v2);
+  const platform::Lock lock(state().gate);
+  return begin(stream, mode);
+}
+
 }  // namespace
 
+// Each side counts itself before it reads the other's count, so one of them sees the other.
 void enter_blocking_call() {
   State& shared = state();
-  for (int i = 0; i < most_pauses && shared.waiting_captures != 0; ++i) platform::sleep_briefly();
-  for (int calls = 0; !shared.blocking_calls.compare_exchange_weak(calls, calls + 1);) {
-    if (calls != shut) continue;
+  for (++shared.blocking_calls; shared.starting_captures != 0; ++shared.blocking_calls) {
+    --shared.blocking_calls;
+    const platform::Uninterrupted uninterrupted;
     platform::sleep_briefly();
-    calls = 0;
   }
-  ++calls_here;
 }
 
-void leave_blocking_call() {
-  --calls_here;
-  --state().blocking_calls;
-}
+void leave_blocking_call() { --state().blocking_calls; }
 
 int begin_capture(void* stream, unsigned mode) {
-  const auto begin = driver(cuStreamBeginCapture_v2);
+  if (!meets_legacy_stream(stream)) return begin_between_frees(stream, mode);
   State& shared = state();
-  // An error handler runs inside the call that failed, and cannot wait for that.
-  if (calls_here != 0 || !meets_legacy_stream(stream)) {
-    const platform::Lock lock(shared.gate);
-    return begin(stream, mode);
-  }
-  for (++shared.waiting_captures;; platform::sleep_briefly()) {
-    const platform::Lock lock(shared.gate);
-    int none = 0;
-    if (!shared.blocking_calls.compare_exchange_strong(none, shut)) continue;
-    const int result = begin(stream, mode);
-    shared.blocking_calls = 0;
-    --shared.waiting_captures;
-    return result;
-  }
+  const platform::Uninterrupted uninterrupted;
+  ++shared.starting_captures;
+  const auto deadline = std::chrono::steady_clock::now() + longest_wait;
+  while (shared.blocking_calls != 0 && std::chrono::steady_clock::now() < deadline)
+    platform::sleep_briefly();
+  const int result = begin_between_frees(stream, mode);
+  --shared.starting_captures;
+  return result;
 }
 
 }  // namespace cudaload::runtime

@@ -92,8 +92,8 @@ struct State {
 
   /// Makes one step of asking the driver and acting on its answer. Take it before `mutex`.
   platform::Mutex gate;
-  std::atomic<int> blocking_calls{0};  ///< Negative while a capture begins.
-  std::atomic<int> waiting_captures{0};
+  std::atomic<int> blocking_calls{0};
+  std::atomic<int> starting_captures{0};
 };
 
 State& state();

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <chrono>
 #include <cudaload/sim.hpp>
+#include <future>
 #include <thread>
 
 #include "support.hpp"
@@ -243,6 +244,18 @@ GPU_CASE("Blocking copies race with captures, and each works or names the captur
   CAPTURE(other_error);
   CHECK(other_error.empty());
   CHECK(read_value(number) == written);
+}
+
+SIMULATOR_CASE("A capture waits for a blocking call, but not for one that waits for it") {
+  const ContextView context = ContextView::current();
+  const Stream stream;
+  const detail::Blocking under_way(true);
+  auto capture = std::async(std::launch::async, [&] {
+    const CurrentContext scope(context);
+    return test::error_if_any([&] { static_cast<void>(Graph::capture(stream, [] {})); });
+  });
+  CHECK(capture.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout);
+  CHECK(capture.wait_for(std::chrono::minutes(1)) == std::future_status::ready);
 }
 
 GPU_CASE("Beside a non-blocking stream, the capture's mode decides which threads may block") {

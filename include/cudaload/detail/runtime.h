@@ -113,8 +113,8 @@ CUDALOAD_API cudaload_resource* cudaload_context_hold(void* context);
 CUDALOAD_API void cudaload_context_drop(cudaload_resource* held, cudaload_failure* failure);
 CUDALOAD_API void cudaload_context_was_reset(void* context);
 
-/* Begins a capture, but not while another thread frees pooled memory, nor during a blocking call
- * that would meet the stream. */
+/* Begins a capture, but not while another thread frees pooled memory. It first waits up to a
+ * second for the blocking calls that could meet the stream. */
 CUDALOAD_API int cudaload_capture_begin(void* stream, unsigned mode);
 /* These two bracket a blocking call, on its thread. */
 CUDALOAD_API void cudaload_blocking_enter(void);

@@ -88,7 +88,7 @@ CUDALOAD_LOCAL bool copy_rows(Side to, Side from, const Route& route, Caller cal
   }
   if (overlap(to, from))
     return CUDALOAD_REFUSE(CUDA_ERROR_INVALID_VALUE, "copy", "The two sides overlap.");
-  const Blocking blocking(!route.on_stream);
+  const Blocking blocking(!PerThread && !route.on_stream);
   if (!route.on_stream && !may_block<PerThread>("copy", caller)) return false;
   bool queued = false;
   if (route.peer) {
@@ -158,7 +158,7 @@ CUDALOAD_LOCAL bool copy_views(const To& to, const From& from, const Route& rout
     if (!multiply(to.size(), sizeof(*to.data()), bytes, caller)) return false;
     if (meet(to.get(), from.get(), bytes))
       return CUDALOAD_REFUSE(CUDA_ERROR_INVALID_VALUE, "copy", "The two sides overlap.");
-    const Blocking blocking(!route.on_stream);
+    const Blocking blocking(!PerThread && !route.on_stream);
     return (route.on_stream || may_block<PerThread>("copy", caller)) &&
            copy_bytes<PerThread>(to, from, bytes, route, caller) &&
            finish_copy<PerThread>(To::memory_type, route, caller);
