@@ -48,8 +48,13 @@ bool fill_if_compatible(platform::Mailbox& mailbox, void* shared) {
   return false;
 }
 
-// This tells the other copies which State this one could use, before its first call.
+// This tells the other copies which State this one could use, before its first call. A call
+// that comes earlier does not need it.
+#ifdef __GNUC__
+__attribute__((constructor)) void announce() { claim(platform::own_mailbox()); }
+#else
 [[maybe_unused]] const bool is_announced = claim(platform::own_mailbox());
+#endif
 
 State* state_of_this_copy_alone() {
   alignas(State) static std::array<char, sizeof(State)> storage;
