@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import emit_library, emit_shared
+from . import emit_library, emit_shared, emit_trace
 from .collect import Toolkits, collect
 from .libraries import LIBRARIES
 from .model import CatalogError, table_order
@@ -29,11 +29,12 @@ def main() -> int:
         catalogs = [collect(library, toolkits, [arguments.ffnvcodec]) for library in LIBRARIES]
         released = emit_shared.released_members((ROOT / emit_shared.TABLE_FILE).read_text())
         members = table_order(catalogs, released)
+        traced = emit_trace.files(catalogs, toolkits.newest)
     except (CatalogError, OSError, subprocess.CalledProcessError) as error:
         print(f"catalog: {error}", file=sys.stderr)
         return 2
 
-    files = emit_shared.files(catalogs, members, toolkits)
+    files = emit_shared.files(catalogs, members, toolkits) | traced
     for catalog in catalogs:
         files |= {f"src/{n}": lines for n, lines in emit_library.files(catalog, members).items()}
     stale = False

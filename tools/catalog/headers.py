@@ -124,13 +124,13 @@ def portable(type_: Type, known: Collection[str]) -> str:
 
 
 def describe(type_: Type, known: Collection[str]) -> model.Type:
-    return model.Type(type_.spelling, abi_type(type_), portable(type_, known))
+    return model.Type(type_.spelling, abi_type(type_), portable(type_, known), type_)
 
 
 def describe_result(type_: Type, known: Collection[str]) -> model.Type:
     # Result codes are compared with plain numbers, and some are negative.
     abi = {TypeKind.VOID: "void", TypeKind.ENUM: "I32"}.get(type_.get_canonical().kind)
-    return model.Type(type_.spelling, abi or abi_type(type_), portable(type_, known))
+    return model.Type(type_.spelling, abi or abi_type(type_), portable(type_, known), type_)
 
 
 def functions(

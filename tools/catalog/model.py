@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from .libraries import Library
 
@@ -17,6 +18,7 @@ class Type:
     declared: str  # As the header writes it.
     abi: str  # A type of src/catalogs/abi.hpp that is passed the same way, or void.
     portable: str  # A C type that needs no header but cuda.h.
+    source: Any = field(default=None, compare=False)  # As libclang has it.
 
 
 @dataclass(frozen=True)

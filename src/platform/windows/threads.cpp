@@ -1,0 +1,36 @@
+#include "platform/threads.hpp"
+
+#include <thread>
+
+#include "platform/windows/win32.hpp"
+
+namespace cudaload::platform {
+namespace {
+
+void WINAPI say(void* it) { static_cast<Farewell*>(it)->say(*static_cast<Farewell*>(it)); }
+
+}  // namespace
+
+std::uint32_t process_id() { return GetCurrentProcessId(); }
+std::uint32_t thread_id() { return GetCurrentThreadId(); }
+
+std::string program_name() {
+  const std::string path = text_from([](wchar_t* buffer, DWORD capacity) {
+    return GetModuleFileNameW(nullptr, buffer, capacity);
+  });
+  return path.substr(path.find_last_of("\\/") + 1);
+}
+
+std::string thread_name() { return {}; }
+
+// Windows does not tell one process the environment of another.
+std::string run_name(const char* /*variable*/) { return std::to_string(process_id()); }
+
+void start_in_background(std::function<void()> work) { std::thread(std::move(work)).detach(); }
+
+void at_thread_end(Farewell& farewell) {
+  static const DWORD key = FlsAlloc(say);
+  if (key != FLS_OUT_OF_INDEXES) FlsSetValue(key, &farewell);
+}
+
+}  // namespace cudaload::platform

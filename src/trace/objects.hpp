@@ -1,0 +1,20 @@
+// Which calls make an object that a program has to release, and which release one.
+#pragma once
+
+#include "trace/points.hpp"
+
+namespace cudaload::trace {
+
+struct ObjectRole {
+  /// The call that releases it. Objects of one family have different handles.
+  const char* family = nullptr;
+  /// What it is called; null if the call releases it.
+  const char* noun = nullptr;
+  const Field* handle = nullptr;
+
+  explicit operator bool() const { return family != nullptr; }
+};
+
+ObjectRole object_role_of(const Point& point);
+
+}  // namespace cudaload::trace

@@ -1,0 +1,43 @@
+// What turns calls into a trace. Each form is one recorder.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "trace/call.hpp"
+
+namespace cudaload::trace {
+
+class Kernels;
+
+/// Thread-safe, and never destroyed. A function that throws ends the trace.
+class Recorder {
+ public:
+  Recorder() = default;
+  virtual ~Recorder() = default;
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+
+  /// Not called if only failures are traced.
+  virtual void begin(Call& /*call*/) {}
+  virtual void end(const Call& call) = 0;
+  /// At exit. Other threads may still be making calls.
+  virtual void finish() {}
+
+  [[nodiscard]] bool has_stopped() const { return stopped_.load(std::memory_order_relaxed); }
+
+  /// Says why, the first time.
+  void stop(const char* cause) noexcept;
+
+ private:
+  std::atomic<bool> stopped_{false};
+};
+
+/// An empty path is standard error.
+std::unique_ptr<Recorder> make_text_recorder(const std::string& path);
+std::unique_ptr<Recorder> make_summary_recorder(const Kernels& kernels);
+std::unique_ptr<Recorder> make_timeline_recorder(const std::string& path);
+
+}  // namespace cudaload::trace

@@ -1,0 +1,48 @@
+// All that changes while a process is observed.
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "trace/kernels.hpp"
+#include "trace/leaks.hpp"
+#include "trace/plan.hpp"
+#include "trace/recorder.hpp"
+
+namespace cudaload::trace {
+
+/// Thread-safe, and never destroyed. A forked child leaves its parent's as it is, with whatever
+/// locks were held, and starts another.
+class Session {
+ public:
+  /// This process's, which its first call starts. Null if there is no memory for it.
+  static Session* current() noexcept;
+
+  /// Writes what is due at exit, if this process has a session.
+  static void finish() noexcept;
+
+  /// Returns the code that the call is to fail with, or zero.
+  int before(const Subject& subject, Call& call) noexcept;
+  void after(const Subject& subject, Call& call) noexcept;
+
+ private:
+  explicit Session(Session* parents);
+  static Session* start() noexcept;
+  void open_recorder();
+  void take_note(const Subject& subject, Call& call);
+
+  template <typename Act>
+  void record(Act act) noexcept;
+
+  const Plan& plan_ = plan();
+  const unsigned generation_;
+  /// Keeps it from looking like a leak.
+  [[maybe_unused]] Session* const parents_;
+  std::unique_ptr<Recorder> recorder_;
+  Kernels kernels_;
+  Leaks leaks_;
+  std::mutex faults_mutex_;
+  std::vector<FaultRule> faults_ = plan_.faults;
+};
+
+}  // namespace cudaload::trace
