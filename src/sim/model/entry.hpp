@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "support/fault_rules.hpp"
+
 namespace cudaload::sim::model {
 
 /// What is known of an entry point before it runs.
@@ -22,7 +24,7 @@ constexpr Site make_site(const char* name, std::size_t base, bool per_thread) {
   const auto has = [&](std::string_view word) {
     return std::string_view(name).find(word) != std::string_view::npos;
   };
-  return {name, base, per_thread, !has("cuInit") && !has("cuDriver") && !has("cuGetError"),
+  return {name, base, per_thread, support::needs_init(name),
           has("Free") || has("Destroy") || has("Unload") || has("Unregister") || has("Release")};
 }
 

@@ -30,18 +30,6 @@ std::size_t parse_size(std::string_view text) {
   throw std::invalid_argument("Write a size such as 512M or 8GiB.");
 }
 
-// [entry point][@nth][=code]
-Fault parse_fault(std::string_view text) {
-  std::string_view target = support::take_until(text, "=");
-  const bool once = target.find('@') != std::string_view::npos;
-  const std::string name(support::trim(support::take_until(target, "@")));
-  const auto nth = once ? parse_number(target) : 1;
-  const auto code = support::trim(text).empty() ? CUDA_ERROR_OUT_OF_MEMORY : parse_result(text);
-  if (!code) throw std::invalid_argument(support::quoted(text) + " is not a result code.");
-  if (!nth) throw std::invalid_argument("Write a fault as cuMemAlloc@3=OUT_OF_MEMORY.");
-  return make_fault({name.empty() ? nullptr : name.c_str(), *nth, once ? 1U : 0U, *code, 0});
-}
-
 template <typename Apply>
 void read(State& state, const char* variable, Apply apply) {
   const std::string raw = platform::environment(variable).value_or("");
@@ -97,9 +85,8 @@ void apply_environment(State& state) {
   });
   replace_devices(state, std::vector<cudaload_sim_device>(count, device));
 
-  read(state, "CUDALOAD_SIM_FAIL", [&](std::string_view value) {
-    for (const auto fault : support::split(value, ",;")) state.faults.push_back(parse_fault(fault));
-  });
+  read(state, "CUDALOAD_SIM_FAIL",
+       [&](std::string_view value) { state.faults = parse_faults(value); });
 }
 
 }  // namespace cudaload::sim::model

@@ -1,6 +1,7 @@
 #include "sim/model/faults.hpp"
 
 #include "sim/model/names.hpp"
+#include "support/fault_rules.hpp"
 
 namespace cudaload::sim::model {
 
@@ -16,27 +17,28 @@ Fault make_fault(const cudaload_sim_fault& fault) {
   return made;
 }
 
+std::vector<Fault> parse_faults(std::string_view list) {
+  std::vector<Fault> faults;
+  for (const support::WrittenFault& fault : support::parse_faults(list)) {
+    const auto code = fault.code.empty() ? CUDA_ERROR_OUT_OF_MEMORY : parse_result(fault.code);
+    if (!code) throw std::invalid_argument(support::quoted(fault.code) + " is not a result code.");
+    const std::string name(fault.name);
+    faults.push_back(
+        make_fault({name.empty() ? nullptr : name.c_str(), fault.nth, fault.times, *code, 0}));
+  }
+  return faults;
+}
+
 CUresult count_and_inject(State& state, const Site& site) {
   ++state.calls_by_base[site.base];
   if (site.needs_init) ++state.calls;
-  CUresult code = CUDA_SUCCESS;
-  for (auto fault = state.faults.begin(); fault != state.faults.end();) {
-    const bool applies = fault->base ? *fault->base == site.base : site.needs_init;
-    if (!applies || fault->to_skip != 0) {
-      if (applies) --fault->to_skip;
-      ++fault;
-      continue;
-    }
-    if (code == CUDA_SUCCESS) code = fault->code;
-    if (fault->is_sweep) state.swept_call = site.name;
-    if (const auto context = find<Context>(state, this_thread().context);
-        context && fault->sticky) {
-      poison(*context->device, fault->code);
-    }
-    const bool is_spent = fault->times != 0 && --fault->times == 0;
-    fault = is_spent ? state.faults.erase(fault) : fault + 1;
-  }
-  return code;
+  const auto strike = [&](const Fault& fault) {
+    if (fault.is_sweep) state.swept_call = site.name;
+    if (const auto context = find<Context>(state, this_thread().context); context && fault.sticky)
+      poison(*context->device, fault.code);
+  };
+  return static_cast<CUresult>(
+      support::count_against(state.faults, site.base, site.needs_init, strike));
 }
 
 }  // namespace cudaload::sim::model

@@ -6,6 +6,7 @@
 #include "catalogs/results.hpp"
 #include "sim/model/message.hpp"
 #include "support/contains.hpp"
+#include "support/fault_rules.hpp"
 #include "support/strings.hpp"
 
 namespace cudaload::sim::model {
@@ -30,11 +31,9 @@ std::size_t modelled_base(std::string_view name) {
 
 std::optional<int> parse_result(std::string_view text) {
   constexpr int last_code = catalogs::CUDA_ERROR_UNKNOWN;
-  const std::string word = support::lower_case(support::trim(text));
   for (int code = 0; code <= last_code; ++code) {
-    if (catalogs::result_name(code) == nullptr) continue;
-    const std::string name = support::lower_case(catalogs::result_name(code));
-    if (word == name || "cuda_error_" + word == name || word == std::to_string(code)) return code;
+    const char* name = catalogs::result_name(code);
+    if (name != nullptr && support::spells_code(text, name, code)) return code;
   }
   return std::nullopt;
 }
