@@ -13,8 +13,9 @@ struct Passage {
   Function next;        ///< What to call; if it is null, the result is `refusal`.
   int refusal;
   const void* table;
+  const void* catalog;
   /// Another function of the same library, or null. A call through it is not observed.
-  Function (*find)(const void* table, const char* symbol);
+  Function (*find)(const void* table, const void* catalog, const char* symbol);
 };
 
 struct Observer {

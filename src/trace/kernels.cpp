@@ -16,7 +16,8 @@ constexpr std::size_t most_name_bytes = std::size_t{64} << 20U;
 
 KernelNews kernel_news_of(const Point& point) {
   const std::string_view base = point.base;
-  if (base == "cuModuleGetFunction" || base == "cuLibraryGetKernel") return KernelNews::found_by_name;
+  if (base == "cuModuleGetFunction" || base == "cuLibraryGetKernel")
+    return KernelNews::found_by_name;
   if (base == "cuKernelGetFunction") return KernelNews::found_in_kernel;
   if (base == "cuModuleUnload" || base == "cuLibraryUnload") return KernelNews::owner_unloaded;
   return KernelNews::none;
@@ -51,8 +52,8 @@ Kernel* Kernels::find(Word handle) const {
 // A launch takes either kind of handle, and each of these refuses the other's.
 Kernel* Kernels::ask(Word handle, const layers::Passage& passage) {
   for (const char* question : {"cuFuncGetName", "cuKernelGetName"}) {
-    const auto get_name =
-        reinterpret_cast<int (*)(const void*, const void*)>(passage.find(passage.table, question));
+    const auto get_name = reinterpret_cast<int (*)(const void*, const void*)>(
+        passage.find(passage.table, passage.catalog, question));
     const char* symbol = nullptr;
     if (get_name == nullptr || get_name(&symbol, pointer_in<void>(handle)) != 0) continue;
     const Lock lock(mutex_);

@@ -65,6 +65,7 @@ constexpr Lifetime lifetimes[] = {
     {"video source", "cuvidCreateVideoSource cuvidCreateVideoSourceW", "cuvidDestroyVideoSource"},
     {"context lock", "cuvidCtxLockCreate", "cuvidCtxLockDestroy"},
     {"NVML event set", "nvmlEventSetCreate", "nvmlEventSetFree"},
+    {"NVML sample", "nvmlGpmSampleAlloc", "nvmlGpmSampleFree"},
 };
 
 bool lists(const char* names, const Point& point) {

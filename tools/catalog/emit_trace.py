@@ -25,6 +25,14 @@ def constants(folder: Path) -> dict[str, int]:
     return found | {name: int(value, 16) for name, value in macros}
 
 
+def result_codes(catalog: Catalog) -> shown.Names:
+    """Those of the newest header, since each function is read from the last that has it."""
+    results = (entry.function.result for entry in catalog.entries)
+    types = (each.source for each in results if each.declared == catalog.library.result)
+    declared = {each.get_canonical().get_declaration().hash: each for each in types if each}
+    return max(map(shown.enumerators, declared.values()), key=len)
+
+
 class Tables:
     """Gives equal lists of names, and equal signatures, one number."""
 
@@ -44,16 +52,15 @@ class Tables:
         kinds = f"A::{it.access}, K::{it.kind}"
         return f'{{"{it.name}", {kinds}, {numbers}, {it.offset}, {self.names_of(it.names)}}},'
 
-    def add(self, catalog: Catalog, entry: Entry) -> None:
-        result = entry.function.result
-        returns_code = result.declared == catalog.library.result
+    def add(self, catalog: Catalog, entry: Entry, codes: shown.Names) -> None:
+        returns_code = entry.function.result.declared == catalog.library.result
         fields = list(shown.fields(entry, returns_code, self.constants))
         if len(fields) > MOST_FIELDS:
             raise CatalogError(f"{entry.symbol} has more values than a trace can show")
         columns = (
             *(f'"{name}"' for name in (entry.symbol, entry.base, catalog.library.name)),
             f"{{fields + {self.field_count}, {len(fields)}}}",
-            self.names_of(shown.enumerators(result.source) if returns_code else ()),
+            self.names_of(codes if returns_code else ()),
             self.signatures.setdefault(entry.function.abi, len(self.signatures)),
             shown.element_size(entry) if any(field.is_factor for field in fields) else 0,
         )
@@ -95,8 +102,9 @@ def files(catalogs: Sequence[Catalog], newest_headers: Path) -> dict[str, list[s
         if not any(re.fullmatch(flags, name) for name in tables.constants):
             raise CatalogError(f"cuda.h has no flag like {flags}")
     rows = [(entry.symbol, catalog, entry) for catalog in catalogs for entry in catalog.entries]
+    codes = {catalog.library.name: result_codes(catalog) for catalog in catalogs}
     for _, catalog, entry in sorted(rows, key=lambda row: row[0]):
-        tables.add(catalog, entry)
+        tables.add(catalog, entry, codes[catalog.library.name])
     return {
         "src/trace/generated/points.cpp": list(points_source(tables)),
         "src/trace/generated/wrappers.cpp": list(wrappers_source(tables)),

@@ -69,10 +69,11 @@ MEMBERS = {
 # Beside a count, a pointer is taken for an array, which may be empty, unless its name says "one".
 COUNT = r"(?i:(num|nb).*|.*(count|num|entries|size))|n"
 NO_COUNT = r"(?i:(byte|\w*block|mingrid|\w*smem|param|cluster|p|buffer)?size|num(Blocks|Channels))"
-SINGLE = r"ph[A-Z]\w*|\w+(Out|_out)|module|library|prog|pctx|pHandle"
+SINGLE = r"ph[A-Z]\w*|\w+(Out|_out)|module|library|prog|pctx|pHandle|handle"
 # Arrays with no count, and outputs that a call which succeeds may leave as they were.
 NOT_WRITTEN = (
-    r"\w+\.(kernelParams|extra|failIdx|errorIndex|p?hErrorNode\w*|pBorderColor)"
+    r"\w+\.(kernelParams|extra|failIdx|errorIndex|p?hErrorNode\w*|errorLog)"
+    r"|\w+\.(pBorderColor|pstates|supportedArchs)|nv\w*Destroy\w*\.(prog|handle)"
     r"|cuStreamGetCaptureInfo\.(?!captureStatus).*|cuEGL\w+\.(conn|pStream)"
 )
 
@@ -184,6 +185,8 @@ def parameter_fields(entry: Entry, position: int) -> list[Field]:
     parameter = entry.function.parameters[position]
     type_ = parameter.type.source
     field = Field(parameter.name, position, "value", "address")
+    if type_ is None:  # No header declares the function.
+        return [field]
     if type_.spelling in ("CUfunction", "CUkernel"):
         return [replace(field, kind="kernel")]
     if type_.get_canonical().kind == TypeKind.RECORD:

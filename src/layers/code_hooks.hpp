@@ -1,0 +1,59 @@
+// The hooks that a program adds in its own code.
+//
+// An entry point that has one keeps its thunk. A hook passes a call on by calling that thunk again,
+// and each thread tracks which hooks it is inside, so the call then goes to the next older hook.
+#pragma once
+
+#include <cudaload/hooks.h>
+
+#include "layers/layer.hpp"
+
+namespace cudaload::layers {
+
+/// Throws `std::bad_alloc`, and has then changed nothing.
+cudaload_hook* add_hook(dispatch::Slots& slots, Slot slot, Function function, void* user,
+                        void (*release)(void* user));
+void remove_hook(cudaload_hook* hook);
+
+/// Steers one call through them. It has to last until the call returns.
+class CodeHookedCall {
+ public:
+  CodeHookedCall() = default;
+  ~CodeHookedCall() {
+    if (slots_ != nullptr) leave();
+  }
+  CodeHookedCall(const CodeHookedCall&) = delete;
+  CodeHookedCall& operator=(const CodeHookedCall&) = delete;
+
+  /// The hook to call, or null if the call is past them all. A call that a hook passes on gets back
+  /// the route that it first came by.
+  Function enter(const dispatch::Slots& slots, Slot slot, Route& route) {
+
+    return hook_count.load(std::memory_order_relaxed) != 0 ? choose(slots, slot, route) : nullptr;
+  }
+
+  /// The innermost call on this thread that is in a hook, or null.
+  static const CodeHookedCall* running();
+  [[nodiscard]] Function next() const { return slots_->thunk(Route::from_program, slot_); }
+  [[nodiscard]] void* user() const;
+
+ private:
+  friend cudaload_hook* add_hook(dispatch::Slots&, Slot, Function, void*, void (*)(void*));
+  friend void remove_hook(cudaload_hook* hook);
+
+  Function choose(const dispatch::Slots& slots, Slot slot, Route& route);
+  void leave() const;
+  static void destroy(cudaload_hook* hook);
+
+  /// Including those that are removed, and still run.
+  static CUDALOAD_INTERNAL std::atomic<unsigned> hook_count;
+
+  const dispatch::Slots* slots_ = nullptr;
+  Slot slot_ = 0;
+  Route route_ = Route::from_program;
+  unsigned generation_ = 0;
+  cudaload_hook* hook_ = nullptr;  ///< Null once the call is past them all.
+  const CodeHookedCall* outer_ = nullptr;
+};
+
+}  // namespace cudaload::layers

@@ -1,0 +1,110 @@
+#include "layers/observer.hpp"
+
+#include "layers/observer_interface.hpp"
+#include "locate/candidates.hpp"
+#include "platform/process.hpp"
+#include "support/lasting.hpp"
+#include "support/strings.hpp"
+#include "support/values.hpp"
+
+namespace cudaload::layers {
+namespace {
+
+enum class Asked : std::uint8_t { unknown, no, yes };
+std::atomic<Asked> asked{Asked::unknown};
+
+// One library's entry points, as the observer knows them.
+struct Watched {
+  const catalogs::Catalog* catalog;
+  const Observer* observer;  ///< Null if it could not be opened.
+  const void** subjects;
+  const Watched* next;
+};
+std::atomic<const Watched*> first_watched{nullptr};
+std::atomic<bool> has_complained{false};
+
+bool is_on(const char* variable) {
+  return support::parse_switch(platform::environment(variable).value_or("")).value_or(true);
+}
+
+// It is installed beside libcudaload, which is in ../lib for a program that links statically.
+const Observer* open_observer() {
+  const std::string name = platform::file_name("libcudaload_trace.so.1", "cudaload_trace.dll");
+  const std::string folder = platform::folder_of(platform::own_module());
+  const std::string prefix = platform::folder_of(folder);
+  const platform::Host host = platform::read_host();
+  locate::Candidates candidates(
+      host, {name, nullptr, {folder, platform::join(prefix, "lib"), platform::join(prefix, "lib64")}});
+  std::string problem = " is not in " + folder + " or on the library search path. Put it there.";
+  while (auto file = candidates.next()) {
+    platform::Library library = file->fault ? nullptr : platform::open_library(file->path, file->fault);
+    const Function get = library ? platform::Symbols(library.get(), name.c_str()).own(observer_symbol) : nullptr;
+    if (get != nullptr) {
+      static_cast<void>(library.release());
+      return reinterpret_cast<GetObserver>(get)();
+    }
+    problem = " cannot be used from " + file->path + ": " +
+              (library ? "it is of another release" : file->fault.detail) + ".";
+  }
+  if (!has_complained.exchange(true)) {
+    platform::write_to_stderr(
+        "cudaload: CUDALOAD_TRACE, CUDALOAD_FAIL and CUDALOAD_LEAKS have no effect, because " +
+        support::printable(name + problem) + "\n");
+  }
+  return nullptr;
+}
+
+// No lock may be held while a library is opened, so racing threads each add an equal record.
+[[gnu::noinline]] const Watched* watch(const catalogs::Catalog& catalog) noexcept {
+  const platform::ErrorNumberRestored restored;
+  const platform::Uninterrupted uninterrupted;
+  try {
+    const Watched* others = first_watched;
+    const Observer* observer = others != nullptr ? others->observer : open_observer();
+    platform::clear_library_error();
+    Watched& made = *support::lasting_array<Watched>(1);
+    made = {&catalog, observer, support::lasting_array<const void*>(catalog.size()), others};
+    for (Slot slot = 0; observer != nullptr && slot < catalog.size(); ++slot)
+      made.subjects[slot] = observer->subject_of(catalog.symbol(slot));
+    while (!first_watched.compare_exchange_weak(made.next, &made)) continue;
+    return &made;
+  } catch (const std::bad_alloc&) {
+    return nullptr;  // The next call tries again.
+  }
+}
+
+Function find_in(const void* table, const void* catalog, const char* symbol) {
+  const Slot slot = static_cast<const catalogs::Catalog*>(catalog)->find_symbol(symbol);
+  const Table& functions = *static_cast<const Table*>(table);
+  return functions.serves(slot) ? functions.function(slot) : nullptr;
+}
+
+[[gnu::noinline]] bool read_variables() noexcept {
+  const platform::ErrorNumberRestored restored;
+  try {
+    const bool on = is_on("CUDALOAD_TRACE") || is_on("CUDALOAD_FAIL") || is_on("CUDALOAD_LEAKS");
+    if (on) dispatch::Slots::hold_all();
+    asked = on ? Asked::yes : Asked::no;
+    return on;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+bool is_observing() noexcept {
+  const Asked known = asked;
+  return known == Asked::unknown ? read_variables() : known == Asked::yes;
+}
+
+Function observe(const catalogs::Catalog& catalog, const Table& table, Slot slot, Function next,
+                 int refusal) noexcept {
+  const Watched* watched = first_watched.load(std::memory_order_acquire);
+  while (watched != nullptr && watched->catalog != &catalog) watched = watched->next;
+  if (watched == nullptr) watched = watch(catalog);
+  if (watched == nullptr || watched->subjects[slot] == nullptr) return next;
+  return watched->observer->enter({watched->subjects[slot], next, refusal, &table, &catalog, find_in});
+}
+
+}  // namespace cudaload::layers

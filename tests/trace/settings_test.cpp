@@ -1,0 +1,79 @@
+// The variables' values, and the tables that are written by hand.
+#include "trace/settings.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <random>
+
+#include "support/output.hpp"
+#include "trace/objects.hpp"
+
+using namespace cudaload::trace;
+using test::says;
+
+namespace {
+
+bool matches_slowly(std::string_view pattern, std::string_view name) {
+  if (pattern.empty()) return name.empty();
+  if (pattern[0] == '*')
+    return matches_slowly(pattern.substr(1), name) || (!name.empty() && matches_slowly(pattern, name.substr(1)));
+  using cudaload::support::lower_case;
+  return !name.empty() && lower_case(pattern[0]) == lower_case(name[0]) &&
+         matches_slowly(pattern.substr(1), name.substr(1));
+}
+
+}  // namespace
+
+TEST_CASE("A filter's pattern keeps exactly the entry points that it matches") {
+  std::mt19937 random(7);
+  for (int round = 0; round < 40; ++round) {
+    std::string pattern = points[random() % points.size()].symbol;
+    for (auto stars = random() % 4; stars != 0; --stars)
+      pattern.replace(random() % (pattern.size() + 1), random() % 9, "*");
+    CAPTURE(pattern);
+    std::vector<bool> expected;
+    for (const Point& point : points)
+      expected.push_back(matches_slowly(pattern, point.symbol) || matches_slowly(pattern, point.base));
+    CHECK((parse_filter(pattern).shows == expected));
+    expected.flip();
+    CHECK((parse_filter("-" + pattern).shows == expected));
+  }
+}
+
+TEST_CASE("A fault takes the codes of its entry point's own library") {
+  const auto code = [](const char* rule) { return parse_fault_rules(rule).at(0).code; };
+  CHECK(code("cuvidCreateDecoder") == 2);
+  CHECK(code("NvEncodeAPICreateInstance") == 10);
+  CHECK(code("NvEncodeAPICreateInstance=invalid_version") == 15);
+  CHECK(code("nvmlInit") == 20);
+  CHECK(code("nvmlInit_v2=NVML_ERROR_GPU_IS_LOST") == 15);
+  CHECK(code("nvrtcCompileProgram=compilation") == 6);
+  CHECK(code("cuMemAlloc_v1=719") == 719);
+}
+
+TEST_CASE("A senseless setting is refused with its cause") {
+  CHECK_THROWS_WITH(parse_fault_rules("cuMemAlloc@0"), says("counted from 1"));
+  CHECK_THROWS_WITH(parse_fault_rules("cuMemAlloc@"), says("Write a fault as"));
+  CHECK_THROWS_WITH(parse_fault_rules("cuMemAlloc@99999999999999999999"), says("Write a fault as"));
+  CHECK_THROWS_WITH(parse_fault_rules("cuMemAlloc=0"), says("not the code of an error"));
+  CHECK_THROWS_WITH(parse_fault_rules("cuMemAlloc=GPU_IS_LOST"), says("not a result code of cuda"));
+  CHECK_THROWS_WITH(parse_fault_rules("cuvidGetVideoSourceState"), says("returns no result code"));
+  CHECK_THROWS_WITH(parse_fault_rules("cuMem*"), says("is a pattern"));
+  CHECK_THROWS_WITH(parse_filter("cuInit,-x*"), says("\"x*\" is not an entry point"));
+  CHECK_THROWS_WITH(parse_filter(std::string(70000, '*')), says("longer than 65536"));
+  CHECK_THROWS_WITH(parse_destination(std::string(70000, 'x')), says("longer than 65536"));
+}
+
+TEST_CASE("Every call that releases an object is tracked, with one that makes it, or is left out") {
+  // Their objects belong to a graph or to the machine, or their handles are passed by address.
+  const std::string left_out = "cuGraphDestroyNode cuTexRefDestroy cuUserObjectRelease cuLogicalEndpointDestroy cuLogicalEndpointIdRelease nvmlGpuInstanceDestroy nvmlComputeInstanceDestroy nvmlSystemEventSetFree nvJitLinkDestroy";
+  std::map<const char*, int> kinds;
+  for (const Point& point : points) {
+    const ObjectRole role = object_role_of(point);
+    if (role) kinds[role.family] |= role.noun != nullptr ? 1 : 2;
+    const auto ends = [&](const char* end) { return cudaload::support::ends_with(point.base, end); };
+    const bool releases = ends("Destroy") || ends("Free") || ends("Unload") || ends("Release");
+    CAPTURE(point.symbol);
+    if (releases && left_out.find(point.base) == std::string::npos) CHECK((role && role.noun == nullptr));
+  }
+  for (const auto& [family, seen] : kinds) CHECK((seen == 3 ? "" : family) == std::string());
+}

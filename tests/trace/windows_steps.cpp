@@ -1,0 +1,3 @@
+#include "trace/steps.hpp"
+
+test::Steps test::system_steps() { return {}; }
