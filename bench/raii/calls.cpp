@@ -51,23 +51,28 @@ bench::Side timed(const Gpu& gpu, const char* name, int batch, Call call) {
             for (int i = 0; i < batch; ++i) call();
             const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
             gpu.stream.synchronize();
+            StreamView().synchronize();
             return taken.count() / batch;
           }};
 }
 
 void add_launches(Gpu& gpu) {
   const auto launch = [&gpu] { gpu.kernel.launch({1, 32, 0, gpu.stream}, gpu.device, 7U); };
-  const auto raw_launch = [&gpu] {
+  const auto raw_launch_on = [&gpu](CUstream stream) {
     CUdeviceptr data = gpu.device.get();
     unsigned count = 7;
     std::array<void*, 2> arguments{&data, &count};
-    must(cuLaunchKernel(gpu.kernel, 1, 1, 1, 32, 1, 1, 0, gpu.stream, arguments.data(), nullptr));
+    must(cuLaunchKernel(gpu.kernel, 1, 1, 1, 32, 1, 1, 0, stream, arguments.data(), nullptr));
   };
+  const auto raw_launch = [&gpu, raw_launch_on] { raw_launch_on(gpu.stream); };
   bench::at_most(1.03, timed(gpu, "Kernel::launch", 100, launch),
                  timed(gpu, "cuLaunchKernel", 100, raw_launch));
   const auto typed = [&gpu] { gpu.typed.launch({1, 32, 0, gpu.stream}, gpu.device, 7); };
   bench::at_most(1.03, timed(gpu, "TypedKernel::launch", 100, typed),
                  timed(gpu, "cuLaunchKernel", 100, raw_launch));
+  const auto by_default = [&gpu] { gpu.typed.launch({1, 32}, gpu.device, 7); };
+  bench::at_most(1.03, timed(gpu, "a launch on the legacy stream", 100, by_default),
+                 timed(gpu, "cuLaunchKernel", 100, [raw_launch_on] { raw_launch_on(nullptr); }));
 
   const auto hundred = [launch] {
     for (int i = 0; i < 100; ++i) launch();
@@ -122,6 +127,9 @@ void add_events_and_queries(const Gpu& gpu) {
   bench::at_most(
       1.03, timed(gpu, "Event::query", 500, [event] { benchmark::DoNotOptimize(event.query()); }),
       timed(gpu, "cuEventQuery", 500, [event] { must(cuEventQuery(event)); }));
+  bench::at_most(
+      1.03, timed(gpu, "a record on the legacy stream", 100, [&gpu] { gpu.event.record(); }),
+      timed(gpu, "cuEventRecord", 100, [&gpu] { must(cuEventRecord(gpu.event, nullptr)); }));
   const auto query = [stream] { benchmark::DoNotOptimize(stream.query()); };
   bench::at_most(1.03, timed(gpu, "Stream::query", 500, query),
                  timed(gpu, "cuStreamQuery", 500, [stream] { must(cuStreamQuery(stream)); }));

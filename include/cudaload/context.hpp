@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <cudaload/detail/stream_use.hpp>
 #include <cudaload/device.hpp>
 #include <cudaload/owner.hpp>
 
@@ -192,6 +193,7 @@ class [[nodiscard]] CurrentContext {
 inline bool ContextView::synchronize(Caller caller) const {
   const CurrentContext scope(*this, caller);
   cudaload_capture_catch_up();
+  const detail::CaptureDelay delay(CU_STREAM_LEGACY);
   return scope && CUDALOAD_CALL(cuCtxSynchronize());
 }
 

@@ -14,10 +14,11 @@ class EventView : public HandleView<CUevent> {
   CUDALOAD_HANDLE_VIEW(EventView, CUevent);
 
   /** Marks the work that the stream has been given so far. */
-  template <bool = CUDALOAD_PER_THREAD_STREAM>
+  template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool record(const StreamView& stream = {},
                                                Caller caller = Caller::here()) const {
-    return detail::usable(stream, "record", caller) && CUDALOAD_CALL(cuEventRecord(get(), stream));
+    return detail::StreamUse<PerThread>(stream, "record", caller) &&
+           CUDALOAD_CALL(cuEventRecord(get(), stream));
   }
   /** Waits for the marked work. */
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool synchronize(Caller caller = Caller::here()) const {

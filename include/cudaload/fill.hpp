@@ -7,6 +7,19 @@
 #include <cudaload/detail/filling.hpp>
 
 CUDALOAD_BEGIN_NAMESPACE
+namespace detail {
+
+template <bool PerThread, typename Memory>
+CUDALOAD_LOCAL bool fill_view(const Memory& memory, const typename Memory::element_type& value,
+                              const StreamView& stream, Waits waits, Caller caller) {
+  static_assert(!std::is_const_v<typename Memory::element_type>, "The destination is const.");
+  if (has_failed(memory) || has_failed(stream)) return refuse_failed("fill", caller);
+  return StreamUse<PerThread>(stream, waits, "fill", caller) &&
+         fill_side<PerThread>(side_of(memory, caller), &value, sizeof value, stream, caller) &&
+         (waits == Waits::no || CUDALOAD_CALL(cuStreamSynchronize(stream)));
+}
+
+}  // namespace detail
 
 /** Queues the filling of a span, buffer or PitchedSpan on a stream. The value is copied at once. */
 template <bool PerThread = CUDALOAD_PER_THREAD_STREAM, typename Memory>
@@ -14,11 +27,7 @@ CUDALOAD_MUST_USE CUDALOAD_LOCAL bool fill(const Memory& memory,
                                            const typename Memory::element_type& value,
                                            const StreamView& stream,
                                            Caller caller = Caller::here()) {
-  static_assert(!std::is_const_v<typename Memory::element_type>, "The destination is const.");
-  if (detail::has_failed(memory) || detail::has_failed(stream))
-    return detail::refuse_failed("fill", caller);
-  return detail::fill_side<PerThread>(detail::side_of(memory, caller), &value, sizeof value, stream,
-                                      caller);
+  return detail::fill_view<PerThread>(memory, value, stream, detail::Waits::no, caller);
 }
 
 /** Fills it in the order of the default stream, and waits. */
@@ -26,11 +35,7 @@ template <bool PerThread = CUDALOAD_PER_THREAD_STREAM, typename Memory>
 CUDALOAD_MUST_USE CUDALOAD_LOCAL bool fill(const Memory& memory,
                                            const typename Memory::element_type& value,
                                            Caller caller = Caller::here()) {
-  const StreamView stream;
-  const detail::Blocking blocking(!PerThread);
-  return detail::may_block<PerThread>("fill", caller) &&
-         cudaload::fill<PerThread>(memory, value, stream, caller) &&
-         stream.synchronize<PerThread>(caller);
+  return detail::fill_view<PerThread>(memory, value, {}, detail::Waits::yes, caller);
 }
 
 CUDALOAD_END_NAMESPACE

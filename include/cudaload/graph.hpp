@@ -18,16 +18,18 @@ class GraphExecView : public HandleView<CUgraphExec> {
   CUDALOAD_HANDLE_VIEW(GraphExecView, CUgraphExec);
 
   /** Queues one replay. */
-  template <bool = CUDALOAD_PER_THREAD_STREAM>
+  template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool launch(const StreamView& stream = {},
                                                Caller caller = Caller::here()) const {
-    return detail::usable(stream, "launch", caller) && CUDALOAD_CALL(cuGraphLaunch(get(), stream));
+    return detail::StreamUse<PerThread>(stream, "launch", caller) &&
+           CUDALOAD_CALL(cuGraphLaunch(get(), stream));
   }
   /** Sends it to the device now, so that the first replay does not have to. */
-  template <bool = CUDALOAD_PER_THREAD_STREAM>
+  template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool upload(const StreamView& stream = {},
                                                Caller caller = Caller::here()) const {
-    return detail::usable(stream, "upload", caller) && CUDALOAD_CALL(cuGraphUpload(get(), stream));
+    return detail::StreamUse<PerThread>(stream, "upload", caller) &&
+           CUDALOAD_CALL(cuGraphUpload(get(), stream));
   }
   /** Gives later replays the arguments, sizes and addresses of `graph`, which costs far less than
    *  instantiating that. It is an error, and nothing changes, if the two differ in more than that.
@@ -145,10 +147,11 @@ class Graph : public Owner<Graph, detail::GraphTraits> {
    *  or returns false, there is no graph and the stream is as before.
    *
    *  Until it ends, no thread can use the legacy default stream, unless this stream has
-   *  `CU_STREAM_NON_BLOCKING`. A blocking copy() or fill() is then an error that leaves the capture
-   *  whole. With that flag, one works if `mode` lets its thread wait, and else fails both. A pooled
-   *  buffer from before the capture that ends during it is freed after it. One that is allocated
-   *  during it must end during it too.
+   *  `CU_STREAM_NON_BLOCKING`. Work for that stream, a blocking copy() or fill() included, is then
+   * an error that leaves the capture whole, and the capture first waits up to a second for such
+   * calls that are under way. With that flag, a blocking call works if `mode` lets its thread wait,
+   * and else fails both. A pooled buffer from before the capture that ends during it is freed after
+   *  it. One that is allocated during it must end during it too.
    */
   template <bool PerThread = CUDALOAD_PER_THREAD_STREAM, typename Work>
   [[nodiscard]] CUDALOAD_LOCAL static Graph capture(

@@ -169,11 +169,12 @@ class ManagedBuffer : public Owner<ManagedBuffer<T>, detail::DeviceMemoryTraits<
 };
 
 /** Starts moving managed memory to a device, or with `CU_DEVICE_CPU` to the host. */
-template <bool = CUDALOAD_PER_THREAD_STREAM, typename T>
+template <bool PerThread = CUDALOAD_PER_THREAD_STREAM, typename T>
 CUDALOAD_MUST_USE CUDALOAD_LOCAL bool prefetch(const ManagedSpan<T>& memory, CUdevice to,
                                                const StreamView& stream = {},
                                                Caller caller = Caller::here()) {
-  if (!detail::usable(stream, "prefetch", caller)) return false;
+  const detail::StreamUse<PerThread> use(stream, "prefetch", caller);
+  if (!use) return false;
   if (memory.empty())
     return !detail::has_failed(memory) || detail::refuse_failed("prefetch", caller);
 #if CUDA_VERSION >= 13000

@@ -77,6 +77,7 @@ class PooledBuffer : public Owner<PooledBuffer<T>, detail::PooledTraits<T>> {
                                                          Caller caller = Caller::here()) {
     if (!detail::usable(last_user, "free_on", caller)) return false;
     if (!*this) return this->close(caller);
+    const detail::CaptureDelay delay(detail::named<PerThread>(last_user));
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     if (cuStreamIsCapturing(last_user, &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ||
         status != CU_STREAM_CAPTURE_STATUS_NONE) {
@@ -100,10 +101,11 @@ class MemoryPoolView : public HandleView<CUmemoryPool> {
   [[nodiscard]] CUDALOAD_LOCAL PooledBuffer<T> allocate(std::size_t count,
                                                         const StreamView& stream = {},
                                                         Caller caller = Caller::here()) const {
-    if (!detail::usable(stream, "allocate", caller)) return detail::failed<PooledBuffer<T>>();
+    cudaload_capture_catch_up();
+    const detail::StreamUse<PerThread> use(stream, "allocate", caller);
+    if (!use) return detail::failed<PooledBuffer<T>>();
     const std::size_t bytes = detail::bytes_for<T>(count, caller);
     CUdeviceptr address = 0;
-    cudaload_capture_catch_up();
     if (bytes == 0 ||
         !CUDALOAD_CALL(cuMemAllocFromPoolAsync(&address, bytes, get(), stream), {bytes, " bytes."}))
       return count == 0 ? PooledBuffer<T>() : detail::failed<PooledBuffer<T>>();

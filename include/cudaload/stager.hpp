@@ -74,8 +74,8 @@ CUDALOAD_MUST_USE CUDALOAD_LOCAL bool copy(To&& to, const From& from, const Stag
   if (target.size() != source.size() || target.size_bytes() < smallest ||
       pointer_attributes(host, caller).kind != MemoryKind::unknown)
     return detail::copy_views<PerThread>(target, source, {}, caller);
-  const detail::Blocking blocking(!PerThread);
-  if (!detail::may_block<PerThread>("copy", caller)) return false;
+  const detail::StreamUse<PerThread> use(nullptr, detail::Waits::yes, "copy", caller);
+  if (!use) return false;
   cudaload_failure failure{};
   cudaload_stager_copy(stager, upload ? target.get() : source.get(), detail::to_pointer<void>(host),
                        target.size_bytes(), upload ? 1 : 0, detail::named<PerThread>(nullptr),

@@ -21,25 +21,26 @@ class StreamView : public HandleView<CUstream>, public detail::Fallible {
   CUDALOAD_HANDLE_VIEW(StreamView, CUstream);
 
   /** Waits for its work. */
-  template <bool = CUDALOAD_PER_THREAD_STREAM>
+  template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool synchronize(Caller caller = Caller::here()) const {
     cudaload_capture_catch_up();
-    return detail::usable(*this, "synchronize", caller) &&
+    return detail::StreamUse<PerThread>(*this, "synchronize", caller) &&
            CUDALOAD_CALL(cuStreamSynchronize(get()));
   }
   /** Whether its work is done. Unfinished work is no error. */
-  template <bool = CUDALOAD_PER_THREAD_STREAM>
+  template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
   [[nodiscard]] CUDALOAD_LOCAL bool query(Caller caller = Caller::here()) const {
-    if (!detail::usable(*this, "query", caller)) return false;
+    const detail::StreamUse<PerThread> use(*this, "query", caller);
+    if (!use) return false;
     const CUresult result = cuStreamQuery(get());
     return result != CUDA_ERROR_NOT_READY &&
            detail::check({"cuStreamQuery", caller.file, caller.line}, result);
   }
   /** Makes its later work wait for the event's latest record. */
-  template <bool = CUDALOAD_PER_THREAD_STREAM>
+  template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool wait(CUevent event, unsigned flags = 0,
                                              Caller caller = Caller::here()) const {
-    return detail::usable(*this, "wait", caller) &&
+    return detail::StreamUse<PerThread>(*this, "wait", caller) &&
            CUDALOAD_CALL(cuStreamWaitEvent(get(), event, flags));
   }
 
@@ -52,9 +53,8 @@ class StreamView : public HandleView<CUstream>, public detail::Fallible {
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool launch_host_function(Function function,
                                                              Caller caller = Caller::here()) const {
     CUstreamCaptureStatus status{};
-    if (!detail::usable(*this, "launch_host_function", caller) ||
-        !CUDALOAD_CALL(cuStreamIsCapturing(get(), &status)))
-      return false;
+    const detail::StreamUse<PerThread> use(*this, "launch_host_function", caller);
+    if (!use || !CUDALOAD_CALL(cuStreamIsCapturing(get(), &status))) return false;
     auto* callback = new (std::nothrow) detail::Callback<Function>(std::move(function), caller);
     if (callback == nullptr)
       return CUDALOAD_REFUSE(CUDA_ERROR_OUT_OF_MEMORY, "launch_host_function", "On the host.");
@@ -88,42 +88,6 @@ class StreamView : public HandleView<CUstream>, public detail::Fallible {
 };
 
 namespace detail {
-
-// For code that is compiled once for all source files.
-template <bool PerThread>
-CUDALOAD_LOCAL CUstream named(CUstream stream) noexcept {
-  if (stream != nullptr) return stream;
-  return PerThread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
-}
-
-// While it lives, `Graph::capture` delays its start on a stream that the legacy one waits for.
-class Blocking {
- public:
-  CUDALOAD_LOCAL explicit Blocking(bool blocks) noexcept : blocks_(blocks) {
-    if (blocks_) cudaload_blocking_enter();
-  }
-  CUDALOAD_LOCAL ~Blocking() {
-    if (blocks_) cudaload_blocking_leave();
-  }
-  Blocking(const Blocking&) = delete;
-  Blocking& operator=(const Blocking&) = delete;
-
- private:
-  bool blocks_;
-};
-
-// Work on the default stream would spoil a capture that it waits for, whichever thread makes that.
-// The answer holds for as long as a `Blocking` from before the question.
-template <bool>
-CUDALOAD_LOCAL bool may_block(const char* operation, Caller caller) {
-  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  const CUresult result = cuStreamIsCapturing(nullptr, &status);
-  if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)
-    return check({operation, caller.file, caller.line}, result);
-  return result != CUDA_SUCCESS || status == CU_STREAM_CAPTURE_STATUS_NONE ||
-         CUDALOAD_REFUSE(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, operation,
-                         "The default stream is being captured, so nothing can wait for it.");
-}
 
 using StreamTraits = BuiltInTraits<StreamView, CUDALOAD_KIND_STREAM>;
 

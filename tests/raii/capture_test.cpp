@@ -2,6 +2,7 @@
 #include <atomic>
 #include <chrono>
 #include <cudaload/sim.hpp>
+#include <functional>
 #include <future>
 #include <thread>
 
@@ -27,6 +28,35 @@ void check_capture_holds(const StreamView& stream, Action meanwhile) {
   ContextView::current().synchronize();
   CHECK(test::download(numbers) == std::vector{1, 2});
 }
+
+// One call of each kind that uses the legacy stream.
+struct LegacyWork {
+  DeviceBuffer<int> number{1};
+  PinnedBuffer<int> host{1};
+  Module code = Module::load(test::kernels_ptx);
+  Kernel bump = code.kernel("bump");
+  Event event;
+  MemoryPool pool{Device::at(0)};
+  StreamView legacy;
+  std::vector<std::function<void()>> calls = {
+      [this] { write_value(number, 1); },
+      [this] { fill(number, 2); },
+      [this] { fill(number, 3, legacy); },
+      [this] { copy(host, number, StreamView(CU_STREAM_LEGACY)); },
+      [this] {
+        bump.launch({1, 1}, 1U);
+      },
+      [this] { event.record(); },
+      [this] { legacy.wait(event); },
+      [this] { legacy.launch_host_function([] {}); },
+      [this] { static_cast<void>(legacy.query()); },
+      [this] { static_cast<void>(pool.allocate<int>(1)); },
+      [this] { legacy.synchronize(); }};
+
+  LegacyWork() = default;
+  LegacyWork(const LegacyWork&) = delete;
+  LegacyWork& operator=(const LegacyWork&) = delete;
+};
 
 // Queues a pause, and gives what becomes 1 after it.
 std::shared_ptr<std::atomic<int>> queue_slow_work(const StreamView& stream) {
@@ -217,20 +247,30 @@ GPU_CASE("Another thread's blocking copy works during a capture, or names it and
   CHECK(read_value(number) == 5);
 }
 
-GPU_CASE("Blocking copies race with captures, and each works or names the capture") {
-  const DeviceBuffer<int> number(1);
+SIMULATOR_CASE("During a capture that it waits for, no work reaches the legacy stream") {
+  const LegacyWork work;
+  const Stream other;
+  for (std::size_t kind = 0; kind < work.calls.size(); ++kind) {
+    CAPTURE(kind);
+    sim::fail("cuStreamIsCapturing", CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+    fill(work.number, 0, other);
+    CHECK(test::error_if_any(work.calls[kind]).code() == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+    CHECK(read_value(work.number) == 0);
+  }
+}
+
+GPU_CASE("Work on the legacy stream races with captures, and each works or names the capture") {
+  const LegacyWork work;
   const ContextView context = ContextView::current();
   const Stream stream;
   std::atomic<bool> done{false};
-  int written = 0;
+  std::size_t worked = 0;
   std::string other_error;
-  write_value(number, written);
-  std::thread copying([&] {
+  std::thread working([&] {
     const CurrentContext scope(context);
-    for (int i = 1; i <= 5000; ++i) {
-      const Error error =
-          test::error_if_any([&] { i % 2 == 0 ? write_value(number, i) : fill(number, i); });
-      if (!error) written = i;
+    for (std::size_t i = 0; i < 20000; ++i) {
+      const Error error = test::error_if_any(work.calls[i % work.calls.size()]);
+      if (!error) ++worked;
       if (error && error.code() != CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) other_error = error.what();
     }
     done = true;
@@ -239,17 +279,17 @@ GPU_CASE("Blocking copies race with captures, and each works or names the captur
   do {
     if (test::error_if_any([&] { static_cast<void>(Graph::capture(stream, [] {})); })) ++spoiled;
   } while (!done);
-  copying.join();
+  working.join();
   CHECK(spoiled == 0);
+  CHECK(worked > 0);
   CAPTURE(other_error);
   CHECK(other_error.empty());
-  CHECK(read_value(number) == written);
 }
 
 SIMULATOR_CASE("A capture waits for a blocking call, but not for one that waits for it") {
   const ContextView context = ContextView::current();
   const Stream stream;
-  const detail::Blocking under_way(true);
+  const detail::CaptureDelay under_way(CU_STREAM_LEGACY);
   auto capture = std::async(std::launch::async, [&] {
     const CurrentContext scope(context);
     return test::error_if_any([&] { static_cast<void>(Graph::capture(stream, [] {})); });

@@ -35,7 +35,7 @@ CUDALOAD_LOCAL bool repeat_first_row(Side from, CUstream stream, Caller caller) 
     from.extent.height = done < rows - done ? done : rows - done;
     Side to = from;
     to.address += done * from.pitch;
-    if (!copy_rows<PerThread>(to, from, {true, stream}, caller)) return false;
+    if (!send_rows<PerThread>(to, from, {true, stream}, caller)) return false;
   }
   return true;
 }

@@ -64,7 +64,8 @@ CUDALOAD_LOCAL bool queue(CUfunction function, const LaunchConfig& config, Calle
                           const Parameters&... parameters) {
   const Dim3& grid = config.grid;
   const Dim3& block = config.block;
-  if (!usable(config.stream, "launch", caller)) return false;
+  const StreamUse<PerThread> use(config.stream, "launch", caller);
+  if (!use) return false;
   if (grid.x == 0 || grid.y == 0 || grid.z == 0) {
     // A kernel whose look-up failed must not seem to have run.
     return function != nullptr ||

@@ -114,9 +114,9 @@ CUDALOAD_API void cudaload_context_drop(cudaload_resource* held, cudaload_failur
 CUDALOAD_API void cudaload_context_was_reset(void* context);
 
 /* Begins a capture, but not while another thread frees pooled memory. It first waits up to a
- * second for the blocking calls that could meet the stream. */
+ * second for the calls on the legacy stream that could meet it. */
 CUDALOAD_API int cudaload_capture_begin(void* stream, unsigned mode);
-/* These two bracket a blocking call, on its thread. */
+/* These two bracket a call on the legacy stream, on its thread. */
 CUDALOAD_API void cudaload_blocking_enter(void);
 CUDALOAD_API void cudaload_blocking_leave(void);
 /* Frees the pooled memory that had to wait for a capture, if that has ended. */

@@ -13,6 +13,10 @@ struct Route {
   bool peer = false;
   CUcontext to = nullptr;
   CUcontext from = nullptr;
+
+  [[nodiscard]] CUDALOAD_LOCAL Waits waits() const noexcept {
+    return on_stream ? Waits::no : Waits::yes;
+  }
 };
 
 // The driver's blocking copies have finished on return only if they end in host memory. One from
@@ -74,6 +78,20 @@ CUDALOAD_LOCAL Parameters copy_parameters(const Side& to, const Side& from) noex
   return copy;
 }
 
+template <bool>
+CUDALOAD_LOCAL bool send_rows(const Side& to, const Side& from, const Route& route, Caller caller) {
+  if (route.peer) {
+    auto rows = copy_parameters<CUDA_MEMCPY3D_PEER>(to, from);
+    rows.dstContext = route.to;
+    rows.srcContext = route.from;
+    return route.on_stream ? CUDALOAD_CALL(cuMemcpy3DPeerAsync(&rows, route.stream))
+                           : CUDALOAD_CALL(cuMemcpy3DPeer(&rows));
+  }
+  const auto rows = copy_parameters<CUDA_MEMCPY3D>(to, from);
+  return route.on_stream ? CUDALOAD_CALL(cuMemcpy3DAsync(&rows, route.stream))
+                         : CUDALOAD_CALL(cuMemcpy3D(&rows));
+}
+
 template <bool PerThread>
 CUDALOAD_LOCAL bool copy_rows(Side to, Side from, const Route& route, Caller caller) {
   take_shape(to, from.extent);
@@ -88,21 +106,9 @@ CUDALOAD_LOCAL bool copy_rows(Side to, Side from, const Route& route, Caller cal
   }
   if (overlap(to, from))
     return CUDALOAD_REFUSE(CUDA_ERROR_INVALID_VALUE, "copy", "The two sides overlap.");
-  const Blocking blocking(!PerThread && !route.on_stream);
-  if (!route.on_stream && !may_block<PerThread>("copy", caller)) return false;
-  bool queued = false;
-  if (route.peer) {
-    auto rows = copy_parameters<CUDA_MEMCPY3D_PEER>(to, from);
-    rows.dstContext = route.to;
-    rows.srcContext = route.from;
-    queued = route.on_stream ? CUDALOAD_CALL(cuMemcpy3DPeerAsync(&rows, route.stream))
-                             : CUDALOAD_CALL(cuMemcpy3DPeer(&rows));
-  } else {
-    const auto rows = copy_parameters<CUDA_MEMCPY3D>(to, from);
-    queued = route.on_stream ? CUDALOAD_CALL(cuMemcpy3DAsync(&rows, route.stream))
-                             : CUDALOAD_CALL(cuMemcpy3D(&rows));
-  }
-  return queued && finish_copy<PerThread>(to.type, route, caller);
+  return StreamUse<PerThread>(route.stream, route.waits(), "copy", caller) &&
+         send_rows<PerThread>(to, from, route, caller) &&
+         finish_copy<PerThread>(to.type, route, caller);
 }
 
 template <typename Memory, typename = void>
@@ -158,8 +164,7 @@ CUDALOAD_LOCAL bool copy_views(const To& to, const From& from, const Route& rout
     if (!multiply(to.size(), sizeof(*to.data()), bytes, caller)) return false;
     if (meet(to.get(), from.get(), bytes))
       return CUDALOAD_REFUSE(CUDA_ERROR_INVALID_VALUE, "copy", "The two sides overlap.");
-    const Blocking blocking(!PerThread && !route.on_stream);
-    return (route.on_stream || may_block<PerThread>("copy", caller)) &&
+    return StreamUse<PerThread>(route.stream, route.waits(), "copy", caller) &&
            copy_bytes<PerThread>(to, from, bytes, route, caller) &&
            finish_copy<PerThread>(To::memory_type, route, caller);
   }

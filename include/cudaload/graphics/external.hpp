@@ -63,11 +63,12 @@ class ExternalSemaphoreView : public HandleView<CUexternalSemaphore> {
 
   // NOLINTBEGIN(modernize-use-nodiscard)
   /** Signals it once the stream's earlier work is done. */
-  template <bool = CUDALOAD_PER_THREAD_STREAM>
+  template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool signal(const StreamView& stream = {},
                                                std::uint64_t value = 0,
                                                Caller caller = Caller::here()) const {
-    if (!cudaload::detail::usable(stream, "signal", caller)) return false;
+    const cudaload::detail::StreamUse<PerThread> use(stream, "signal", caller);
+    if (!use) return false;
     CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS how{};
     how.params.fence.value = how.params.keyedMutex.key = value;
     CUexternalSemaphore raw = get();
@@ -76,11 +77,12 @@ class ExternalSemaphoreView : public HandleView<CUexternalSemaphore> {
   /** Makes the stream's later work wait for it. A binary semaphore's signal must have been
    *  submitted already. Only a keyed mutex can time out.
    */
-  template <bool = CUDALOAD_PER_THREAD_STREAM>
+  template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool wait(const StreamView& stream = {}, std::uint64_t value = 0,
                                              unsigned timeout_ms = ~0U,
                                              Caller caller = Caller::here()) const {
-    if (!cudaload::detail::usable(stream, "wait", caller)) return false;
+    const cudaload::detail::StreamUse<PerThread> use(stream, "wait", caller);
+    if (!use) return false;
     CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS how{};
     how.params.fence.value = how.params.keyedMutex.key = value;
     how.params.keyedMutex.timeoutMs = timeout_ms;

@@ -58,8 +58,9 @@ struct MappingTraits : OwnerTraits<MappingView> {
     CUgraphicsResource resource = mapping;
     // This may be another thread, with another per-thread stream. The legacy one waits for all.
     CUstream stream = mapping.stream().get();
-    return cuGraphicsUnmapResources(1, &resource,
-                                    stream == CU_STREAM_PER_THREAD ? CU_STREAM_LEGACY : stream);
+    if (stream == CU_STREAM_PER_THREAD) stream = CU_STREAM_LEGACY;
+    const cudaload::detail::CaptureDelay delay(stream);
+    return cuGraphicsUnmapResources(1, &resource, stream);
   }
 };
 
@@ -93,7 +94,8 @@ class Mapping : public Owner<Mapping, detail::MappingTraits> {
   template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
   CUDALOAD_LOCAL explicit Mapping(const ResourceView& resource, const StreamView& on = {},
                                   Caller caller = Caller::here()) {
-    if (!cudaload::detail::usable(on, "Mapping", caller)) return;
+    const cudaload::detail::StreamUse<PerThread> use(on, "Mapping", caller);
+    if (!use) return;
     // The unmapping is compiled once for all source files, so the default stream needs its name.
     CUstream named = cudaload::detail::named<PerThread>(on);
     hold_ = detail::StreamHold::adopt(named, nullptr, {on.get()}, caller);
