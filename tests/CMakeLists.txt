@@ -65,6 +65,7 @@ add_subdirectory(abi)
 add_subdirectory(loader)
 add_subdirectory(linking)
 add_subdirectory(made_up)
+add_subdirectory(stand_ins)
 # Before the tests labelled gpu_fault, which can leave OpenGL unable to draw.
 add_subdirectory(video)
 

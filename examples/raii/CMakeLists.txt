@@ -10,7 +10,7 @@ add_dependencies(embedded_code embedded_kernel_scale_code)
 cudaload_example(device_abort device_abort.cu)
 if(TARGET CUDA::nvrtc)
   cudaload_example(nvrtc_launch nvrtc_launch.cpp)
-  target_link_libraries(nvrtc_launch PRIVATE CUDA::nvrtc)
+  target_link_libraries(nvrtc_launch PRIVATE cudaload::nvrtc)
 endif()
 
 # Not every toolkit has nvPTXCompiler. It is a large download, so only the tests fetch it.

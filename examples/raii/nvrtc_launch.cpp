@@ -1,48 +1,24 @@
 // Compiles CUDA C++ with NVRTC for the device at hand, and launches it.
-#include <nvrtc.h>
-
+#include <cudaload/nvrtc.hpp>
 #include <cudaload/raii.hpp>
-#include <memory>
 #include <numeric>
-#include <string>
-
-namespace {
 
 constexpr const char* source = R"(
-extern "C" __global__ void cubes(int* numbers) {
-  const int n = threadIdx.x + 1;
-  numbers[threadIdx.x] = n * n * n;
+template <int power> __global__ void powers(int* numbers) {
+  numbers[threadIdx.x] = 1;
+  for (int i = 0; i < power; ++i) numbers[threadIdx.x] *= threadIdx.x + 1;
 })";
-
-std::string compile(int architecture) {
-  nvrtcProgram program = nullptr;
-  CUDALOAD_CHECK(nvrtcCreateProgram(&program, source, "cubes.cu", 0, nullptr, nullptr));
-  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program,
-                                                                            nvrtcDestroyProgram);
-  const std::string target = "--gpu-architecture=sm_" + std::to_string(architecture);
-  const char* option = target.c_str();
-  const nvrtcResult compiled = nvrtcCompileProgram(program, 1, &option);
-
-  std::size_t size = 0;
-  CUDALOAD_CHECK(nvrtcGetProgramLogSize(program, &size));
-  std::string log(size, '\0');
-  CUDALOAD_CHECK(nvrtcGetProgramLog(program, log.data()));
-  CUDALOAD_CHECK(compiled, log);
-
-  CUDALOAD_CHECK(nvrtcGetCUBINSize(program, &size));
-  std::string cubin(size, '\0');
-  CUDALOAD_CHECK(nvrtcGetCUBIN(program, cubin.data()));
-  return cubin;
-}
-
-}  // namespace
 
 int main() try {
   const auto device = cudaload::Device::at(0);
   const cudaload::CurrentContext context(device);
-  const auto code = cudaload::Module::load(compile(device.compute_capability()));
+  cudaload::nvrtc::Options options;
+  options.names = {"powers<3>"};
+  const auto code = cudaload::nvrtc::compile(source, device, options);
+  const cudaload::Module loaded = code.load();
+
   const cudaload::ManagedBuffer<int> numbers(10);
-  code.kernel("cubes").launch({1, numbers.size()}, numbers);
+  loaded.kernel<void(int*)>(code.lowered("powers<3>")).launch({1, numbers.size()}, numbers);
   context.context().synchronize();
   std::printf("The first ten cubes add up to %d.\n",
               std::accumulate(numbers.begin(), numbers.end(), 0));

@@ -35,7 +35,10 @@ extern "C" {
 typedef enum cudaload_library {
   CUDALOAD_LIBRARY_CUDA,         /**< libcuda: the driver API and graphics interop */
   CUDALOAD_LIBRARY_VIDEO_DECODE, /**< libnvcuvid */
-  CUDALOAD_LIBRARY_VIDEO_ENCODE  /**< libnvidia-encode */
+  CUDALOAD_LIBRARY_VIDEO_ENCODE, /**< libnvidia-encode */
+  CUDALOAD_LIBRARY_NVML,         /**< libnvidia-ml */
+  CUDALOAD_LIBRARY_NVRTC,        /**< libnvrtc */
+  CUDALOAD_LIBRARY_NVJITLINK     /**< libnvJitLink */
 } cudaload_library;
 
 /** What a call to an entry point reaches. */
@@ -62,13 +65,16 @@ typedef struct cudaload_options {
   int minimum_driver_version;
   /** Nonzero if base names mean the variants for the per-thread default stream. */
   int per_thread_stream;
-  /** The library to report on. The CUDA driver is always loaded first. */
+  /** The library to report on. The video libraries load the CUDA driver first. */
   cudaload_library library;
   /** The oldest version of that library's own interface to accept, such as 12020 for the encoder
-   *  of NVENC API 12.2. The decoder's library has no version. */
+   *  of NVENC API 12.2. The decoder's library and NVML have no version. */
   size_t minimum_library_version;
+  /** For NVML, NVRTC or nvJitLink: its file, its folder or "none". It takes precedence over
+   *  `CUDALOAD_NVML`, `CUDALOAD_NVRTC` or `CUDALOAD_NVJITLINK`. */
+  const char* file;
   /** Room for later options. Anything but zero is refused. */
-  size_t reserved[5];
+  size_t reserved[4];
 } cudaload_options;
 
 /** A file that the search came across. */
@@ -83,7 +89,7 @@ typedef struct cudaload_status {
   int usable;
   cudaload_reason reason;
   const char* message;        /**< One line: what happened, the evidence and the fix. */
-  int init_result;            /**< The `CUresult` of `cuInit` if it failed, or else 0. */
+  int init_result;            /**< The result of `cuInit` or `nvmlInit` if it failed, or else 0. */
   int api_version;            /**< The version that gives base names their meaning. */
   int per_thread_stream;      /**< As in the options. */
   cudaload_library library;   /**< As in the options. */
@@ -101,13 +107,14 @@ typedef struct cudaload_status {
 typedef struct cudaload_entry_point {
   const char* name;   /**< The base name, such as "cuMemAlloc". */
   const char* symbol; /**< The exact name, such as "cuMemAlloc_v2". */
-  int since;          /**< The oldest driver that has it; 0 for the video libraries. */
-  int adapted_since;  /**< The oldest driver that serves it, with an adapter if there is one. */
+  int since;          /**< The oldest CUDA that has it; 0 if none is known to lack it. */
+  int adapted_since;  /**< The oldest that serves it, with an adapter if there is one. */
   cudaload_state state;
   cudaload_library library;
 } cudaload_entry_point;
 
-/** Loads the driver and calls `cuInit`. Never returns NULL.
+/** Loads the driver and calls `cuInit`. Never returns NULL. For NVML it loads that and calls
+ *  `nvmlInit` instead, and for NVRTC and nvJitLink it is the same as cudaload_load().
  *
  *  @param version The `CUDA_VERSION` that the caller is written for, or 0 for the newest. An older
  *                 driver is no error unless the options make it one.
@@ -137,7 +144,7 @@ CUDALOAD_API cudaload_state cudaload_state_of(const cudaload_status* status, con
  *
  *  A base name means the variant that a `cuda.h` of the status's version calls. A name with a
  *  suffix means that symbol, and `_v1` the symbol without one. Case and surrounding spaces do not
- *  matter. The name of a video function loads its library.
+ *  matter. The name of another library's function loads that library.
  */
 CUDALOAD_API int cudaload_find(const cudaload_status* status, const char* name, size_t length,
                                cudaload_entry_point* entry);
@@ -148,6 +155,24 @@ CUDALOAD_API size_t cudaload_entry_point_count(const cudaload_status* status);
 /** Describes one of them. Zero if `index` is past the end. With NULL, every state is missing. */
 CUDALOAD_API int cudaload_entry_point_at(const cudaload_status* status, size_t index,
                                          cudaload_entry_point* entry);
+
+/** The function that has exactly this name in the driver, a video library, NVML, NVRTC or
+ *  nvJitLink, as `dlsym` would give it, or an adapter for it. It loads that library. NULL if the
+ *  library or the function is missing, and `cudaload_explain(-1)` then says why.
+ */
+CUDALOAD_API void* cudaload_symbol(const char* symbol);
+
+/** Finds, vets and opens any of NVIDIA's libraries. NULL if no file is usable.
+ *
+ *  @param name A short name in any letter case, such as "cublas", "nccl", "cufile" or "optix"; a
+ *              file's name, such as "libcublas.so.12"; or a path.
+ *  @param status If not NULL, receives the file, the reason, and the files that were passed over.
+ *  @return A handle of its own, as from `dlopen` or `LoadLibrary`. It need not be closed.
+ */
+CUDALOAD_API void* cudaload_open(const char* name, const cudaload_status** status);
+
+/** A function of a library that cudaload_open() gave, or NULL. The handle may be NULL. */
+CUDALOAD_API void* cudaload_symbol_in(void* library, const char* symbol);
 
 /** Loads the driver and returns the dispatch table, which <cudaload/table.h> defines. */
 CUDALOAD_API const struct cudaload_table* cudaload_get_table(void);
@@ -166,6 +191,14 @@ CUDALOAD_API size_t cudaload_table_size(void);
  *  taken, or an NVENC header that is too new. NULL if it has nothing to add.
  */
 CUDALOAD_API const char* cudaload_explain(int result);
+
+/** As cudaload_explain(), for a result of any library. Their codes overlap the driver's. */
+CUDALOAD_API const char* cudaload_explain_in(cudaload_library library, int result);
+
+/** The name of a library's result, such as "NVML_ERROR_NOT_FOUND". It needs no library. NULL if
+ *  cudaload does not know the code, and for the encoder.
+ */
+CUDALOAD_API const char* cudaload_result_name(cudaload_library library, int result);
 
 /** Receives one line of the log, without a line break, possibly on several threads at once. */
 typedef void (*cudaload_log_callback)(const char* line, void* user);

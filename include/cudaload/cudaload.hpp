@@ -47,6 +47,9 @@ enum class Library {
   cuda = CUDALOAD_LIBRARY_CUDA,
   video_decode = CUDALOAD_LIBRARY_VIDEO_DECODE,
   video_encode = CUDALOAD_LIBRARY_VIDEO_ENCODE,
+  nvml = CUDALOAD_LIBRARY_NVML,
+  nvrtc = CUDALOAD_LIBRARY_NVRTC,
+  nvjitlink = CUDALOAD_LIBRARY_NVJITLINK,
 };
 
 /** The reason's stable word, such as "no_driver". */
@@ -60,12 +63,25 @@ enum class Library {
   return state == State::native ? "native" : "adapted";
 }
 
+/** The enumerator's own name, such as "nvml". */
+[[nodiscard]] CUDALOAD_LOCAL constexpr const char* name(Library library) noexcept {
+  switch (library) {
+    case Library::cuda: return "cuda";
+    case Library::video_decode: return "video_decode";
+    case Library::video_encode: return "video_encode";
+    case Library::nvml: return "nvml";
+    case Library::nvrtc: return "nvrtc";
+    case Library::nvjitlink: return "nvjitlink";
+  }
+  return "unknown";
+}
+
 /** One exported symbol. */
 struct EntryPoint {
   const char* name = "";    ///< The base name, such as "cuMemAlloc".
   const char* symbol = "";  ///< The exact name, such as "cuMemAlloc_v2".
-  int since = 0;            ///< The oldest driver that has it; 0 for the video libraries.
-  int adapted_since = 0;    ///< The oldest driver that serves it, with an adapter if there is one.
+  int since = 0;            ///< The oldest CUDA that has it; 0 if none is known to lack it.
+  int adapted_since = 0;    ///< The oldest that serves it, with an adapter if there is one.
   State state = State::missing;
   Library library = Library::cuda;
 };
@@ -240,8 +256,12 @@ struct Options {
   const char* required = nullptr;
   /** The oldest driver to accept, such as 12020. */
   int minimum_driver_version = 0;
-  /** The library to report on. The CUDA driver is always loaded first. */
+  /** The library to report on. The video libraries load the CUDA driver first. */
   Library library = Library::cuda;
+  /** For NVML, NVRTC or nvJitLink: its file, its folder or "none". */
+  const char* file = nullptr;
+  /** The oldest version of that library to accept, such as 12040 for NVRTC 12.4. */
+  int minimum_library_version = 0;
 };
 
 namespace detail {
@@ -253,7 +273,8 @@ CUDALOAD_LOCAL inline cudaload_options convert(const Options& options,
           options.minimum_driver_version,
           per_thread_stream ? 1 : 0,
           static_cast<cudaload_library>(options.library),
-          0,
+          static_cast<std::size_t>(options.minimum_library_version),
+          options.file,
           {}};
 }
 
@@ -277,6 +298,13 @@ CUDALOAD_LOCAL inline Status load(int version = CUDA_VERSION, const Options& opt
                                   bool per_thread_stream = CUDALOAD_PER_THREAD_STREAM) noexcept {
   const cudaload_options converted = detail::convert(options, per_thread_stream);
   return Status(*cudaload_load(version, &converted));
+}
+
+/** As load(), for a library such as `Library::nvrtc`. */
+CUDALOAD_LOCAL inline Status load(Library library) noexcept {
+  Options options;
+  options.library = library;
+  return load(CUDA_VERSION, options);
 }
 
 /** Every entry point of every library, all as missing. It loads nothing. */

@@ -53,16 +53,6 @@ CUDALOAD_LOCAL inline std::string spell(CUresult result) {
   case Enum::enumerator: return #enumerator;
 
 template <typename Enum>
-constexpr const char* spell_library(Enum value) {
-  switch (value) {
-    CUDALOAD_SPELL(cuda)
-    CUDALOAD_SPELL(video_decode)
-    CUDALOAD_SPELL(video_encode)
-  }
-  return "unknown";
-}
-
-template <typename Enum>
 constexpr const char* spell_presence(Enum value) {
   switch (value) {
     CUDALOAD_SPELL(no)
@@ -80,6 +70,7 @@ constexpr const char* spell_api(Enum value) {
     CUDALOAD_SPELL(nvrtc)
     CUDALOAD_SPELL(ptx_compiler)
     CUDALOAD_SPELL(jit_link)
+    CUDALOAD_SPELL(nvml)
   }
   return "unknown";
 }
@@ -126,7 +117,7 @@ CUDALOAD_FORMAT(CUresult, cudaload::detail::spell(value))
 
 CUDALOAD_FORMAT(cudaload::Attempt, value.message)
 CUDALOAD_FORMAT(cudaload::EntryPoint, value.symbol)
-CUDALOAD_FORMAT(cudaload::Library, cudaload::detail::spell_library(value))
+CUDALOAD_FORMAT(cudaload::Library, cudaload::name(value))
 CUDALOAD_FORMAT(cudaload::Presence, cudaload::detail::spell_presence(value))
 CUDALOAD_FORMAT(cudaload::Probe, value.message)
 CUDALOAD_FORMAT(cudaload::Reason, name(value))

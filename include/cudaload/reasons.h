@@ -29,7 +29,9 @@
   X(FORKED, forked)                           \
   X(INIT_FAILED, init_failed)                 \
   X(OUT_OF_MEMORY, out_of_memory)             \
-  X(OUT_OF_DESCRIPTORS, out_of_descriptors)
+  X(OUT_OF_DESCRIPTORS, out_of_descriptors)   \
+  X(NO_LIBRARY, no_library)                   \
+  X(UNSUITABLE_RELEASE, unsuitable_release)
 
 /** Why CUDA is not usable, or `CUDALOAD_REASON_OK`. */
 typedef enum cudaload_reason {

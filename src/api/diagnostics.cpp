@@ -26,12 +26,16 @@ const char* lasting(const std::string& message) {
 }  // namespace
 
 const char* cudaload_explain(int result) {
+  return cudaload_explain_in(CUDALOAD_LIBRARY_CUDA, result);
+}
+
+const char* cudaload_explain_in(cudaload_library library, int result) {
   if (result == catalogs::CUDA_SUCCESS) return nullptr;
   const platform::ErrorNumberRestored restored;
   try {
     if (const auto note = layers::take_note(result)) return lasting(note->describe(*note));
     const loader::Binding* driver = libraries::cuda::library.binding;
-    if (driver == nullptr) return nullptr;
+    if (driver == nullptr || library > CUDALOAD_LIBRARY_VIDEO_DECODE) return nullptr;
     if (!driver->loaded()) {
       return follows_from(catalogs::CUDA_ERROR_NO_DEVICE, result) ? driver->message : nullptr;
     }

@@ -31,7 +31,8 @@ cudaload_state state_of(const cudaload_status* status, Function function) {
       binding->owner == function.library ||
       (!binding->loaded() &&
        (binding->owner == nullptr || binding->owner == function.library->description.needs));
-  return (speaks_for_it ? *binding : loader::acquire(*function.library)).table.state(function.slot);
+  return (speaks_for_it ? *binding : loader::acquire(*function.library, function.slot))
+      .table.state(function.slot);
 }
 
 cudaload_entry_point describe(const cudaload_status* status, Function function) {
@@ -88,7 +89,7 @@ int cudaload_find(const cudaload_status* status, const char* name, size_t length
 size_t cudaload_entry_point_count(const cudaload_status* status) {
   size_t count = 0;
   for (const loader::Library* library : api::listed(status)) {
-    count += library->description.catalog().exported.size();
+    if (library != nullptr) count += library->description.catalog().exported.size();
   }
   return count;
 }
@@ -97,6 +98,7 @@ int cudaload_entry_point_at(const cudaload_status* status, size_t index,
                             cudaload_entry_point* entry) {
   if (entry == nullptr) return 0;
   for (loader::Library* library : api::listed(status)) {
+    if (library == nullptr) continue;
     const auto slots = library->description.catalog().exported;
     if (index < slots.size()) {
       *entry = api::describe(status, {library, slots[index]});

@@ -6,6 +6,7 @@
 
 #include "layers/limits.hpp"
 #include "libraries/generated/all.hpp"
+#include "loader/followed.hpp"
 #include "loader/load.hpp"
 #include "loader/open.hpp"
 #include "platform/lock.hpp"
@@ -13,6 +14,7 @@
 #include "report/messages.hpp"
 #include "report/search_report.hpp"
 #include "support/lasting.hpp"
+#include "support/strings.hpp"
 #include "support/values.hpp"
 
 namespace cudaload::api {
@@ -35,7 +37,8 @@ struct StatusOrder {
       return reinterpret_cast<std::uintptr_t>(address);
     };
     return std::tuple(number(of.subject), number(of.binding), number(of.message), of.reason,
-                      of.init_result, of.api_version, of.per_thread_stream);
+                      of.init_result, of.api_version, of.per_thread_stream, of.driver_version,
+                      of.library, number(of.attempts));
   }
   bool operator()(const Status& a, const Status& b) const { return key(a) < key(b); }
 };
@@ -50,6 +53,13 @@ const Status& shared(const Status& status) {
 
 Diagnosis bad_argument(std::string message) {
   return {CUDALOAD_REASON_BAD_ARGUMENT, std::move(message)};
+}
+
+Diagnosis not_linked(const std::string& what) {
+  return bad_argument(
+      what +
+      " is of a library that this static program leaves out. Link "
+      "cudaload::nvml_static, cudaload::nvrtc_static or cudaload::nvjitlink_static.");
 }
 
 template <typename Number>
@@ -73,6 +83,11 @@ Diagnosis check_arguments(int version, const cudaload_options& options,
   if (static_cast<std::size_t>(options.library) >= libraries::all.size()) {
     return bad_argument("The option \"library\" is not a cudaload_library.");
   }
+  if (libraries::all[options.library] == nullptr) return not_linked("The option \"library\"");
+  if (!required.unlinked.empty())
+    return not_linked("The required " + support::quoted(required.unlinked));
+  if (options.file != nullptr && libraries::all[options.library]->description.follows == nullptr)
+    return bad_argument("The option \"file\" is for NVML, NVRTC and nvJitLink. Use \"driver\".");
   if (!required.error.empty()) return bad_argument("The option \"required\"" + required.error);
   if (Diagnosis problem = check_version("The API version", version)) return problem;
   if (Diagnosis problem =
@@ -85,6 +100,13 @@ Diagnosis check_minimum(const Binding& binding, int minimum) {
   const loader::Description& description = binding.owner->description;
   const layers::Loaded& library = binding.library;
   if (description.interface_name == nullptr || library.version >= minimum) return {};
+  if (description.judge != nullptr) {
+    return {CUDALOAD_REASON_UNSUITABLE_RELEASE,
+            std::string("This program needs ") + description.title + " " +
+                support::version_text(minimum) + ", but " + library.path + " is " +
+                support::version_text(library.version) + ". Install a newer one, or name it in " +
+                description.variable + "."};
+  }
   return {CUDALOAD_REASON_DRIVER_TOO_OLD,
           report::too_old(description.interface_name, minimum, library.path, library.version) +
               (library.version == library.max_version
@@ -106,47 +128,70 @@ Diagnosis check_required(const Status& status, const loader::NameList& required)
   return missing;
 }
 
-void describe_binding(Status& status, const Binding& binding, const Binding& driver) {
+void describe_binding(Status& status, const Binding& binding, const Binding* driver) {
   status.binding = &binding;
   status.reason = binding.reason;
   status.message = binding.message;
   status.driver_path = binding.library.path;
   status.driver_release = binding.library.release;
-  status.driver_version = binding.loaded() ? driver.library.version : 0;
+  status.driver_version = binding.loaded() && driver != nullptr ? driver->library.version : 0;
   status.library_version = binding.library.version;
   status.simulated = binding.library.simulated ? 1 : 0;
   status.attempts = binding.attempts.begin();
   status.attempt_count = binding.attempts.size();
 }
 
-// Loads what is asked for into `status`, and returns any failure that is not the binding's own. The
-// options speak of the library that the subject rests on as the driver.
+loader::Request request_of(const char* option, const char* name) {
+  return loader::parse_request(option != nullptr ? option : "",
+                               std::string("The option \"") + name + '"');
+}
+
+// The options speak of the driver whichever library is asked for. One that only follows the driver
+// loads it if they do, and fails with it only if they demand a version of it.
+Diagnosis load_driver(Status& status, Library& driver, const cudaload_options& options,
+                      bool is_vital) {
+  const loader::Request request = request_of(options.driver, "driver");
+  is_vital = is_vital || options.minimum_driver_version != 0;
+  if (!is_vital && request.kind == loader::Request::Kind::search) return {};
+  const Binding& binding = loader::load(driver, request);
+  if (binding.loaded() || is_vital) describe_binding(status, binding, &binding);
+  return binding.loaded() ? loader::find_conflict(request, binding) : Diagnosis{};
+}
+
+// Loads what is asked for into `status`, and returns any failure that is not the binding's own.
 Diagnosis evaluate(Status& status, int version, const cudaload_options& options, bool initialize) {
+  Library& subject = *status.subject;
   const auto required = loader::parse_names(options.required != nullptr ? options.required : "",
-                                            status.subject->description.catalog());
+                                            subject.description.catalog());
   if (Diagnosis problem = check_arguments(version, options, required)) return problem;
-  if (version != 0) status.api_version = version;
+  if (version != 0) loader::declared_version() = status.api_version = version;
   status.per_thread_stream = options.per_thread_stream != 0 ? 1 : 0;
   status.library = options.library;
 
-  Library* lowest = status.subject;
+  Library* lowest = &subject;
   while (lowest->description.needs != nullptr) lowest = lowest->description.needs;
-  const auto request = loader::parse_request(options.driver != nullptr ? options.driver : "",
-                                             "The option \"driver\"");
-  const Binding& driver = loader::load(*lowest, request);
-  describe_binding(status, driver, driver);
-  if (!driver.loaded()) return {};
-  if (Diagnosis conflict = loader::find_conflict(request, driver)) return conflict;
-  const Binding& binding = loader::load(*status.subject);
-  describe_binding(status, binding, driver);
-  if (!binding.loaded()) return {};
+  Library* const follows = lowest->description.follows;
+  Library& driver = follows != nullptr ? *follows : *lowest;
+  if (Diagnosis conflict = load_driver(status, driver, options, follows == nullptr))
+    return conflict;
+  if (status.reason != CUDALOAD_REASON_OK) return {};
 
-  if (Diagnosis old = check_minimum(driver, options.minimum_driver_version)) return old;
-  if (Diagnosis old = check_minimum(binding, static_cast<int>(options.minimum_library_version)))
-    return old;
+  loader::Request request = request_of(options.file, "file");
+  request.minimum_version = static_cast<int>(options.minimum_library_version);
+  const Binding& binding = loader::load(subject, request);
+  const Binding* loaded_driver = loader::loaded_binding(&driver);
+  describe_binding(status, binding, loaded_driver);
+  if (!binding.loaded()) return {};
+  if (Diagnosis conflict = loader::find_conflict(request, binding)) return conflict;
+
+  if (loaded_driver != nullptr) {
+    if (Diagnosis old = check_minimum(*loaded_driver, options.minimum_driver_version)) return old;
+  }
+  if (Diagnosis old = check_minimum(binding, request.minimum_version)) return old;
   if (Diagnosis unmet = check_required(status, required)) return unmet;
   const auto start = lowest->description.initialize;
-  return initialize && start != nullptr ? start(driver.table, status.init_result) : Diagnosis{};
+  if (!initialize || start == nullptr) return {};
+  return start(lowest->binding.load()->table, status.init_result);
 }
 
 // These need no memory. They have no binding, so every entry point is missing.
@@ -161,7 +206,8 @@ const Status* status_of_shortage(const std::bad_alloc& shortage) noexcept {
 const cudaload_status* status_for(int version, const cudaload_options* given, bool initialize) {
   const cudaload_options options = given != nullptr ? *given : cudaload_options{};
   const auto index = static_cast<std::size_t>(options.library);
-  return make_status(*libraries::all[index < libraries::all.size() ? index : 0], version, options,
+  Library* library = index < libraries::all.size() ? libraries::all[index] : nullptr;
+  return make_status(library != nullptr ? *library : libraries::cuda::library, version, options,
                      initialize);
 }
 
@@ -169,9 +215,23 @@ const cudaload_status* status_for(int version, const cudaload_options* given, bo
 
 Library& library_of(const catalogs::Catalog& catalog, Library& subject) {
   for (Library* library : libraries::all) {
-    if (&library->description.catalog() == &catalog) return *library;
+    if (library != nullptr && &library->description.catalog() == &catalog) return *library;
   }
   return subject;
+}
+
+const cudaload_status* unbound_status(const Binding& search) noexcept {
+  Status status = blank_status(libraries::cuda::library, search.reason, search.message);
+  status.usable = search.loaded() ? 1 : 0;
+  status.attempts = search.attempts.begin();
+  status.attempt_count = search.attempts.size();
+  if (search.loaded() && !search.attempts.empty())
+    status.driver_path = (search.attempts.end() - 1)->path;
+  try {
+    return &shared(status);
+  } catch (const std::bad_alloc& shortage) {
+    return status_of_shortage(shortage);
+  }
 }
 
 const cudaload_status* make_status(Library& library, int version, const cudaload_options& options,

@@ -16,6 +16,9 @@ struct Status : cudaload_status {
 const cudaload_status* make_status(loader::Library& library, int version,
                                    const cudaload_options& options, bool initialize) noexcept;
 
+/// The status of a search that bound nothing. Each entry point is missing in it.
+const cudaload_status* unbound_status(const loader::Binding& search) noexcept;
+
 /// The library of a catalog, which is the subject's or that of one of cudaload's own libraries.
 loader::Library& library_of(const catalogs::Catalog& catalog, loader::Library& subject);
 

@@ -14,14 +14,10 @@ std::string_view name_of(const Catalog& catalog, const Key& key) {
 
 Slot find_in_any_case(const Catalog& catalog, std::string_view name) {
   if (const Slot slot = catalog.find_symbol(name); slot != no_slot) return slot;
-  const auto same_letter = [](char a, char b) {
-    return support::lower_case(a) == support::lower_case(b);
-  };
   const Key* key = std::partition_point(catalog.keys.begin(), catalog.keys.end(),
                                         [&](const Key& each) { return each.length < name.size(); });
   for (; key != catalog.keys.end() && key->length == name.size(); ++key) {
-    if (std::equal(name.begin(), name.end(), name_of(catalog, *key).begin(), same_letter))
-      return key->slot;
+    if (support::same_in_any_case(name, name_of(catalog, *key))) return key->slot;
   }
   return no_slot;
 }
@@ -69,9 +65,9 @@ Slot Catalog::called_by_header(Slot base, int version, bool per_thread) const {
   for (const Alias& alias : aliases) {
     if (alias.base == base && version >= alias.adopted) return alias.slot;
   }
+  Slot slot = latest(*this, base, &Row::adopted, version, per_thread);
   // A header older than the function does not call it at all; its first variant stands in.
-  const Slot slot =
-      latest(*this, base, &Row::adopted, std::max<int>(version, rows[base].since), per_thread);
+  if (slot == no_slot) slot = latest(*this, base, &Row::adopted, rows[base].since, per_thread);
   return slot != no_slot ? slot : base;
 }
 
@@ -82,9 +78,20 @@ Slot Catalog::newest_variant(Slot base, int version, bool per_thread) const {
 Name find_name(std::string_view name, const Catalog& first) {
   Name found = first.find_name(name);
   for (const Catalog* other : all) {
-    if (found.catalog == nullptr && other != &first) found = other->find_name(name);
+    if (found.catalog == nullptr && other != nullptr && other != &first)
+      found = other->find_name(name);
   }
   return found;
+}
+
+bool is_of_unlinked_library(std::string_view name) {
+  support::take_prefix(name, "__");
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (all[i] == nullptr &&
+        support::same_in_any_case(name.substr(0, prefixes[i].size()), prefixes[i]))
+      return true;
+  }
+  return false;
 }
 
 }  // namespace cudaload::catalogs

@@ -27,7 +27,7 @@ enum class Stream : std::uint8_t { plain, ptds, ptsz };
 /// Holds no pointer, so that starting a program relocates nothing here.
 struct Row {
   std::uint16_t name_offset;
-  Slot base;             ///< The variant without a suffix.
+  Slot base;             ///< The variant without a suffix, if there is one.
   Slot next_variant;     ///< Chains all variants from `base` on, up to no_slot.
   std::uint16_t member;  ///< Its position in the public table.
   std::uint16_t since;
@@ -90,5 +90,8 @@ struct Catalog {
 
 /// Looks in one catalog first, and then in those of all the libraries that cudaload has.
 Name find_name(std::string_view name, const Catalog& first);
+
+/// Whether a name has the prefix of a library that this static program leaves out.
+bool is_of_unlinked_library(std::string_view name);
 
 }  // namespace cudaload::catalogs

@@ -17,4 +17,8 @@ constexpr Route forwarders_route = Route::past_hook;
 constexpr Route forwarders_route = Route::from_program;
 #endif
 
+/// The slots of a library whose forwarders are in a stand-in. A stand-in may be of a later release
+/// than the core, so there is room for more than the catalog has. This size never changes.
+using SharedCells = std::array<std::atomic<Function>, 4096>;
+
 }  // namespace cudaload::dispatch

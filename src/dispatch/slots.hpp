@@ -8,7 +8,8 @@
 
 namespace cudaload::dispatch {
 
-/// From before any constructor runs, each slot holds a thunk. All of this is thread-safe.
+/// Each slot holds a thunk from before any constructor runs, or from a stand-in's first call. All
+/// of this is thread-safe.
 class Slots {
  public:
   /// `cells` is one atomic function pointer for each row.
@@ -16,6 +17,8 @@ class Slots {
       : catalog_(catalog), cells_(cells), thunk_(thunks), route_(route) {}
 
   [[nodiscard]] const catalogs::Catalog& catalog() const { return catalog_; }
+  /// The route of calls that come through the forwarders.
+  [[nodiscard]] Route route() const { return route_; }
   [[nodiscard]] Function thunk(Route route, Slot slot) const { return thunk_(route, slot); }
 
   [[nodiscard]] Table make_table() const { return {catalog_.size(), thunk_}; }

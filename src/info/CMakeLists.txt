@@ -7,6 +7,7 @@ target_include_directories(cudaload-info PRIVATE ..)
 target_compile_definitions(cudaload-info PRIVATE CUDALOAD_VERSION="${PROJECT_VERSION}")
 # Static, so that the one file can be copied to a machine that has trouble.
 target_link_libraries(cudaload-info PRIVATE
-  cudaload::static CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
+  cudaload::nvml_static cudaload::nvrtc_static cudaload::nvjitlink_static
+  CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
 cudaload_harden(cudaload-info)
 install(TARGETS cudaload-info)

@@ -64,6 +64,15 @@ Json describe_status(const Status& status) {
           {"entry_point_counts", counts}};
 }
 
+Json describe_libraries(Options options) {
+  Json libraries;
+  for (const Library library : {Library::nvml, Library::nvrtc, Library::nvjitlink}) {
+    options.library = library;
+    libraries[name(library)] = describe_status(init(0, options));
+  }
+  return libraries;
+}
+
 Json describe_devices() {
   int count = 0;
   cuDeviceGetCount(&count);
@@ -85,6 +94,7 @@ Json describe_entry_points(const Status& status, const std::string& filter) {
     }
     entries.push_back({{"name", entry.name},
                        {"symbol", entry.symbol},
+                       {"library", name(entry.library)},
                        {"since", entry.since},
                        {"adapted_since", entry.adapted_since},
                        {"state", name(entry.state)}});

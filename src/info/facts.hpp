@@ -12,6 +12,9 @@ using Json = nlohmann::ordered_json;
 /// Whether a library is usable, the file in use, and each file that was tried.
 Json describe_status(const Status& status);
 
+/// The statuses of NVML, NVRTC and nvJitLink.
+Json describe_libraries(Options options);
+
 /// The devices of a driver that is usable.
 Json describe_devices();
 

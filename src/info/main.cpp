@@ -47,12 +47,13 @@ int report_needs(const Arguments& arguments) {
 int report_status(const Arguments& arguments, bool list_entry_points) {
   Options options;
   options.driver = arguments.driver.c_str();
-  const Status status = init(CUDALOAD_CATALOG_VERSION, options);
+  const Status status = init(0, options);
   Json report = describe_status(status);
   report["devices"] = status ? describe_devices() : Json::array();
   report["video"] =
       describe_video(options, cudaload_parse_version(arguments.encode_api.c_str()),
                      arguments.no_codecs || list_entry_points ? Json::array() : report["devices"]);
+  report["libraries"] = describe_libraries(options);
   if (list_entry_points) report["entry_points"] = describe_entry_points(status, arguments.filter);
   print(arguments, report, list_entry_points ? print_entry_points : print_summary);
   return status ? success : not_usable;

@@ -52,8 +52,7 @@ void print_verdict(std::ostream& out, const Json& report) {
 
 void print_driver(std::ostream& out, const Json& driver, const Json& counts) {
   const Json& release = driver["release"];
-  line(out, "Driver", "{}", plain(driver["path"]));
-  line(out, "Driver version", "CUDA {}{}", version_text(driver["version"]),
+  line(out, "Driver", "{}, for CUDA {}{}", plain(driver["path"]), version_text(driver["version"]),
        release.is_null() ? "" : fmt::format(", release {}", plain(release)));
   line(out, "Entry points", "{} native, {} adapted, {} missing, of CUDA {}",
        plain(counts["native"]), plain(counts["adapted"]), plain(counts["missing"]),
@@ -134,6 +133,12 @@ void print_summary(std::ostream& out, const Json& report) {
              [&](const Json& file) { line(out, "Passed over", "{}", plain(file["message"])); });
   print_some(out, report["devices"], most_devices,
              [&](const Json& device) { print_device(out, device); });
+  for (const auto& [key, label] :
+       {std::pair("nvml", "NVML"), {"nvrtc", "NVRTC"}, {"nvjitlink", "nvJitLink"}}) {
+    const Json& status = report["libraries"][key];
+    line(out, label, "{}: {}", status["usable"] ? "usable" : "not usable",
+         plain(status["message"]));
+  }
   if (!report["usable"]) return;
   print_video_status(out, "Video decode", video["decode"]);
   print_video_status(out, "Video encode", video["encode"]);
@@ -144,8 +149,9 @@ void print_entry_points(std::ostream& out, const Json& report) {
   print_verdict(out, report);
   if (report["entry_points"].empty()) out << "No entry point matches the filter.\n";
   for (const Json& entry : report["entry_points"]) {
-    out << fmt::format("{:<56}{:<9}{}\n", plain(entry["symbol"]), plain(entry["state"]),
-                       entry["since"] == 0 ? "video" : version_text(entry["since"]));
+    out << fmt::format(
+        "{:<56}{:<9}{}\n", plain(entry["symbol"]), plain(entry["state"]),
+        entry["since"] == 0 ? plain(entry["library"]) : version_text(entry["since"]));
   }
 }
 

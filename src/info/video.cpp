@@ -34,7 +34,7 @@ Json describe_model(int ordinal) {
 }  // namespace
 
 Json describe_video(const Options& options, int encode_api, const Json& devices) {
-  const Status decode = init_video(CUDALOAD_CATALOG_VERSION, options);
+  const Status decode = init_video(0, options);
   // The query needs a context, which is slow to make, so it is asked once for each model.
   Json models = Json::array();
   std::set<std::string> seen;
@@ -44,10 +44,9 @@ Json describe_video(const Options& options, int encode_api, const Json& devices)
       models.push_back(describe_model(device["index"]));
     }
   }
-  return {
-      {"decode", describe_status(decode)},
-      {"encode", describe_status(init_video_encode(CUDALOAD_CATALOG_VERSION, options, encode_api))},
-      {"models", models}};
+  return {{"decode", describe_status(decode)},
+          {"encode", describe_status(init_video_encode(0, options, encode_api))},
+          {"models", models}};
 }
 
 }  // namespace cudaload::info

@@ -46,14 +46,12 @@ Table init_failure(const Table& below, const Loaded& driver, locate::Wanted (*wa
 
 int first_init_failure() { return init_layer.first_failure; }
 
-report::Diagnosis diagnose_init(int result) {
-  const Loaded& driver = *init_layer.driver;
+report::InitFacts gather_init_facts(const Loaded& driver, const locate::Wanted& wanted) {
   report::InitFacts facts{driver.path, driver.release, {}, {}, {}, driver.simulated};
   // The real machine's state says nothing about a simulated failure.
   if (!driver.simulated) {
     const platform::Uninterrupted uninterrupted;
     const platform::Host host = platform::read_host();
-    const locate::Wanted wanted = init_layer.wanted();
     facts.kernel_release = host.kernel_release;
     facts.devices = platform::read_devices(host);
     facts.confinement = platform::read_confinement(host);
@@ -64,7 +62,11 @@ report::Diagnosis diagnose_init(int result) {
       facts.matching_file = locate::file_matching_kernel(host, wanted.places);
     }
   }
-  return report::explain_init(result, facts);
+  return facts;
+}
+
+report::Diagnosis diagnose_init(int result) {
+  return report::explain_init(result, gather_init_facts(*init_layer.driver, init_layer.wanted()));
 }
 
 }  // namespace cudaload::layers

@@ -3,7 +3,7 @@
 
 #include "layers/layer.hpp"
 #include "locate/attempt.hpp"
-#include "report/diagnosis.hpp"
+#include "report/init_report.hpp"
 
 namespace cudaload::layers {
 
@@ -16,5 +16,8 @@ int first_init_failure();
 
 /// For a driver that has this layer.
 report::Diagnosis diagnose_init(int result);
+
+/// What could explain why a part of the driver does not start.
+report::InitFacts gather_init_facts(const Loaded& driver, const locate::Wanted& wanted);
 
 }  // namespace cudaload::layers

@@ -21,11 +21,16 @@ struct Loaded {
   int version = 0;      ///< Of the interface that it serves, under the cap.
   int max_version = 0;  ///< The cap; zero for none.
   bool simulated = false;
+  const char* toolkit_title = nullptr;      ///< Such as "NVRTC"; null for a part of the driver.
   support::Span<bool> hidden;               ///< For each slot.
   support::Span<platform::Symbol> symbols;  ///< For each slot; empty if none has a hook.
   std::atomic<bool>* logged = nullptr;      ///< For each slot: whether a refusal has been.
 
   [[nodiscard]] const catalogs::Catalog& catalog() const { return slots->catalog(); }
+  /// A function that is hidden whole stays missing, even if others could do its work.
+  [[nodiscard]] bool withholds(Slot slot) const {
+    return hidden[slot] && hidden[catalog().rows[slot].base];
+  }
   [[nodiscard]] bool has_hook(Slot slot) const {
     return !symbols.empty() && symbols[slot].hook != nullptr;
   }

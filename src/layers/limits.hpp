@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "layers/layer.hpp"
+#include "layers/notes.hpp"
 
 namespace cudaload::layers {
 
@@ -15,5 +15,8 @@ Table capped_driver_version(const Table& below, const Loaded& driver);
 
 /// Why a library does not serve a slot, as a sentence.
 std::string explain_missing(const Loaded& library, Slot slot);
+
+/// The same, as the `describe` of a note.
+std::string describe_missing(const Note& note);
 
 }  // namespace cudaload::layers

@@ -23,7 +23,7 @@ locate::Verdict vet(const locate::Exports& driver) {
   int version = 0;
   if (driver[cuDriverGetVersion](&version) != CUDA_SUCCESS || version <= 0)
     return locate::stub_verdict();
-  return {{}, version, driver.find("cudaload_sim_marker") != nullptr};
+  return {{}, version, driver.find(locate::simulator_marker) != nullptr};
 }
 
 // Not libcudadebugger, which aborts unless the driver is the one that opens it.
@@ -100,7 +100,7 @@ constexpr loader::Description description = [] {
   it.file = platform::file_name("libcuda.so.1", "nvcuda.dll");
   it.homes = platform::driver_folders;
   it.companions = companions;
-  it.traits = {&catalog, vital, vet, true, "nvidia-application-profiles-"};
+  it.traits = {&catalog, vital, vet, locate::Kernel::same_or_older, "nvidia-application-profiles-"};
   it.variable = "CUDALOAD_DRIVER";
   it.cap_variable = "CUDALOAD_MAX_VERSION";
   it.simulator_file = platform::file_name("libcudaload_sim.so.1", "cudaload_sim.dll");

@@ -15,6 +15,7 @@ struct Binding {
   bool declined = false;                          ///< The request was "none".
   bool transient = false;                         ///< Even a plain call should search again.
   support::Span<locate::FileIdentity> useless{};  ///< Files that loaded, and were something else.
+  const Binding* followed = nullptr;  ///< The driver that was loaded then, if it follows one.
 
   // For a success.
   const char* request = "";  ///< The Request::value that led to it.

@@ -6,16 +6,9 @@
 #include "support/contains.hpp"
 
 namespace cudaload::loader {
-namespace {
-
-std::string describe_missing(const layers::Note& note) {
-  return layers::explain_missing(*note.library, note.slot);
-}
-
-}  // namespace
 
 Call::Call(Library& library, dispatch::Slot slot, dispatch::Route route) noexcept {
-  const Binding& binding = acquire(library);
+  const Binding& binding = acquire(library, slot);
   if (dispatch::Slots::diversion() != 0 && !support::contains(library.description.wording, slot)) {
     layers::count_diverted_call();
   }
@@ -36,8 +29,9 @@ void Call::refuse(const Library& library, const Binding& binding, dispatch::Slot
     result_ = is_absent ? description.absent_code : description.missing_code;
   }
   if (!is_absent) {
-    layers::leave_note({result_, describe_missing, nullptr, &binding.library, slot});
-  } else if (description.needs != nullptr) {
+    layers::leave_note({result_, layers::describe_missing, nullptr, &binding.library, slot});
+  } else if (function_ == nullptr &&
+             (description.needs != nullptr || description.follows != nullptr)) {
     // The other library's calls return the same codes for reasons of their own.
     layers::leave_note({result_, layers::just_detail, binding.message});
   }

@@ -6,6 +6,7 @@
 
 #include "layers/layer.hpp"
 #include "locate/attempt.hpp"
+#include "locate/fit.hpp"
 #include "report/diagnosis.hpp"
 
 namespace cudaload::loader {
@@ -17,7 +18,7 @@ struct Library;
 struct Description {
   dispatch::Slots* slots = nullptr;
 
-  /// The name of its file, as a program that links it records that.
+  /// The name of its file, as a program that links it records that. With `judge`, a pattern.
   const char* file = nullptr;
   /// Where it is known to live, off the dynamic linker's path.
   platform::Folders (*homes)(const platform::Host& host) = nullptr;
@@ -27,7 +28,14 @@ struct Description {
   /// A library that it opens by name, which has to be chosen first. It is looked for beside that
   /// too.
   Library* needs = nullptr;
+  /// The driver, for a library that works without it but is chosen to suit it. The choice never
+  /// loads the driver for good. If that is simulated, a library with a `simulator_file` is too.
+  Library* follows = nullptr;
   locate::Traits traits;
+  /// For a library of the toolkit: which of its releases suit. Such a library needs `follows`.
+  locate::Judge judge = nullptr;
+  /// The version that the program's other libraries want it to have, or 0.
+  int (*version_of_inputs)() = nullptr;
 
   /// The variable that names its file or folder, or says `none` or `sim`.
   const char* variable = nullptr;
@@ -53,6 +61,8 @@ struct Description {
   /// Does what `init` does beyond `load`. On failure, sets `result` to the code.
   report::Diagnosis (*initialize)(const dispatch::Table& table, int& result) = nullptr;
 
+  /// What messages call it.
+  const char* title = "driver";
   /// What its version is the version of, such as "CUDA".
   const char* interface_name = nullptr;
   /// The reason, and what to say, when there is no file of its name.

@@ -1,5 +1,8 @@
 #include "loader/load.hpp"
 
+#include <algorithm>
+
+#include "loader/followed.hpp"
 #include "loader/publish.hpp"
 #include "platform/process.hpp"
 #include "platform/shortage.hpp"
@@ -7,6 +10,7 @@
 #include "report/messages.hpp"
 #include "report/search_report.hpp"
 #include "support/strings.hpp"
+#include "support/values.hpp"
 
 namespace cudaload::loader {
 namespace {
@@ -48,6 +52,13 @@ class Loading {
   const Loading* outer_;
   platform::Uninterrupted uninterrupted_;
 };
+
+// A driver that has been loaded since a search failed may bring the library with it.
+bool has_new_driver(const Binding& binding) {
+  if (binding.owner == nullptr || binding.loaded()) return false;
+  const Description& library = binding.owner->description;
+  return library.simulator_file != nullptr && binding.followed != loaded_binding(library.follows);
+}
 
 void log_search(const Opened& opened) {
   for (const locate::Attempt& attempt : opened.found.attempts) {
@@ -97,6 +108,19 @@ const Binding& shortage_of(const std::bad_alloc& shortage) noexcept {
   return shortage.what() == platform::NoDescriptor::text ? no_descriptor : no_memory;
 }
 
+const Binding& acquire_unloaded(Library& library, dispatch::Slot slot) noexcept {
+  const Description& description = library.description;
+  const Binding* binding = library.binding;
+  if (binding != nullptr && !binding->transient && !has_new_driver(*binding)) return *binding;
+  if (description.needs != nullptr) {
+    if (const Binding& needed = acquire(*description.needs); !needed.loaded()) return needed;
+  }
+  Request request;
+  const int adopted = slot != catalogs::no_slot ? description.catalog().rows[slot].adopted : 0;
+  if (support::is_version(adopted)) request.program_version = adopted;
+  return load(library, request);
+}
+
 const Binding& load(Library& library, const Request& request) noexcept {
   // Once a program has said "none", a library of its that asks for nothing gets none too.
   const bool names_nothing = request.kind == Request::Kind::search;
@@ -110,7 +134,10 @@ const Binding& load(Library& library, const Request& request) noexcept {
   if (needed != nullptr && !needed->loaded()) return *needed;
   const platform::ErrorNumberRestored restored;
   try {
-    return search(library, names_nothing ? environment_request(description) : request, needed);
+    Request chosen = names_nothing ? environment_request(description) : request;
+    chosen.program_version = std::max<int>(request.program_version, declared_version());
+    chosen.minimum_version = request.minimum_version;
+    return search(library, chosen, needed);
   } catch (const std::bad_alloc& shortage) {
     // A plain call would search for another file than the one that was named.
     const Binding& failure = shortage_of(shortage);

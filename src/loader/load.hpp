@@ -15,14 +15,15 @@ namespace cudaload::loader {
 /// result is that one's binding.
 const Binding& load(Library& library, const Request& request = {}) noexcept;
 
-/// The binding for a plain call, which searches only if nothing has yet.
-inline const Binding& acquire(Library& library) noexcept {
+/// What acquire() does for a library that is not loaded.
+const Binding& acquire_unloaded(Library& library, dispatch::Slot slot) noexcept;
+
+/// The binding for a plain call, which searches only if nothing has yet. The slot that is called
+/// may tell which release the program is built for.
+inline const Binding& acquire(Library& library, dispatch::Slot slot = catalogs::no_slot) noexcept {
   const Binding* binding = library.binding.load(std::memory_order_acquire);
-  if (binding != nullptr && !binding->transient) return *binding;
-  Library* const needs = library.description.needs;
-  if (needs == nullptr) return load(library);
-  const Binding& needed = acquire(*needs);
-  return needed.loaded() ? load(library) : needed;
+  if (binding != nullptr && binding->loaded()) return *binding;
+  return acquire_unloaded(library, slot);
 }
 
 /// For the start of the shared library. A hook that exports a name gets the first call before we

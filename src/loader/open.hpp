@@ -15,6 +15,7 @@ struct Opened {
   platform::Functions functions;  ///< For each slot.
   int version = 0;                ///< Under the cap.
   int max_version = 0;
+  const Binding* followed = nullptr;  ///< The driver, if the library follows it and it is loaded.
   std::string hide;
   std::vector<bool> hidden;
 };
@@ -25,6 +26,16 @@ Opened open(const Description& library, const Request& request, const Binding* n
 /// If a preloaded hook exports one of the library's functions, opens the file that a load would,
 /// and leaves it open. It binds nothing.
 void open_for_hooks(const Description& library, const Request& request);
+
+/// The file that a request leads to, with nothing bound. It reads the host into `opened`.
+report::Diagnosis open_file(const Description& library, const Request& request,
+                            const Binding* needed, Opened& opened);
+
+/// Opens what the file in use opens by bare name, so that it finds them.
+void load_companions(const Description& library, Opened& opened);
+
+/// A sentence that names the file in use, and says why it was chosen.
+std::string describe_choice(const Description& library, const Opened& opened);
 
 /// The error for a request that a loaded library does not meet, if it does not.
 report::Diagnosis find_conflict(const Request& request, const Binding& binding);

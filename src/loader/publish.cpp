@@ -20,7 +20,8 @@ struct FailureOrder {
     const auto number = [](const void* address) {
       return reinterpret_cast<std::uintptr_t>(address);
     };
-    std::vector<std::uintptr_t> texts = {number(failure.owner), number(failure.message)};
+    std::vector<std::uintptr_t> texts = {number(failure.owner), number(failure.message),
+                                         number(failure.followed)};
     for (const cudaload_attempt& attempt : failure.attempts)
       texts.push_back(number(attempt.message));
     return std::tuple(texts, failure.reason, failure.declined,
@@ -31,6 +32,7 @@ struct FailureOrder {
 
 platform::Mutex publishing;
 support::LastingSet<Binding, FailureOrder> failures;
+std::atomic<const Binding*> unsimulated{nullptr};
 
 // Nothing if there is no room for them.
 std::optional<std::vector<cudaload_attempt>> describe_attempts(const Opened& opened,
@@ -46,9 +48,9 @@ std::optional<std::vector<cudaload_attempt>> describe_attempts(const Opened& ope
   return described;
 }
 
-// A program may search again as often as it likes, so equal failures share one binding.
-const Binding& record_failure(const Library& library, const Request& request,
-                              const Opened& opened) {
+// For a search that binds nothing. A program may repeat one as often as it likes, so equal outcomes
+// share one binding.
+const Binding& record_search(const Library* library, const Request& request, const Opened& opened) {
   std::vector<locate::FileIdentity> useless;
   for (const locate::Attempt& attempt : opened.found.attempts) {
     const cudaload_reason reason = attempt.file.fault.reason;
@@ -56,7 +58,8 @@ const Binding& record_failure(const Library& library, const Request& request,
       useless.push_back(attempt.file.identity);
     }
   }
-  Binding brief{&library, opened.outcome.reason, report::message_not_stored};
+  Binding brief{library, opened.outcome.reason, report::message_not_stored};
+  brief.followed = opened.followed;
   brief.declined = request.kind == Request::Kind::none;
   Binding full = brief;
   full.message = report::lasting_message(opened.outcome.message, Purpose::failure);
@@ -101,12 +104,23 @@ Published replace_unless_loaded(Library& library, Record record) {
 
 Published publish(Library& library, const Request& request, Opened& opened) {
   return replace_unless_loaded(library, [&]() -> const Binding& {
-    if (opened.outcome) return record_failure(library, request, opened);
+    if (opened.outcome) return record_search(&library, request, opened);
     const Binding& binding = record_success(library, request, opened);
     static_cast<void>(opened.found.library.release());
+    const Description& description = library.description;
+    if (description.follows != nullptr && description.simulator_file != nullptr &&
+        !binding.library.simulated)
+      unsimulated = &binding;
     return binding;
   });
 }
+
+const Binding& record_unbound(const Opened& opened) {
+  const platform::Lock lock(publishing);
+  return record_search(nullptr, {}, opened);
+}
+
+const Binding* real_follower() { return unsimulated; }
 
 Published publish_failure(Library& library, const Binding& failure) noexcept {
   return replace_unless_loaded(library, [&]() -> const Binding& { return failure; });

@@ -13,7 +13,14 @@ struct Published {
 /// A library that another thread has loaded meanwhile stays, and `opened` is then not used.
 Published publish(Library& library, const Request& request, Opened& opened);
 
-/// The same for a failure that needs no memory.
+/// The lasting form of a search for a library that has no catalog. Only its reason, message and
+/// attempts mean anything.
+const Binding& record_unbound(const Opened& opened);
+
+/// A library that is loaded, and would have been simulated if the driver had been. Or null.
+const Binding* real_follower();
+
+/// As publish(), for a failure that needs no memory.
 Published publish_failure(Library& library, const Binding& failure) noexcept;
 
 }  // namespace cudaload::loader

@@ -37,13 +37,18 @@ std::string setting(const char* name) {
 
 NameList parse_names(std::string_view text, const catalogs::Catalog& first) {
   if (text.size() > max_value_length) {
-    return {{}, " is longer than " + std::to_string(max_value_length) + " bytes."};
+    return {{}, {}, " is longer than " + std::to_string(max_value_length) + " bytes."};
   }
   NameList list;
   for (const std::string_view word : support::split(text, ",; \t\r\n")) {
     const catalogs::Name name = catalogs::find_name(word, first);
+    if (name.catalog == nullptr && catalogs::is_of_unlinked_library(word)) {
+      if (list.unlinked.empty()) list.unlinked = word;
+      continue;
+    }
     if (name.catalog == nullptr) {
       return {{},
+              {},
               " has " + quoted(word) +
                   ", which is not an entry point. `cudaload-info --entry-points` lists them."};
     }
@@ -82,6 +87,11 @@ int read_cap(const char* variable, report::Diagnosis& problem) {
                    ", which is not a CUDA version. Write it as 12.2 or 12020."};
   }
   return cap;
+}
+
+std::atomic<int>& declared_version() {
+  static std::atomic<int> version{0};
+  return version;
 }
 
 void configure_log() {

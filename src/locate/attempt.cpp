@@ -20,16 +20,43 @@ Verdict judge(void* library, const Wanted& wanted) {
       return not_the_library(std::string("it does not export ") + symbol);
     }
   }
+  if (traits.vet == nullptr) return {};
   return traits.vet({*traits.catalog, [&](const char* symbol) { return symbols.own(symbol); }});
 }
 
+bool is_printing_stub(const Candidate& file) {
+  return is_small_and_has(file, {"using the stub version of", "is a stub library that is"});
+}
+
+// Beside the library, beside what it links to, or where its bare name leads.
+std::string find_essential(const std::string& name, const Candidate& file,
+                           const platform::Host& host) {
+  Places places{name, nullptr, {platform::folder_of(file.path)}};
+  if (const auto real = platform::inspect(file.path))
+    places.first.push_back(platform::folder_of(real->real_path));
+  Candidates candidates(host, std::move(places));
+  while (const auto candidate = candidates.next()) {
+    if (!candidate->fault) return candidate->path;
+  }
+  const auto loaded = platform::loaded_libraries(name);
+  return loaded.empty() ? "" : loaded.front().path;
+}
+
 }  // namespace
+
+Attempt attempt_on_loaded(const std::string& path) {
+  Candidate file = candidate_at(path).value_or(Candidate{path, {}, {}});
+  file.fault = {};
+  return {std::move(file), true};
+}
 
 bool try_library(platform::Library library, Attempt attempt, const Wanted& wanted, Found& found) {
   if (library) {
     found.verdict = judge(library.get(), wanted);
     attempt.file.fault = found.verdict.fault;
+    if (attempt.file.release.empty()) attempt.file.release = found.verdict.release;
   }
+  attempt.package = wanted.traits.package;
   if (!attempt.file.fault) found.library = std::move(library);
   found.attempts.push_back(std::move(attempt));
   return found.library != nullptr;
@@ -37,6 +64,7 @@ bool try_library(platform::Library library, Attempt attempt, const Wanted& wante
 
 bool try_file(Attempt attempt, const Wanted& wanted, const platform::Host& host, Found& found) {
   Candidate& file = attempt.file;
+  if (wanted.traits.stubs_print && is_printing_stub(file)) file.fault = stub_verdict().fault;
   platform::Library library =
       file.fault ? nullptr : platform::open_library(file.path, file.fault, host.program_folders);
   // A hook or an auditor may have answered with another file.
@@ -44,14 +72,31 @@ bool try_file(Attempt attempt, const Wanted& wanted, const platform::Host& host,
   if (!opened.empty() && opened != file.path && !same_file(opened, file.path)) {
     file = candidate_at(opened).value_or(file);
   }
-  return try_library(std::move(library), std::move(attempt), wanted, found);
+  if (!try_library(std::move(library), std::move(attempt), wanted, found)) return false;
+  if (wanted.traits.essential == nullptr) return true;
+
+  const std::string name = wanted.traits.essential(found.verdict.version);
+  found.essential = find_essential(name, found.attempts.back().file, host);
+  if (found.essential.empty()) reject({CUDALOAD_REASON_MISSING_DEPENDENCY, name}, found);
+  return found.library != nullptr;
+}
+
+void reject(platform::Fault fault, Found& found) {
+  found.attempts.back().file.fault = std::move(fault);
+  found.library.reset();
+}
+
+bool was_tried(const Candidate& candidate, const Found& found) {
+  return std::any_of(found.attempts.begin(), found.attempts.end(),
+                     [&](const Attempt& attempt) { return attempt.file.path == candidate.path; });
 }
 
 bool try_stub_under_hooks(Attempt stub, const Wanted& wanted, Found& found) {
   const Traits& traits = wanted.traits;
   std::vector<const char*> vital;
   for (const catalogs::Slot slot : traits.vital) vital.push_back(traits.catalog->symbol(slot));
-  if (!wanted.may_call_hooks || !platform::is_exported_by_preloaded(vital)) return false;
+  if (!wanted.may_call_hooks || traits.stubs_print || !platform::is_exported_by_preloaded(vital))
+    return false;
 
   platform::Fault fault;
   platform::Library library = platform::open_library(stub.file.path, fault);

@@ -1,9 +1,11 @@
 #include "locate/candidates.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "locate/release.hpp"
 #include "support/contains.hpp"
+#include "support/patterns.hpp"
 
 namespace cudaload::locate {
 using support::contains;
@@ -11,7 +13,17 @@ using support::contains;
 std::optional<Candidate> candidate_at(const std::string& path) {
   auto file = platform::inspect(path);
   if (!file) return std::nullopt;
-  return Candidate{path, release_in_name(file->real_path), std::move(file->fault), file->identity};
+  return Candidate{
+      path,      release_in_name(file->real_path), std::move(file->fault), file->identity, false,
+      file->size};
+}
+
+bool is_small_and_has(const Candidate& file, std::initializer_list<std::string_view> texts) {
+  constexpr std::size_t largest = std::size_t{1} << 20U;
+  if (file.fault || file.size > largest) return false;
+  const std::string bytes = platform::read_start(file.path, largest);
+  return std::any_of(texts.begin(), texts.end(),
+                     [&](std::string_view text) { return bytes.find(text) != std::string::npos; });
 }
 
 bool same_file(const std::string& a, const std::string& b) {
@@ -33,15 +45,30 @@ Candidates::Candidates(const platform::Host& host, Places places)
   put_first(places_.first, Kind::folder);
 }
 
+Candidates::Candidates(const platform::Host& host, std::string name, const std::string& folder)
+    : host_(host), places_{std::move(name)} {
+  put_first({folder}, Kind::folder);
+}
+
 void Candidates::put_first(const platform::Folders& folders, Kind kind) {
   for (auto folder = folders.rbegin(); folder != folders.rend(); ++folder) {
     ahead_.push_back({kind, *folder, contains(host_.common_folders, *folder)});
   }
 }
 
+void Candidates::put_files_of(const std::string& folder, bool common) {
+  std::vector<std::string> names = {places_.name};
+  if (support::is_pattern(places_.name)) {
+    names = platform::list_folder(folder, places_.name).value_or(std::vector<std::string>());
+    support::sort_newest_first(names);
+  }
+  for (auto name = names.rbegin(); name != names.rend(); ++name)
+    ahead_.push_back({Kind::file, platform::join(folder, *name), common});
+}
+
 // The deepest come first, and the folder itself last.
 void Candidates::put_with_subfolders(const std::string& folder, bool common, std::size_t from) {
-  ahead_.push_back({Kind::file, platform::join(folder, places_.name), common});
+  put_files_of(folder, common);
   const platform::Folders& names = host_.subfolders.legacy;
   for (std::size_t i = names.size(); i > from; --i) {
     const std::string inner = platform::join(folder, names[i - 1]);
@@ -51,7 +78,7 @@ void Candidates::put_with_subfolders(const std::string& folder, bool common, std
 
 void Candidates::expand(const Place& place) {
   if (place.kind == Kind::folder) {
-    ahead_.push_back({Kind::file, platform::join(place.path, places_.name), place.on_common_path});
+    put_files_of(place.path, place.on_common_path);
   } else if (place.kind == Kind::linker_folder) {
     put_with_subfolders(place.path, place.on_common_path, 0);
     const platform::Folders& levels = host_.subfolders.levels;
@@ -90,9 +117,11 @@ std::optional<Candidate> Candidates::next() {
 
 // A newer library may be a forward-compatibility package, and one with no release a replacement
 // driver or a hook. Under WSL2 only Windows' own copy works, and it has no release in its name.
-bool is_outdated(const Candidate& candidate, const platform::Host& host) {
+bool is_outdated(const Candidate& candidate, const platform::Host& host, Kernel kernel) {
+  if (kernel == Kernel::any) return false;
   if (!host.wsl_folder.empty()) return !candidate.release.empty();
-  return compare_releases(candidate.release, host.kernel_release) < 0;
+  const int order = compare_releases(candidate.release, host.kernel_release);
+  return kernel == Kernel::same ? order != 0 : order < 0;
 }
 
 std::string file_matching_kernel(const platform::Host& host, Places places) {

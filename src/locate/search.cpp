@@ -12,17 +12,9 @@ namespace {
 bool try_loaded(bool possible_hooks, const Wanted& wanted, Found& found) {
   for (const auto& [path, may_be_hook] : platform::loaded_libraries(wanted.places.name)) {
     if (may_be_hook != possible_hooks) continue;
-    // It is mapped already, so it works even if an upgrade has since replaced or removed its file.
-    Candidate file = candidate_at(path).value_or(Candidate{path, {}, {}});
-    file.fault = {};
-    if (try_file({std::move(file), true}, wanted, {}, found)) return true;
+    if (try_file(attempt_on_loaded(path), wanted, {}, found)) return true;
   }
   return false;
-}
-
-bool was_tried(const Candidate& candidate, const Found& found) {
-  return std::any_of(found.attempts.begin(), found.attempts.end(),
-                     [&](const Attempt& attempt) { return attempt.file.path == candidate.path; });
 }
 
 // The files that the dynamic linker would come to for the bare name if nothing redirected it: one
@@ -65,8 +57,8 @@ bool try_redirection(const Wanted& wanted, const platform::Host& host, Found& fo
 // Tries each sound file of a fitting release, and returns those that were passed over for theirs.
 std::vector<Candidate> try_candidates(const Wanted& wanted, const platform::Host& host,
                                       Found& found) {
-  const bool release_matters =
-      wanted.traits.follows_kernel && (!host.kernel_release.empty() || !host.wsl_folder.empty());
+  const bool release_matters = wanted.traits.kernel != Kernel::any &&
+                               (!host.kernel_release.empty() || !host.wsl_folder.empty());
   std::vector<Candidate> outdated;
   Candidates candidates(host, wanted.places);
   while (auto candidate = candidates.next()) {
@@ -76,11 +68,19 @@ std::vector<Candidate> try_candidates(const Wanted& wanted, const platform::Host
     if (judged && candidate->release.empty() && candidates.has_more()) {
       candidate->release = release_in_file(candidate->path, wanted.traits.release_marker);
     }
-    if (judged && is_outdated(*candidate, host)) {
+    if (judged && is_outdated(*candidate, host, wanted.traits.kernel)) {
       outdated.push_back(*candidate);
       candidate->fault.reason = CUDALOAD_REASON_VERSION_MISMATCH;
       found.attempts.push_back({std::move(*candidate)});
     } else if (try_file({*candidate}, wanted, host, found)) {
+      // A library may tell its release only now that it is open.
+      const Candidate& opened = found.attempts.back().file;
+      if (judged && candidate->release.empty() && host.wsl_folder.empty() &&
+          is_outdated(opened, host, wanted.traits.kernel)) {
+        outdated.push_back(opened);
+        reject({CUDALOAD_REASON_VERSION_MISMATCH, {}}, found);
+        continue;
+      }
       // The outdated driver's compilers would be found before this one's.
       found.needs_companions = !candidate->on_common_path || !outdated.empty();
       break;

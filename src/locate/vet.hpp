@@ -15,6 +15,7 @@ struct Verdict {
   platform::Fault fault;
   int version = 0;  ///< Of the interface that it serves, written as CUDA_VERSION is; 0 if unknown.
   bool simulated = false;
+  std::string release{};  ///< If the library tells it.
 };
 
 /// The functions of the library that is being vetted.
@@ -31,6 +32,9 @@ struct Exports {
 
 /// It is called only for a library that has all the functions which its description calls vital.
 using Vet = Verdict (*)(const Exports& library);
+
+/// The symbol by which the simulated driver is known.
+constexpr const char* simulator_marker = "cudaload_sim_marker";
 
 inline Verdict stub_verdict() { return {{CUDALOAD_REASON_STUB_DRIVER, {}}}; }
 

@@ -24,15 +24,16 @@ struct Host {
   std::string wsl_folder;      ///< Where Windows puts its driver; empty except under WSL2.
   /// RPATH, LD_LIBRARY_PATH and RUNPATH, in order, for the module that links cudaload.
   Folders program_folders;
-  Folders system_folders;  ///< Searched after the dynamic linker's cache.
-  Folders common_folders;  ///< What every library searches.
-  Folders other_folders;   ///< The run paths of the program and of cudaload's other users.
+  Folders system_folders;   ///< Searched after the dynamic linker's cache.
+  Folders common_folders;   ///< What every library searches.
+  Folders other_folders;    ///< The run paths of the program and of cudaload's other users.
+  Folders working_folders;  ///< Those of the above that were given as empty or relative.
   Subfolders subfolders;
 };
 
 Host read_host(const std::string& root = {});
 
-/// The paths that the dynamic linker's cache has for a file name, the one that it would take first.
+/// The paths that the dynamic linker's cache has for a file name or a pattern, in its order.
 std::vector<std::string> cached_libraries(const Host& host, std::string_view name);
 
 /// As Host::program_folders, for each module that `dlopen` may take for its caller when we call it:
@@ -41,6 +42,9 @@ std::vector<Folders> openers_folders();
 
 /// Known homes of NVIDIA's driver that the dynamic linker may not search.
 Folders driver_folders(const Host& host);
+
+/// The same for NVML.
+Folders management_folders(const Host& host);
 
 /// Whether this is a confidential virtual machine, whose traffic with the GPU is encrypted.
 bool is_confidential(const Host& host);

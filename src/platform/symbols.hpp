@@ -24,6 +24,9 @@ struct Functions {
   std::vector<Symbol> hooked;  ///< For each name; empty if none has a hook.
 };
 
+/// As the system looks it up, or null.
+Function symbol_in(void* library, const char* symbol);
+
 bool has_preloaded_libraries();
 
 /// Whether one of those exports any of the symbols that are not null.
@@ -43,7 +46,7 @@ class Symbols {
   /// False if the library's own file is known not to export it.
   [[nodiscard]] bool may_export(const char* symbol) const;
 
-  /// Whether the library is a copy of cudaload's shared one.
+  /// Whether the library is one of cudaload's own shared ones.
   [[nodiscard]] bool is_cudaload() const;
 
   /// Each of those symbols, with the hook that a program that links the library would call. A

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "catalogs/other_results.hpp"
 #include "catalogs/results.hpp"
 #include "locate/probe.hpp"
 #include "locate/release.hpp"
@@ -79,8 +80,10 @@ Diagnosis releases_differ(const InitFacts& facts) {
               ", but the kernel module is " + facts.kernel_release + ". " +
               (facts.matching_file.empty()
                    ? "If the driver was upgraded, reboot or reload the nvidia modules."
-                   : facts.matching_file + " matches the module: take the other's folder off the "
-                                           "library search path, or set CUDALOAD_DRIVER.")};
+                   : facts.matching_file +
+                         " matches the module: take the other's folder off the "
+                         "library search path, or set " +
+                         facts.variable + ".")};
 }
 
 Diagnosis mismatch(const InitFacts& facts) {
@@ -191,12 +194,40 @@ Diagnosis find_cause(int result, const InitFacts& facts) {
   }
 }
 
+std::string outcome(const char* call, int result, const char* name) {
+  return call + (" gave " + std::to_string(result)) +
+         (name != nullptr ? std::string(", ") + name : "");
+}
+
+Diagnosis find_nvml_cause(int result, const InitFacts& facts) {
+  using namespace catalogs;
+  switch (facts.simulated ? NVML_SUCCESS : result) {
+    case NVML_ERROR_DRIVER_NOT_LOADED:
+      return first_of({device_forbidden, releases_differ, no_device}, facts);
+    case NVML_ERROR_LIB_RM_VERSION_MISMATCH: return first_of({releases_differ, mismatch}, facts);
+    case NVML_ERROR_NO_PERMISSION:
+    case NVML_ERROR_OPERATING_SYSTEM:
+    case NVML_ERROR_UNKNOWN: return first_of({device_forbidden, confined}, facts);
+    default: return {};
+  }
+}
+
 }  // namespace
 
+Diagnosis explain_nvml_init(int result, const char* name, const InitFacts& facts) {
+  const std::string code = outcome("nvmlInit", result, name);
+  Diagnosis cause = find_nvml_cause(result, facts);
+  if (cause) return {cause.reason, cause.message + " (" + code + ")"};
+  return {
+      CUDALOAD_REASON_INIT_FAILED,
+      code + ". NVML is " + facts.driver_path +
+          (facts.simulated
+               ? ", which is simulated: CUDALOAD_SIM_REPORT=1 names any setting that it refused."
+               : "; check nvidia-smi and the system log.")};
+}
+
 Diagnosis explain_init(int result, const InitFacts& facts) {
-  const char* name = catalogs::result_name(result);
-  const std::string code = "cuInit gave " + std::to_string(result) +
-                           (name != nullptr ? std::string(", ") + name : std::string());
+  const std::string code = outcome("cuInit", result, catalogs::result_name(result));
   if (Diagnosis cause = find_cause(result, facts)) {
     cause.message += " (" + code + ")";
     return cause;

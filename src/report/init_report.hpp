@@ -1,4 +1,4 @@
-// Why cuInit failed, in words.
+// Why cuInit or nvmlInit failed, in words.
 #pragma once
 
 #include <string>
@@ -16,9 +16,14 @@ struct InitFacts {
   platform::Devices devices;
   bool simulated = false;
   platform::Confinement confinement{};
+  const char* variable = "CUDALOAD_DRIVER";  ///< The one that names the library's file.
 };
 
 /// The cause of a failure as far as there is evidence, and always the code itself.
 Diagnosis explain_init(int result, const InitFacts& facts);
+
+/// The same for NVML, whose file is then the "driver" of the facts. `name` is the result's, or
+/// null.
+Diagnosis explain_nvml_init(int result, const char* name, const InitFacts& facts);
 
 }  // namespace cudaload::report

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "locate/release.hpp"
 #include "platform/target.hpp"
+#include "support/patterns.hpp"
 #include "support/values.hpp"
 
 namespace cudaload::report {
@@ -11,23 +13,30 @@ namespace {
 std::string describe_fault(const locate::Attempt& attempt, const platform::Host& host) {
   const locate::Candidate& file = attempt.file;
   const std::string& detail = file.fault.detail;
+  const bool is_older = locate::compare_releases(file.release, host.kernel_release) < 0;
+  const std::string package = attempt.package;
   switch (file.fault.reason) {
     case CUDALOAD_REASON_OK:
       return attempt.was_loaded ? "is in use; it was already in the process." : "is in use.";
-    case CUDALOAD_REASON_NO_DRIVER: return "does not exist.";
+    case CUDALOAD_REASON_NO_DRIVER:
+    case CUDALOAD_REASON_NO_LIBRARY: return "does not exist.";
+    case CUDALOAD_REASON_UNSUITABLE_RELEASE: return "is " + detail + ".";
     case CUDALOAD_REASON_STUB_DRIVER:
-      return std::string("is a link-time stub from the CUDA toolkit or an SDK, not a driver. ") +
+      return std::string(
+                 "is a link-time stub from the CUDA toolkit or an SDK, not the real library. ") +
              (attempt.was_loaded ? "The program or one of its libraries has loaded it. " : "") +
              "Remove its folder from LD_LIBRARY_PATH and from the program's RPATH.";
     case CUDALOAD_REASON_PLACEHOLDER_DRIVER:
+      if (package != locate::Traits().package) return "is empty. Reinstall " + package + ".";
       return "is an empty placeholder, which means that the container has no GPU access. Start "
              "the container with it, for example with --gpus all.";
     case CUDALOAD_REASON_DAMAGED_DRIVER:
-      return "is damaged: " + detail + ". Reinstall the driver, or remove the file.";
+      return "is damaged: " + detail + ". Reinstall " + package + ", or remove the file.";
     case CUDALOAD_REASON_WRONG_ARCHITECTURE:
-      return "is built for " + detail + ". Install the driver for this program's architecture.";
+      return "is built for " + detail + ". Install " + package +
+             " for this program's architecture.";
     case CUDALOAD_REASON_MISSING_DEPENDENCY:
-      return "needs " + detail + ", which was not found. Install the whole driver package.";
+      return "needs " + detail + ", which was not found. Install all of " + package + ".";
     case CUDALOAD_REASON_NOT_A_DRIVER:
       return "is not NVIDIA's library: " + detail + ". Remove or rename the file.";
     case CUDALOAD_REASON_DRIVER_CONFLICT:
@@ -39,10 +48,12 @@ std::string describe_fault(const locate::Attempt& attempt, const platform::Host&
                "the driver in " +
                host.wsl_folder + ".";
       }
-      return "is release " + file.release + ", older than the kernel module's " +
-             host.kernel_release + ". Take its folder off the library search path.";
+      return "is release " + file.release + (is_older ? ", older" : ", newer") +
+             " than the kernel module's " + host.kernel_release +
+             ". Take its folder off the library search path.";
     case CUDALOAD_REASON_INIT_FAILED: return "cannot be used: " + detail + ".";
-    default: return "cannot be loaded: " + detail + ". Check the file, or reinstall the driver.";
+    default:
+      return "cannot be loaded: " + detail + ". Check the file, or reinstall " + package + ".";
   }
 }
 
@@ -78,6 +89,18 @@ std::string explain_no_video(const std::string& name, const platform::Host& /*ho
   return not_found(name) +
          "Install the driver's video libraries; in a container, add \"video\" to "
          "NVIDIA_DRIVER_CAPABILITIES.";
+}
+
+std::string explain_no_nvml(const std::string& name, const platform::Host& /*host*/) {
+  return not_found(name) +
+         "NVML comes with NVIDIA's driver; in a container, add \"utility\" to "
+         "NVIDIA_DRIVER_CAPABILITIES.";
+}
+
+std::string not_in_toolkits(const std::string& name) {
+  return support::readable(name) +
+         " is not on the library search path, in NVIDIA's wheels, in a conda environment, under "
+         "CUDA_HOME or CUDA_PATH, or in a toolkit's usual folder. ";
 }
 
 std::string explain_no_driver(const std::string& name, const platform::Host& host) {

@@ -19,12 +19,16 @@ Diagnosis explain_attempts(const std::vector<locate::Attempt>& attempts,
 /// A sentence that says that there is no such file anywhere, followed by a space.
 std::string not_found(const std::string& name);
 
+/// The same for a library that comes with the toolkit, whose name may be a pattern.
+std::string not_in_toolkits(const std::string& name);
+
 /// That a file serves an older version of an interface than the program needs, with no full stop.
 std::string too_old(const std::string& interface_name, int wanted, const std::string& path,
                     int served);
 
-/// Why there is no file of the driver's or a video library's name, and what to do about it.
+/// Why there is no file of that name, and what to do about it.
 std::string explain_no_video(const std::string& name, const platform::Host& host);
+std::string explain_no_nvml(const std::string& name, const platform::Host& host);
 std::string explain_no_driver(const std::string& name, const platform::Host& host);
 
 }  // namespace cudaload::report

@@ -24,7 +24,8 @@ add_library(cudaload_sim_model SHARED ${api} api/control.cpp api/sweep.cpp
 target_link_libraries(cudaload_sim_model PRIVATE cudaload_headers fmt::fmt-header-only Threads::Threads)
 
 # This one has the entry points. cudaload opens it, and nothing links it.
-add_library(cudaload_sim SHARED api/exports.cpp)
+add_library(cudaload_sim SHARED api/exports.cpp api/nvml_exports.cpp)
+target_sources(cudaload_sim_model PRIVATE api/nvml_facts.cpp)
 target_link_libraries(cudaload_sim PRIVATE cudaload_sim_model)
 
 foreach(target cudaload_sim cudaload_sim_model)

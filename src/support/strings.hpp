@@ -58,6 +58,11 @@ inline std::string lower_case(std::string_view text) {
   return result;
 }
 
+inline bool same_in_any_case(std::string_view a, std::string_view b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [](char x, char y) { return lower_case(x) == lower_case(y); });
+}
+
 /// A value from outside, in quotes and cut to a length that a message can carry.
 inline std::string quoted(std::string_view value) {
   constexpr std::size_t limit = 200;

@@ -257,7 +257,8 @@ TEST_CASE("Every variant after 11.0 that a header selects is adapted or left out
   }
   for (const auto& entry : cudaload::catalog()) {
     const std::string symbol = entry.symbol;
-    if (symbol.find("_pt") != std::string::npos) continue;
+    if (entry.library != cudaload::Library::cuda || symbol.find("_pt") != std::string::npos)
+      continue;
     if (entry.adapted_since < entry.since) {
       CHECK_THAT(manual.substr(0, left_out), says("`" + symbol + "`"));
     } else if (symbol != entry.name && entry.since > 11000 && selected.count(symbol) == 1) {

@@ -167,7 +167,10 @@ TEST_CASE("The exports cover NVIDIA's stub, and are nothing but the catalog and 
     CHECK((exported.count(name) == 1 || name.rfind("cudbg", 0) == 0 ||
            name == "cuDriverGetGpuCodeIsaVersion"));
   }
-  for (const auto& entry : cudaload::catalog()) CHECK(exported.erase(entry.symbol) == 1);
+  for (const auto& entry : cudaload::catalog()) {
+    const bool is_in_core = entry.library <= cudaload::Library::video_encode;
+    CHECK(exported.erase(entry.symbol) == (is_in_core ? 1 : 0));
+  }
   for (const std::string& name : exported) CHECK(name.rfind("cudaload_", 0) == 0);
 }
 

@@ -1,11 +1,10 @@
 // Calls every export. This file has no cuda.h, which declares only some of them.
-#include <random>
-
 #include "catalogs/abi.hpp"
 #include "catalogs/results.hpp"
 #include "loader/fake_driver.hpp"
 #include "loader/table_members.hpp"
 #include "platform/target.hpp"
+#include "support/random_calls.hpp"
 
 using namespace cudaload::catalogs;
 
@@ -16,45 +15,10 @@ using namespace cudaload::catalogs;
 
 namespace {
 
-using Function = void (*)();
-using Bytes = std::vector<std::string>;
-
-// Floats are never NaN, which need not keep its bits, and pointers lead to readable zeros.
-template <typename Value>
-Value random_value(std::mt19937& random) {
-  static std::array<std::uint64_t, 4096> zeros;
-  if constexpr (std::is_same_v<Value, F32>) {
-    return std::uniform_real_distribution<F32>(-1e6F, 1e6F)(random);
-  } else if constexpr (std::is_same_v<Value, Ptr>) {
-    return &(zeros[random() % zeros.size()] = 0);
-  } else {
-    std::array<unsigned char, sizeof(Value)> bytes{};
-    for (unsigned char& byte : bytes) byte = static_cast<unsigned char>(random());
-    Value value;
-    std::memcpy(&value, bytes.data(), sizeof value);
-    return value;
-  }
-}
-
-template <typename... Parameters>
-int call_at_random(Function function, [[maybe_unused]] std::mt19937& random, Bytes& sent) {
-  return [&](Parameters... values) {
-    sent = {fake::bytes_of(values)...};
-    return reinterpret_cast<int (*)(Parameters...)>(function)(values...);
-  }(random_value<Parameters>(random)...);
-}
-
-struct Export {
-  const char* symbol;
-  const char* library;
-  Function function;
-  int (*call)(Function, std::mt19937&, Bytes&);
-};
-
-template <typename... Parameters>
-constexpr auto caller_for(int (*)(Parameters...)) {
-  return &call_at_random<Parameters...>;
-}
+using test::Bytes;
+using test::caller_for;
+using test::Export;
+using test::Function;
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): its length depends on the platform.
 const Export exports[] = {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "catalogs/generated/all.hpp"
+#include "libraries/generated/every.hpp"
 #include "loader/fake_driver.hpp"
 #include "support/values.hpp"
 
@@ -62,15 +62,17 @@ TEST_CASE("Every ordinary spelling of a version gives the same number") {
 
 TEST_CASE("Every ordinary spelling of a list of names gives the same entry points") {
   std::mt19937 random(2);
+  const auto any_catalog = [&]() -> auto& {
+    return libraries::every[random() % libraries::every.size()]->description.catalog();
+  };
   const std::vector<std::string> separators = {",", ", ", " ", ",,", ";", "\r\n"};
   for (int round = 0; round < 300; ++round) {
-    const catalogs::Catalog& first = *catalogs::all[random() % catalogs::all.size()];
+    const catalogs::Catalog& first = any_catalog();
     std::vector<std::string> symbols(random() % 20);
     std::string text;
     for (std::string& symbol : symbols) {
-      const catalogs::Catalog& catalog = random() % 4 == 0
-                                             ? *catalogs::all[random() % catalogs::all.size()]
-                                             : catalogs::cuda::catalog;
+      const catalogs::Catalog& catalog =
+          random() % 4 == 0 ? any_catalog() : catalogs::cuda::catalog;
       symbol = catalog.symbol(static_cast<catalogs::Slot>(random() % catalog.rows.size()));
       text += respelled(symbol, random) + separators[random() % separators.size()];
     }

@@ -47,10 +47,14 @@ TEST_CASE("The tool filters entry points by name or state") {
   CHECK(created[0]["symbol"] == "cuCtxCreate");
   CHECK(created[3] == json{{"name", "cuCtxCreate"},
                            {"symbol", "cuCtxCreate_v4"},
+                           {"library", "cuda"},
                            {"since", 12050},
                            {"adapted_since", 3020},
                            {"state", "adapted"}});
-  CHECK(listed("Adapted").size() == test::info(environment)["entry_point_counts"]["adapted"]);
+  const json adapted = listed("Adapted");
+  CHECK(std::count_if(adapted.begin(), adapted.end(), [](const json& entry) {
+          return entry["library"] == "cuda";
+        }) == test::info(environment)["entry_point_counts"]["adapted"]);
   CHECK(test::lines(tool({"--entry-points"}).out).size() > 700);
   CHECK_THAT(tool({"--entry-points", "zzz"}).out, says("No entry point matches"));
 }

@@ -1,4 +1,4 @@
-// Expands CUDALOAD_ENTRY for every library's rows, with CUDALOAD_LIBRARY as that library's name.
+// Expands CUDALOAD_ENTRY for the rows that libcudaload exports, with CUDALOAD_LIBRARY as their library.
 #define CUDALOAD_LIBRARY "cuda"
 #include "catalogs/generated/cuda.inc"
 #undef CUDALOAD_LIBRARY

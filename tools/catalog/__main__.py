@@ -3,14 +3,57 @@
 import argparse
 import subprocess
 import sys
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from . import emit_library, emit_shared
+from . import emit_library, emit_shared, headers, packages
 from .collect import Toolkits, collect
-from .libraries import LIBRARIES
-from .model import CatalogError, table_order
+from .emit_table import released_members, table
+from .libraries import LIBRARIES, Library
+from .model import Catalog, CatalogError, Entry, table_order
+from .releases import read_releases
 
 ROOT = Path(__file__).resolve().parents[2]
+
+Files = dict[str, list[str]]
+
+
+def sources(catalog: Catalog, members: Sequence[Entry]) -> Files:
+    return {f"src/{name}": lines for name, lines in emit_library.files(catalog, members).items()}
+
+
+def separate(library: Library, cache: Path) -> tuple[Catalog, Files]:
+    folders = {
+        each.version: packages.fetch(each, cache) for each in packages.releases(library.name)
+    }
+    catalog = read_releases(library, folders)
+    table_file = f"include/cudaload/generated/{library.name}_table.h"
+    # A stand-in may be of another release than the core, so its slots keep their places too.
+    members = table_order([catalog], released_members(ROOT / table_file))
+    catalog = replace(catalog, entries=members)
+    header = library.headers[0]
+    codes = headers.result_codes(folders[max(folders)], header, library.result)
+    return catalog, sources(catalog, members) | {
+        table_file: list(table(f"cudaload_{library.name}_table", header, members, [catalog])),
+        f"src/catalogs/generated/{library.name}_results.inc": emit_shared.results(codes),
+    }
+
+
+def generate(cache: Path, ffnvcodec: Path) -> Files:
+    toolkits = Toolkits.fetch(cache)
+    catalogs = [collect(each, toolkits, [ffnvcodec]) for each in LIBRARIES if not each.separate]
+    members = table_order(catalogs, released_members(ROOT / emit_shared.TABLE_FILE))
+    files: Files = {}
+    for catalog in catalogs:
+        files |= sources(catalog, members)
+    for library in LIBRARIES:
+        if library.separate:
+            catalog, own_files = separate(library, cache)
+            catalogs.append(catalog)
+            files |= own_files
+    print(f"{sum(len(each.entries) for each in catalogs)} symbols, up to CUDA {toolkits.version}")
+    return files | emit_shared.files(catalogs, members, toolkits)
 
 
 def main() -> int:
@@ -25,17 +68,11 @@ def main() -> int:
     arguments = parser.parse_args()
 
     try:
-        toolkits = Toolkits.fetch(arguments.cache)
-        catalogs = [collect(library, toolkits, [arguments.ffnvcodec]) for library in LIBRARIES]
-        released = emit_shared.released_members((ROOT / emit_shared.TABLE_FILE).read_text())
-        members = table_order(catalogs, released)
+        files = generate(arguments.cache, arguments.ffnvcodec)
     except (CatalogError, OSError, subprocess.CalledProcessError) as error:
         print(f"catalog: {error}", file=sys.stderr)
         return 2
 
-    files = emit_shared.files(catalogs, members, toolkits)
-    for catalog in catalogs:
-        files |= {f"src/{n}": lines for n, lines in emit_library.files(catalog, members).items()}
     stale = False
     for name, lines in files.items():
         path, text = ROOT / name, emit_library.text(lines)
@@ -44,7 +81,6 @@ def main() -> int:
         elif not path.exists() or path.read_text() != text:
             print(f"catalog: {name} is out of date", file=sys.stderr)
             stale = True
-    print(f"{len(members)} symbols, up to CUDA {toolkits.version}")
     return int(stale)
 
 

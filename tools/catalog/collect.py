@@ -1,6 +1,5 @@
 """Assembles each library's catalog from the headers."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,7 +8,7 @@ from clang.cindex import CursorKind
 
 from . import headers, packages
 from .libraries import Library
-from .model import Alias, Catalog, CatalogError, Entry, adopt, pair_with_typedefs
+from .model import Alias, Catalog, CatalogError, Entry, adopt, oldest_with_types, pair_with_typedefs
 
 WINDOWS_DEFINES = ("_WIN32", "_WIN64", "__stdcall=")
 
@@ -40,12 +39,14 @@ class Toolkits:
     def macros(self) -> set[str]:
         return set().union(*map(headers.macro_names, [self.windows, *self.folders.values()]))
 
-    def oldest_with_types(self, entry: Entry) -> int:
-        """The oldest cuda.h that has an entry's types, or 0 if all do."""
-        spelled = " ".join(parameter.type.portable for parameter in entry.function.parameters)
-        needed = set(re.findall(r"\w+", spelled)) & self.types[self.version]
-        lacking = [version for version, names in self.types.items() if not needed <= names]
-        return min(version for version in self.types if version > max(lacking)) if lacking else 0
+    def completed(self, catalog: Catalog) -> Catalog:
+        """With what a table needs to know of the releases of cuda.h."""
+        entries = []
+        for entry in catalog.entries:
+            version = oldest_with_types(entry.function, self.types)
+            entries.append(replace(entry, guard=f"CUDA_VERSION >= {version}" if version else ""))
+        renamed = self.macros() | {alias.base for alias in catalog.aliases}
+        return replace(catalog, entries=entries, macros=frozenset(renamed))
 
 
 def make_catalog(library: Library, entries: list[Entry], aliases: list[Alias]) -> Catalog:
@@ -111,5 +112,6 @@ def read_dated(library: Library, toolkits: Toolkits) -> Catalog:
 def collect(library: Library, toolkits: Toolkits, folders: Sequence[Path]) -> Catalog:
     """`folders` hold the headers that are no part of the toolkit."""
     if library.dated:
-        return read_dated(library, toolkits)
-    return read(library, [toolkits.newest, *folders], toolkits.types[toolkits.version])
+        return toolkits.completed(read_dated(library, toolkits))
+    known = toolkits.types[toolkits.version]
+    return toolkits.completed(read(library, [toolkits.newest, *folders], known))

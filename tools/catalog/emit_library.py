@@ -52,9 +52,11 @@ def catalog_source(catalog: Catalog, members: Sequence[Entry]) -> Iterator[str]:
     variants = defaultdict(list)
     for entry in entries:
         variants[entry.base].append(entry.symbol)
+    for base, symbols in variants.items():
+        symbols.sort(key=base.__ne__)
 
     def fields(entry: Entry) -> Iterator[object]:
-        later = [symbol for symbol in variants[entry.base] if symbol > entry.symbol]
+        later = variants[entry.base][variants[entry.base].index(entry.symbol) + 1 :]
         yield from (offsets[entry.symbol], slots[entry.base])
         yield slots[later[0]] if later else "no_slot"
         yield from (positions[entry.symbol], entry.since, entry.adopted, f"Stream::{entry.stream}")
@@ -86,11 +88,17 @@ def filled(template: str, name: str) -> list[str]:
 def files(catalog: Catalog, members: Sequence[Entry]) -> dict[str, list[str]]:
     """The files' lines, by their paths under a source folder. `members` are those of its table."""
     name = catalog.library.name
-    return {
+    if catalog.library.separate:
+        exports = {
+            f"libraries/generated/{name}_tables.cpp": filled("tables.cpp.in", name),
+            f"stand_ins/generated/{name}.cpp": filled("stand_in.cpp.in", name),
+        }
+    else:
+        exports = {f"libraries/generated/{name}_forwarders.cpp": filled("forwarders.cpp.in", name)}
+    return exports | {
         f"catalogs/generated/{name}.inc": list(rows(catalog)),
         f"catalogs/generated/{name}.hpp": list(entries_header(catalog)),
         f"catalogs/generated/{name}.cpp": list(catalog_source(catalog, members)),
         f"libraries/generated/{name}.hpp": filled("library.hpp.in", name),
         f"libraries/generated/{name}_thunks.cpp": filled("thunks.cpp.in", name),
-        f"libraries/generated/{name}_forwarders.cpp": filled("forwarders.cpp.in", name),
     }

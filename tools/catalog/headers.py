@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from clang.cindex import Cursor, CursorKind, Diagnostic, Index, Type, TypeKind
+from clang.cindex import Cursor, CursorKind, Diagnostic, Index, StorageClass, Type, TypeKind
 
 from . import model
 from .model import CatalogError, Function, Parameter
@@ -32,6 +32,7 @@ FOREIGN_HEADERS = (
     *("stdlib.h", "stdint.h", "GL/gl.h", "EGL/egl.h", "EGL/eglext.h", "vdpau/vdpau.h"),
     *("d3d9.h", "rpcsal.h", "D3D10_1.h", "D3D11_1.h"),
 )
+KEYWORDS = {"const", "void", "char", "int"}
 SIGNED = (TypeKind.SCHAR, TypeKind.CHAR_S, TypeKind.SHORT, TypeKind.INT, TypeKind.LONG)
 UNSIGNED = (TypeKind.UCHAR, TypeKind.USHORT, TypeKind.UINT, TypeKind.ULONG, TypeKind.ULONGLONG)
 
@@ -50,9 +51,9 @@ def including(headers: Iterable[str]) -> str:
     return INTEROP_TYPES + "".join(f"\n#include <{header}>\n" for header in headers)
 
 
-def type_names(folder: Path) -> set[str]:
-    """The types that a program sees after including this folder's cuda.h."""
-    cursors = parse("#include <cuda.h>\n", [folder])
+def type_names(folder: Path, header: str = "cuda.h") -> set[str]:
+    """The types that a program sees after including this folder's header."""
+    cursors = parse(f"#include <{header}>\n", [folder])
     return {cursor.spelling for cursor in cursors if cursor.kind == CursorKind.TYPEDEF_DECL}
 
 
@@ -74,9 +75,18 @@ def macro_names(folder: Path) -> set[str]:
     return {name for text in texts for name in re.findall(r"#\s*define\s+(cu[A-Z]\w+)", text)}
 
 
-def result_codes(folder: Path) -> dict[str, int]:
-    cursors = parse("#include <cuda.h>\n", [folder])
-    result = next(cursor for cursor in cursors if cursor.spelling == "CUresult")
+def defined_macros(folder: Path, header: str) -> set[str]:
+    """The header's own macros that are still defined at its end."""
+    names = set(re.findall(r"#\s*define\s+(\w+)", (folder / header).read_text(errors="replace")))
+    source = f"#include <{header}>\n"
+    source += "".join(f"#ifdef {name}\nint defined_{name};\n#endif\n" for name in names)
+    found = (cursor.spelling for cursor in parse(source, [folder]))
+    return {name.removeprefix("defined_") for name in found if name.startswith("defined_")}
+
+
+def result_codes(folder: Path, header: str = "cuda.h", type_: str = "CUresult") -> dict[str, int]:
+    cursors = parse(f"#include <{header}>\n", [folder])
+    result = next(c for c in cursors if c.spelling == type_ and c.kind == CursorKind.TYPEDEF_DECL)
     values = result.underlying_typedef_type.get_declaration().get_children()
     return {value.spelling: value.enum_value for value in values}
 
@@ -109,8 +119,9 @@ def abi_type(type_: Type) -> str:
 
 
 def portable(type_: Type, known: Collection[str]) -> str:
-    """The type as written if cuda.h has its names, or else one that its values convert to."""
-    if all(word in known for word in re.findall(r"\b(?!const\b)[A-Za-z_]\w*", type_.spelling)):
+    """The type as written if all its names are known, or else one that its values convert to."""
+    words = set(re.findall(r"[A-Za-z_]\w*", type_.spelling)) - KEYWORDS
+    if all(word in known for word in words):
         return str(type_.spelling)
     type_ = type_.get_canonical()
     const = "const " if type_.is_const_qualified() else ""
@@ -140,7 +151,7 @@ def functions(
     found = {}
     for cursor in cursors:
         match = re.fullmatch(pattern, cursor.spelling)
-        if cursor.kind != kind or match is None:
+        if cursor.kind != kind or match is None or cursor.storage_class == StorageClass.STATIC:
             continue
         signature = cursor.type if kind == CursorKind.FUNCTION_DECL else function_type(cursor)
         if signature.kind == TypeKind.FUNCTIONPROTO and signature.is_function_variadic():

@@ -19,6 +19,12 @@ class Library:
     dated: bool = False
     linux_headers: tuple[str, ...] = ()
     windows_headers: tuple[str, ...] = ()
+    # Whether it has a stand-in library and a table of its own, and releases.txt lists its headers.
+    separate: bool = False
+    # Exports that no header declares. Each has the name of one that is called alike, if any is.
+    undeclared: Mapping[str, str | None] = field(default_factory=dict)
+    # Set where headers call `__name_12_8` for `name`: the release that first exports `name` too.
+    plain_names_since: int = 0
 
 
 # In the order of the public enumeration cudaload_library.
@@ -46,4 +52,34 @@ LIBRARIES = (
         },
     ),
     Library("nvenc", ("nvEncodeAPI.h",), prefix="NvEncodeAPI", result="NVENCSTATUS"),
+    Library(
+        "nvml",
+        ("nvml.h",),
+        prefix="nvml",
+        result="nvmlReturn_t",
+        defines=("NVML_NO_UNVERSIONED_FUNC_DEFS",),
+        separate=True,
+        undeclared={
+            "nvmlGetBlacklistDeviceCount": "nvmlGetExcludedDeviceCount",
+            "nvmlGetBlacklistDeviceInfoByIndex": "nvmlGetExcludedDeviceInfoByIndex",
+            "nvmlInternalGetExportTable": None,
+        },
+    ),
+    Library(
+        "nvrtc",
+        ("nvrtc.h",),
+        prefix="nvrtc",
+        result="nvrtcResult",
+        separate=True,
+        undeclared={"__nvrtcCPEx": None, "__nvrtcNvvmHandle": None},
+    ),
+    Library(
+        "nvjitlink",
+        ("nvJitLink.h",),
+        prefix="nvJitLink",
+        result="nvJitLinkResult",
+        separate=True,
+        undeclared={"__nvJitLinkAPI": None},
+        plain_names_since=12030,
+    ),
 )

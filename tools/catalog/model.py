@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
 from .libraries import Library
@@ -16,7 +16,7 @@ class CatalogError(Exception):
 class Type:
     declared: str  # As the header writes it.
     abi: str  # A type of src/catalogs/abi.hpp that is passed the same way, or void.
-    portable: str  # A C type that needs no header but cuda.h.
+    portable: str  # A C type that needs no header but the library's main one.
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ class Entry:
     function: Function
     adopted: int = 0
     platform: str = "any"
+    guard: str = ""  # The preprocessor's test for a header that has its types; empty if all do.
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Catalog:
     library: Library
     entries: list[Entry]
     aliases: list[Alias]
+    macros: frozenset[str] = frozenset()  # The symbols that some header defines as macros.
 
 
 def split_name(name: str) -> tuple[str, int, str]:
@@ -134,6 +136,14 @@ def adopt(
         return adopted.get((entry.base, variant), 0)
 
     return [replace(entry, adopted=adoption(entry)) for entry in entries], list(aliases.values())
+
+
+def oldest_with_types(function: Function, types: Mapping[int, Set[str]]) -> int:
+    """The release from which every header has a function's types, or 0 if all have them."""
+    spelled = " ".join(parameter.type.portable for parameter in function.parameters)
+    needed = set(re.findall(r"\w+", spelled)) & types[max(types)]
+    lacking = [version for version, names in types.items() if not needed <= names]
+    return min(version for version in types if version > max(lacking)) if lacking else 0
 
 
 def table_order(catalogs: Iterable[Catalog], released: Sequence[str]) -> list[Entry]:

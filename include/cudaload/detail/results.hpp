@@ -13,7 +13,7 @@
 CUDALOAD_BEGIN_NAMESPACE
 
 /** The library that a result code belongs to. */
-enum class Api { driver, runtime, nvrtc, ptx_compiler, jit_link };
+enum class Api { driver, runtime, nvrtc, ptx_compiler, jit_link, nvml };
 
 namespace detail {
 
@@ -46,19 +46,27 @@ CUDALOAD_LOCAL auto describe(Code code) noexcept -> decltype(void(Code::cudaSucc
   return {Api::runtime, static_cast<int>(code), cudaGetErrorName(code), cudaGetErrorString(code)};
 }
 
-template <std::size_t Count>
-CUDALOAD_LOCAL Result look_up(Api api, int code,
-                              const std::array<Wording, Count>& failures) noexcept {
-  const auto index = static_cast<std::size_t>(code) - 1;
-  const Wording wording = index < Count ? failures[index] : unknown_wording;
-  return {api, code, wording.name, wording.text};
+CUDALOAD_LOCAL inline Result describe_in(cudaload_library library, Api api, int code,
+                                         const char* text) noexcept {
+  const char* diagnosis = cudaload_explain_in(library, code);
+  const char* name = cudaload_result_name(library, code);
+  return {api, code, name != nullptr ? name : unknown_wording.name, text,
+          diagnosis != nullptr ? diagnosis : ""};
 }
 
 template <typename Code>
 CUDALOAD_LOCAL auto describe(Code code) noexcept -> decltype(void(Code::NVRTC_SUCCESS), Result()) {
   const bool in_source = code == Code::NVRTC_ERROR_COMPILATION;
-  return {Api::nvrtc, static_cast<int>(code), nvrtcGetErrorString(code),
-          in_source ? "the source did not compile" : "NVRTC failed"};
+  return describe_in(CUDALOAD_LIBRARY_NVRTC, Api::nvrtc, static_cast<int>(code),
+                     in_source ? "the source did not compile" : "NVRTC failed");
+}
+
+template <typename Code>
+CUDALOAD_LOCAL auto describe(Code code) noexcept -> decltype(void(Code::NVML_SUCCESS), Result()) {
+  Result result =
+      describe_in(CUDALOAD_LIBRARY_NVML, Api::nvml, static_cast<int>(code), "NVML failed");
+  if (*result.diagnosis == '\0') result.text = nvmlErrorString(code);
+  return result;
 }
 
 template <typename Code>
@@ -75,33 +83,37 @@ CUDALOAD_LOCAL auto describe(Code code) noexcept
       {"NVPTXCOMPILE_ERROR_UNSUPPORTED_DEVSIDE_SYNC", "the target has no device-side synchronize"},
       {"NVPTXCOMPILE_ERROR_CANCELLED", "the compilation was cancelled"},
   }};
-  return look_up(Api::ptx_compiler, static_cast<int>(code), failures);
+  const auto index = static_cast<std::size_t>(code) - 1;
+  const Wording wording = index < failures.size() ? failures[index] : unknown_wording;
+  return {Api::ptx_compiler, static_cast<int>(code), wording.name, wording.text};
 }
 
 template <typename Code>
 CUDALOAD_LOCAL auto describe(Code code) noexcept
     -> decltype(void(Code::NVJITLINK_SUCCESS), Result()) {
-  constexpr std::array<Wording, 18> failures{{
-      {"NVJITLINK_ERROR_UNRECOGNIZED_OPTION", "an option is not known"},
-      {"NVJITLINK_ERROR_MISSING_ARCH", "no -arch option was given"},
-      {"NVJITLINK_ERROR_INVALID_INPUT", "an input is not valid"},
-      {"NVJITLINK_ERROR_PTX_COMPILE", "the PTX did not compile"},
-      {"NVJITLINK_ERROR_NVVM_COMPILE", "the intermediate code did not compile"},
-      {"NVJITLINK_ERROR_INTERNAL", "the linker failed internally"},
-      {"NVJITLINK_ERROR_THREADPOOL", "the linker's threads failed"},
-      {"NVJITLINK_ERROR_UNRECOGNIZED_INPUT", "an input is of no known kind"},
-      {"NVJITLINK_ERROR_FINALIZE", "the last step of linking failed"},
-      {"NVJITLINK_ERROR_NULL_INPUT", "an argument is null"},
-      {"NVJITLINK_ERROR_INCOMPATIBLE_OPTIONS", "the options contradict each other"},
-      {"NVJITLINK_ERROR_INCORRECT_INPUT_TYPE", "an input is not of the stated kind"},
-      {"NVJITLINK_ERROR_ARCH_MISMATCH", "an input is for another architecture"},
-      {"NVJITLINK_ERROR_OUTDATED_LIBRARY", "an input is newer than the linker"},
-      {"NVJITLINK_ERROR_MISSING_FATBIN", "an input holds no device code"},
-      {"NVJITLINK_ERROR_UNRECOGNIZED_ARCH", "the architecture is not known"},
-      {"NVJITLINK_ERROR_UNSUPPORTED_ARCH", "the architecture is not supported"},
-      {"NVJITLINK_ERROR_LTO_NOT_ENABLED", "an input needs the -lto option"},
+  constexpr std::array<const char*, 18> texts{{
+      "an option is not known",
+      "no -arch option was given",
+      "an input is not valid",
+      "the PTX did not compile",
+      "the intermediate code did not compile",
+      "the linker failed internally",
+      "the linker's threads failed",
+      "an input is of no known kind",
+      "the last step of linking failed",
+      "an argument is null",
+      "the options contradict each other",
+      "an input is not of the stated kind",
+      "an input is for another architecture",
+      "an input is newer than the linker",
+      "an input holds no device code",
+      "the architecture is not known",
+      "the architecture is not supported",
+      "an input needs the -lto option",
   }};
-  return look_up(Api::jit_link, static_cast<int>(code), failures);
+  const auto index = static_cast<std::size_t>(code) - 1;
+  return describe_in(CUDALOAD_LIBRARY_NVJITLINK, Api::jit_link, static_cast<int>(code),
+                     index < texts.size() ? texts[index] : unknown_wording.text);
 }
 
 }  // namespace detail

@@ -654,7 +654,7 @@ struct cudaload_table {
   CUresult (*cuFlushGPUDirectRDMAWrites)(CUflushGPUDirectRDMAWritesTarget, CUflushGPUDirectRDMAWritesScope);
   CUresult (*cuFuncGetAttribute)(int *, CUfunction_attribute, CUfunction);
   CUresult (*cuFuncGetModule)(CUmodule *, CUfunction);
-  CUresult (*cuFuncGetName)(const char * *, CUfunction);
+  CUresult (*cuFuncGetName)(const char **, CUfunction);
   CUresult (*cuFuncGetParamCount)(CUfunction, size_t *);
   CUresult (*cuFuncGetParamInfo)(CUfunction, size_t, size_t *, size_t *);
 #if CUDA_VERSION >= 12040
@@ -684,12 +684,12 @@ struct cudaload_table {
   CUresult (*cuGLUnmapBufferObject)(unsigned int);
   CUresult (*cuGLUnmapBufferObjectAsync)(unsigned int, CUstream);
   CUresult (*cuGLUnregisterBufferObject)(unsigned int);
-  CUresult (*cuGetErrorName)(CUresult, const char * *);
-  CUresult (*cuGetErrorString)(CUresult, const char * *);
-  CUresult (*cuGetExportTable)(const void * *, const CUuuid *);
-  CUresult (*cuGetProcAddress)(const char *, void * *, int, cuuint64_t);
+  CUresult (*cuGetErrorName)(CUresult, const char **);
+  CUresult (*cuGetErrorString)(CUresult, const char **);
+  CUresult (*cuGetExportTable)(const void **, const CUuuid *);
+  CUresult (*cuGetProcAddress)(const char *, void **, int, cuuint64_t);
 #if CUDA_VERSION >= 12000
-  CUresult (*cuGetProcAddress_v2)(const char *, void * *, int, cuuint64_t, CUdriverProcAddressQueryResult *);
+  CUresult (*cuGetProcAddress_v2)(const char *, void **, int, cuuint64_t, CUdriverProcAddressQueryResult *);
 #else
   const void *cuGetProcAddress_v2;
 #endif
@@ -914,7 +914,7 @@ struct cudaload_table {
   CUresult (*cuKernelGetAttribute)(int *, CUfunction_attribute, CUkernel, CUdevice);
   CUresult (*cuKernelGetFunction)(CUfunction *, CUkernel);
   CUresult (*cuKernelGetLibrary)(CUlibrary *, CUkernel);
-  CUresult (*cuKernelGetName)(const char * *, CUkernel);
+  CUresult (*cuKernelGetName)(const char **, CUkernel);
   CUresult (*cuKernelGetParamCount)(CUkernel, size_t *);
   CUresult (*cuKernelGetParamInfo)(CUkernel, size_t, size_t *, size_t *);
   CUresult (*cuKernelSetAttribute)(CUfunction_attribute, int, CUkernel, CUdevice);
@@ -930,24 +930,24 @@ struct cudaload_table {
   const void *cuKernelSetCacheConfig;
 #endif
   CUresult (*cuLaunch)(CUfunction);
-  CUresult (*cuLaunchCooperativeKernel)(CUfunction, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, CUstream, void * *);
+  CUresult (*cuLaunchCooperativeKernel)(CUfunction, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, CUstream, void **);
   CUresult (*cuLaunchCooperativeKernelMultiDevice)(CUDA_LAUNCH_PARAMS_v1 *, unsigned int, unsigned int);
-  CUresult (*cuLaunchCooperativeKernel_ptsz)(CUfunction, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, CUstream, void * *);
+  CUresult (*cuLaunchCooperativeKernel_ptsz)(CUfunction, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, CUstream, void **);
   CUresult (*cuLaunchGrid)(CUfunction, int, int);
   CUresult (*cuLaunchGridAsync)(CUfunction, int, int, CUstream);
   CUresult (*cuLaunchHostFunc)(CUstream, CUhostFn, void *);
   CUresult (*cuLaunchHostFunc_ptsz)(CUstream, CUhostFn, void *);
   CUresult (*cuLaunchHostFunc_v2)(CUstream, CUhostFn, void *, unsigned int);
   CUresult (*cuLaunchHostFunc_v2_ptsz)(CUstream, CUhostFn, void *, unsigned int);
-  CUresult (*cuLaunchKernel)(CUfunction, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, CUstream, void * *, void * *);
+  CUresult (*cuLaunchKernel)(CUfunction, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, CUstream, void **, void **);
 #if CUDA_VERSION >= 11080
-  CUresult (*cuLaunchKernelEx)(const CUlaunchConfig *, CUfunction, void * *, void * *);
-  CUresult (*cuLaunchKernelEx_ptsz)(const CUlaunchConfig *, CUfunction, void * *, void * *);
+  CUresult (*cuLaunchKernelEx)(const CUlaunchConfig *, CUfunction, void **, void **);
+  CUresult (*cuLaunchKernelEx_ptsz)(const CUlaunchConfig *, CUfunction, void **, void **);
 #else
   const void *cuLaunchKernelEx;
   const void *cuLaunchKernelEx_ptsz;
 #endif
-  CUresult (*cuLaunchKernel_ptsz)(CUfunction, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, CUstream, void * *, void * *);
+  CUresult (*cuLaunchKernel_ptsz)(CUfunction, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, CUstream, void **, void **);
 #if CUDA_VERSION >= 12000
   CUresult (*cuLibraryEnumerateKernels)(CUkernel *, unsigned int, CUlibrary);
   CUresult (*cuLibraryGetGlobal)(CUdeviceptr *, size_t *, CUlibrary, const char *);
@@ -955,9 +955,9 @@ struct cudaload_table {
   CUresult (*cuLibraryGetKernelCount)(unsigned int *, CUlibrary);
   CUresult (*cuLibraryGetManaged)(CUdeviceptr *, size_t *, CUlibrary, const char *);
   CUresult (*cuLibraryGetModule)(CUmodule *, CUlibrary);
-  CUresult (*cuLibraryGetUnifiedFunction)(void * *, CUlibrary, const char *);
-  CUresult (*cuLibraryLoadData)(CUlibrary *, const void *, CUjit_option *, void * *, unsigned int, CUlibraryOption *, void * *, unsigned int);
-  CUresult (*cuLibraryLoadFromFile)(CUlibrary *, const char *, CUjit_option *, void * *, unsigned int, CUlibraryOption *, void * *, unsigned int);
+  CUresult (*cuLibraryGetUnifiedFunction)(void **, CUlibrary, const char *);
+  CUresult (*cuLibraryLoadData)(CUlibrary *, const void *, CUjit_option *, void **, unsigned int, CUlibraryOption *, void **, unsigned int);
+  CUresult (*cuLibraryLoadFromFile)(CUlibrary *, const char *, CUjit_option *, void **, unsigned int, CUlibraryOption *, void **, unsigned int);
   CUresult (*cuLibraryUnload)(CUlibrary);
 #else
   const void *cuLibraryEnumerateKernels;
@@ -971,13 +971,13 @@ struct cudaload_table {
   const void *cuLibraryLoadFromFile;
   const void *cuLibraryUnload;
 #endif
-  CUresult (*cuLinkAddData)(CUlinkState, CUjitInputType, void *, size_t, const char *, unsigned int, CUjit_option *, void * *);
-  CUresult (*cuLinkAddData_v2)(CUlinkState, CUjitInputType, void *, size_t, const char *, unsigned int, CUjit_option *, void * *);
-  CUresult (*cuLinkAddFile)(CUlinkState, CUjitInputType, const char *, unsigned int, CUjit_option *, void * *);
-  CUresult (*cuLinkAddFile_v2)(CUlinkState, CUjitInputType, const char *, unsigned int, CUjit_option *, void * *);
-  CUresult (*cuLinkComplete)(CUlinkState, void * *, size_t *);
-  CUresult (*cuLinkCreate)(unsigned int, CUjit_option *, void * *, CUlinkState *);
-  CUresult (*cuLinkCreate_v2)(unsigned int, CUjit_option *, void * *, CUlinkState *);
+  CUresult (*cuLinkAddData)(CUlinkState, CUjitInputType, void *, size_t, const char *, unsigned int, CUjit_option *, void **);
+  CUresult (*cuLinkAddData_v2)(CUlinkState, CUjitInputType, void *, size_t, const char *, unsigned int, CUjit_option *, void **);
+  CUresult (*cuLinkAddFile)(CUlinkState, CUjitInputType, const char *, unsigned int, CUjit_option *, void **);
+  CUresult (*cuLinkAddFile_v2)(CUlinkState, CUjitInputType, const char *, unsigned int, CUjit_option *, void **);
+  CUresult (*cuLinkComplete)(CUlinkState, void **, size_t *);
+  CUresult (*cuLinkCreate)(unsigned int, CUjit_option *, void **, CUlinkState *);
+  CUresult (*cuLinkCreate_v2)(unsigned int, CUjit_option *, void **, CUlinkState *);
   CUresult (*cuLinkDestroy)(CUlinkState);
 #if CUDA_VERSION >= 13030
   CUresult (*cuLogicalEndpointAddDevice)(CUlogicalEndpointId, CUdevice);
@@ -1028,8 +1028,8 @@ struct cudaload_table {
   CUresult (*cuMemAllocAsync_ptsz)(CUdeviceptr_v2 *, size_t, CUstream);
   CUresult (*cuMemAllocFromPoolAsync)(CUdeviceptr_v2 *, size_t, CUmemoryPool, CUstream);
   CUresult (*cuMemAllocFromPoolAsync_ptsz)(CUdeviceptr_v2 *, size_t, CUmemoryPool, CUstream);
-  CUresult (*cuMemAllocHost)(void * *, unsigned int);
-  CUresult (*cuMemAllocHost_v2)(void * *, size_t);
+  CUresult (*cuMemAllocHost)(void **, unsigned int);
+  CUresult (*cuMemAllocHost_v2)(void **, size_t);
   CUresult (*cuMemAllocManaged)(CUdeviceptr_v2 *, size_t, unsigned int);
   CUresult (*cuMemAllocPitch)(unsigned int *, unsigned int *, unsigned int, unsigned int, unsigned int);
   CUresult (*cuMemAllocPitch_v2)(CUdeviceptr_v2 *, size_t *, size_t, size_t, unsigned int);
@@ -1063,7 +1063,7 @@ struct cudaload_table {
   CUresult (*cuMemGetInfo_v2)(size_t *, size_t *);
   CUresult (*cuMemGetLocationInfo)(CUdeviceptr_v2, size_t, size_t, size_t, CUmemLocation_v1 *);
   CUresult (*cuMemGetMemPool)(CUmemoryPool *, CUmemLocation *, CUmemAllocationType);
-  CUresult (*cuMemHostAlloc)(void * *, size_t, unsigned int);
+  CUresult (*cuMemHostAlloc)(void **, size_t, unsigned int);
   CUresult (*cuMemHostGetDevicePointer)(unsigned int *, void *, unsigned int);
   CUresult (*cuMemHostGetDevicePointer_v2)(CUdeviceptr_v2 *, void *, unsigned int);
   CUresult (*cuMemHostGetFlags)(unsigned int *, void *);
@@ -1092,7 +1092,7 @@ struct cudaload_table {
   CUresult (*cuMemPrefetchBatchAsync)(CUdeviceptr_v2 *, size_t *, size_t, CUmemLocation_v1 *, size_t *, size_t, unsigned long long, CUstream);
   CUresult (*cuMemPrefetchBatchAsync_ptsz)(CUdeviceptr_v2 *, size_t *, size_t, CUmemLocation_v1 *, size_t *, size_t, unsigned long long, CUstream);
   CUresult (*cuMemRangeGetAttribute)(void *, size_t, CUmem_range_attribute, CUdeviceptr_v2, size_t);
-  CUresult (*cuMemRangeGetAttributes)(void * *, size_t *, CUmem_range_attribute *, size_t, CUdeviceptr_v2, size_t);
+  CUresult (*cuMemRangeGetAttributes)(void **, size_t *, CUmem_range_attribute *, size_t, CUdeviceptr_v2, size_t);
   CUresult (*cuMemRelease)(CUmemGenericAllocationHandle_v1);
   CUresult (*cuMemRetainAllocationHandle)(CUmemGenericAllocationHandle_v1 *, void *);
   CUresult (*cuMemSetAccess)(CUdeviceptr_v2, size_t, const CUmemAccessDesc_v1 *, size_t);
@@ -1245,7 +1245,7 @@ struct cudaload_table {
   CUresult (*cuModuleGetTexRef)(CUtexref *, CUmodule, const char *);
   CUresult (*cuModuleLoad)(CUmodule *, const char *);
   CUresult (*cuModuleLoadData)(CUmodule *, const void *);
-  CUresult (*cuModuleLoadDataEx)(CUmodule *, const void *, unsigned int, CUjit_option *, void * *);
+  CUresult (*cuModuleLoadDataEx)(CUmodule *, const void *, unsigned int, CUjit_option *, void **);
   CUresult (*cuModuleLoadFatBinary)(CUmodule *, const void *);
   CUresult (*cuModuleUnload)(CUmodule);
   CUresult (*cuMulticastAddDevice)(CUmemGenericAllocationHandle, CUdevice);
@@ -1282,7 +1282,7 @@ struct cudaload_table {
   CUresult (*cuParamSeti)(CUfunction, int, unsigned int);
   CUresult (*cuParamSetv)(CUfunction, int, void *, unsigned int);
   CUresult (*cuPointerGetAttribute)(void *, CUpointer_attribute, CUdeviceptr_v2);
-  CUresult (*cuPointerGetAttributes)(unsigned int, CUpointer_attribute *, void * *, CUdeviceptr_v2);
+  CUresult (*cuPointerGetAttributes)(unsigned int, CUpointer_attribute *, void **, CUdeviceptr_v2);
   CUresult (*cuPointerSetAttribute)(const void *, CUpointer_attribute, CUdeviceptr_v2);
   CUresult (*cuProfilerInitialize)(const char *, const char *, int);
   CUresult (*cuProfilerStart)(void);

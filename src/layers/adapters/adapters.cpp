@@ -34,10 +34,9 @@ Table layer(const Table& below, const Loaded& driver) {
   adapted_driver = &driver;
   served = below.copy();
   for_each_adapter([&driver](const Adapter& adapter) {
-    // A function that is hidden whole stays missing, even if others could do its work.
-    const bool withheld =
-        driver.hidden[adapter.slot] && driver.hidden[catalog.rows[adapter.slot].base];
-    if (served.serves(adapter.slot) || !served.serves(adapter.needs) || withheld) return;
+    if (served.serves(adapter.slot) || !served.serves(adapter.needs) ||
+        driver.withholds(adapter.slot))
+      return;
     served.set(adapter.slot, adapter.function, CUDALOAD_STATE_ADAPTED);
   });
   return served;

@@ -5,6 +5,7 @@
 #include <cerrno>
 
 #include "platform/host.hpp"
+#include "platform/library.hpp"
 #include "platform/posix/file.hpp"
 #include "platform/process.hpp"
 
@@ -20,7 +21,7 @@ DeviceNode node(const Host& host, const std::string& path) {
 
 std::optional<bool> has_nvidia_pci_device(const Host& host) {
   const std::string folder = host.root + "/sys/bus/pci/devices/";
-  const auto devices = list_folder(folder, "");
+  const auto devices = list_folder(folder, "*");
   if (!devices) return std::nullopt;
   return std::any_of(devices->begin(), devices->end(), [&](const std::string& device) {
     return File(folder + device + "/vendor").head(6) == "0x10de";
@@ -45,7 +46,7 @@ Devices read_devices(const Host& host) {
   devices.uvm = node(host, "/dev/nvidia-uvm");
   constexpr std::string_view prefix = "nvidia";
   for (const auto& name :
-       list_folder(host.root + "/dev", prefix).value_or(std::vector<std::string>())) {
+       list_folder(host.root + "/dev", "nvidia*").value_or(std::vector<std::string>())) {
     const bool numbered = name.size() > prefix.size() &&
                           name.find_first_not_of("0123456789", prefix.size()) == std::string::npos;
     if (numbered) devices.gpus.push_back(node(host, "/dev/" + name));

@@ -10,8 +10,9 @@
 #include <cerrno>
 #include <memory>
 
+#include "platform/library.hpp"
 #include "platform/shortage.hpp"
-#include "support/strings.hpp"
+#include "support/patterns.hpp"
 
 namespace cudaload::platform {
 
@@ -23,7 +24,7 @@ void throw_if_shortage(int error) {
 bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
 std::optional<std::vector<std::string>> list_folder(const std::string& folder,
-                                                    std::string_view prefix) {
+                                                    std::string_view pattern) {
   const auto close = [](DIR* open) { closedir(open); };
   const std::unique_ptr<DIR, decltype(close)> listing(opendir(folder.c_str()), close);
   if (!listing) {
@@ -33,7 +34,7 @@ std::optional<std::vector<std::string>> list_folder(const std::string& folder,
   std::vector<std::string> names;
   while (const dirent* entry = readdir(listing.get())) {
     const std::string_view name = entry->d_name;
-    if (name[0] != '.' && support::starts_with(name, prefix)) names.emplace_back(name);
+    if (name[0] != '.' && support::matches(pattern, name)) names.emplace_back(name);
   }
   std::sort(names.begin(), names.end());
   return names;

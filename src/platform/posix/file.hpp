@@ -2,10 +2,8 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace cudaload::platform {
 
@@ -13,10 +11,6 @@ namespace cudaload::platform {
 void throw_if_shortage(int error);
 
 bool exists(const std::string& path);
-
-/// The names in a folder that start with `prefix`, sorted; nothing if it cannot be read.
-std::optional<std::vector<std::string>> list_folder(const std::string& folder,
-                                                    std::string_view prefix);
 
 class File {
  public:

@@ -1,5 +1,6 @@
 #include "platform/host.hpp"
 
+#include "platform/library.hpp"
 #include "platform/posix/file.hpp"
 #include "platform/posix/formats.hpp"
 #include "platform/posix/search_path.hpp"
@@ -51,10 +52,12 @@ Folders driver_folders(const Host& host) {
   }
   // Flatpak mounts one extension for each release, such as nvidia-580-95-05.
   const std::string extensions = host.root + "/usr/lib/" CUDALOAD_TRIPLET "/GL/";
-  for (const std::string& name : list_folder(extensions, "nvidia-").value_or(Folders())) {
+  for (const std::string& name : list_folder(extensions, "nvidia-*").value_or(Folders())) {
     folders.push_back(extensions + name + "/lib");
   }
   return folders;
 }
+
+Folders management_folders(const Host& host) { return driver_folders(host); }
 
 }  // namespace cudaload::platform

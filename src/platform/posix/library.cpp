@@ -1,6 +1,7 @@
 #include "platform/library.hpp"
 
 #include <dlfcn.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -92,7 +93,8 @@ std::optional<LibraryFile> inspect(const std::string& path) {
   LibraryFile found{{status.st_dev, status.st_ino, static_cast<std::uint64_t>(status.st_size),
                      static_cast<std::uint64_t>(status.st_mtime)},
                     final_name(path),
-                    {}};
+                    {},
+                    static_cast<std::uint64_t>(status.st_size)};
   if (!opened && error == ENOENT) {
     found.fault = {CUDALOAD_REASON_DAMAGED_DRIVER, "it is a link to a file that does not exist"};
   } else if (!opened) {
@@ -105,7 +107,7 @@ std::optional<LibraryFile> inspect(const std::string& path) {
       return pread(file.descriptor(), into, bytes, static_cast<off_t>(offset)) ==
              static_cast<ssize_t>(bytes);
     };
-    found.fault = check_elf(static_cast<std::uint64_t>(status.st_size), read);
+    found.fault = check_elf(found.size, read);
   }
   return found;
 }
@@ -146,8 +148,10 @@ bool is_folder(const std::string& path) {
   return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool is_absolute(std::string_view path) { return support::starts_with(path, "/"); }
+
 std::string absolute(const std::string& path) {
-  return support::starts_with(path, "/") ? path : join(real_path("."), path);
+  return is_absolute(path) ? path : join(real_path("."), path);
 }
 
 std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/')); }
@@ -187,6 +191,14 @@ Library open_library(const std::string& path, Fault& fault,
   }
 }
 
+std::vector<Library> open_system_libraries() {
+  std::vector<Library> opened;
+  if (!static_program_conflict().empty()) return opened;
+  for (const char* name : {"libm.so.6", "libdl.so.2", "libpthread.so.0", "librt.so.1"})
+    opened.push_back(open_by_name(name));
+  return opened;
+}
+
 // A sanitizer replaces dlopen only to watch it.
 bool may_be_redirected() {
   const void* own = c_library_function("dlopen");
@@ -218,6 +230,19 @@ std::vector<LoadedLibrary> loaded_libraries(std::string_view name) {
 }
 
 void clear_library_error() { dlerror(); }
+
+// A virtual environment's interpreter is a link, so the path that it was started by matters.
+std::vector<std::string> program_paths() {
+  if (getauxval(AT_SECURE) != 0) return {};
+  std::vector<std::string> paths = {real_path("/proc/self/exe")};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  const auto* executed = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+  for (const char* path : {executed, static_cast<const char*>(program_invocation_name)}) {
+    if (path != nullptr && std::strchr(path, '/') != nullptr && real_path(path) == paths.back())
+      paths.insert(paths.begin(), absolute(path));
+  }
+  return paths;
+}
 
 std::string own_module() {
   const auto own = find_module(&Module::is_own);

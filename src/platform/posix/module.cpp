@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "platform/target.hpp"
+#include "support/patterns.hpp"
 
 namespace cudaload::platform {
 namespace {
@@ -85,7 +86,8 @@ CUDALOAD_UNSEEN_BY_TSAN std::string_view Module::path() const {
 
 CUDALOAD_UNSEEN_BY_TSAN bool Module::answers_to(std::string_view name) const {
   const std::string_view file = path();
-  return name == soname_ || name == file.substr(file.rfind('/') + 1);
+  return support::matches(name, soname_) ||
+         support::matches(name, file.substr(file.rfind('/') + 1));
 }
 
 CUDALOAD_UNSEEN_BY_TSAN bool Module::has_file() const {
@@ -95,14 +97,23 @@ CUDALOAD_UNSEEN_BY_TSAN bool Module::has_file() const {
 }
 
 bool Module::only_looks_like(std::string_view name) const {
-  return is_preloaded() && name != soname_ && answers_to(name);
+  return is_preloaded() && !support::matches(name, soname_) && answers_to(name);
+}
+
+template <typename Matches>
+bool Module::needs_any(Matches matches) const {
+  for (const auto* entry = dynamic_; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_NEEDED && matches(strings_ + entry->d_un.d_val)) return true;
+  }
+  return false;
 }
 
 bool Module::needs(const Module& other) const {
-  for (const auto* entry = dynamic_; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag == DT_NEEDED && other.answers_to(strings_ + entry->d_un.d_val)) return true;
-  }
-  return false;
+  return needs_any([&](std::string_view name) { return other.answers_to(name); });
+}
+
+bool Module::needs(std::string_view soname) const {
+  return needs_any([&](std::string_view name) { return name == soname; });
 }
 
 link_map* Module::record() const {

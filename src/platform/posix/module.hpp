@@ -35,13 +35,16 @@ class Module {
   [[nodiscard]] std::string_view path() const;
   [[nodiscard]] bool has_file() const;
   [[nodiscard]] std::string_view soname() const { return soname_; }
-  /// Whether that is its SONAME or the name of its file.
+  /// Whether that name or pattern matches its SONAME or the name of its file.
   [[nodiscard]] bool answers_to(std::string_view name) const;
   /// Whether it was preloaded from a file of that name. Without the SONAME too, the
   /// dynamic linker does not take it for that library.
   [[nodiscard]] bool only_looks_like(std::string_view name) const;
+  /// Whether it is one of cudaload's libraries of forwarders, such as libcudaload_nvml.so.
+  [[nodiscard]] bool is_stand_in() const { return find("cudaload_stand_in") != nullptr; }
   /// Whether it was linked to the other.
   [[nodiscard]] bool needs(const Module& other) const;
+  [[nodiscard]] bool needs(std::string_view soname) const;
   /// Its record, which in glibc is also its handle. Null if that cannot be found without waiting.
   [[nodiscard]] link_map* record() const;
   [[nodiscard]] bool has_record(const link_map* record) const;
@@ -61,6 +64,8 @@ class Module {
   friend std::optional<Module> find_module(const std::function<bool(const Module&)>& matches);
 
   explicit Module(const dl_phdr_info& object);
+  template <typename Matches>
+  [[nodiscard]] bool needs_any(Matches matches) const;
   [[nodiscard]] bool exports(std::uint32_t index, const SymbolName& name) const;
   [[nodiscard]] const ElfW(Sym) * find_by_gnu_hash(const SymbolName& name) const;
   [[nodiscard]] const ElfW(Sym) * find_by_classic_hash(const SymbolName& name) const;

@@ -29,7 +29,7 @@ __attribute__((constructor(101))) void remember_working_folder() {
 }
 
 std::string anchored(const std::string& folder) {
-  const bool relative = !support::starts_with(folder, "/") && first_working_folder[0] != '\0';
+  const bool relative = !is_absolute(folder) && first_working_folder[0] != '\0';
   return relative ? join(first_working_folder.data(), folder) : absolute(folder);
 }
 
@@ -89,8 +89,15 @@ std::vector<Folders> users_search_paths(const Module& own) {
   const bool is_shared = own.find("cudaload_init") != nullptr;
   std::vector<Folders> users;
   std::vector<Folders> others;
+  std::vector<std::string> stand_ins;
   for_each_module([&](const Module& module) {
-    const bool is_user = is_shared ? module.needs(own) : module.is_own();
+    if (is_shared && module.is_stand_in()) stand_ins.emplace_back(module.soname());
+  });
+  for_each_module([&](const Module& module) {
+    const auto is_needed = [&](const std::string& name) { return module.needs(name); };
+    const bool links_us =
+        module.needs(own) || std::any_of(stand_ins.begin(), stand_ins.end(), is_needed);
+    const bool is_user = is_shared ? links_us && !module.is_stand_in() : module.is_own();
     if (!is_user && !module.is_program() && !module.is_own()) return;
     if (link_map* record = module.record())
       (is_user ? users : others).push_back(search_path_of(record));
@@ -141,6 +148,11 @@ void read_search_path(Host& host) {
   std::vector<Folders> paths = users_search_paths(*own);
   if (paths.empty()) paths.push_back(search_path_of(ask_for_own_record()));
   const Common common = read_common(*own);
+  for (const Folders& path : paths) {
+    for (const std::string& folder : path) {
+      if (!is_absolute(folder)) host.working_folders.push_back(anchored(folder));
+    }
+  }
   host.program_folders = common.before_cache(paths.front());
   for (std::size_t i = 1; i < paths.size(); ++i) {
     for (std::string& folder : common.before_cache(paths[i])) {

@@ -38,7 +38,9 @@ __attribute__((constructor(101))) void remember_error_at_start() {
 
 Function as_function(void* address) { return reinterpret_cast<Function>(address); }
 
-bool is_cudaload(const Module& module) { return module.find("cudaload_init") != nullptr; }
+bool is_cudaload(const Module& module) {
+  return module.find("cudaload_init") != nullptr || module.is_stand_in();
+}
 
 std::optional<Module> module_at(void* address) {
   return find_module([address](const Module& module) {
@@ -57,6 +59,12 @@ bool is_exported_by_preloaded(support::Span<const char*> symbols) {
                   std::any_of(symbols.begin(), symbols.end(), exports);
          })
       .has_value();
+}
+
+Function symbol_in(void* library, const char* symbol) {
+  void* found = dlsym(library, symbol);
+  if (found == nullptr) clear_library_error();
+  return as_function(found);
 }
 
 bool has_preloaded_libraries() { return find_module(&Module::is_preloaded).has_value(); }

@@ -1,5 +1,6 @@
 #include "platform/host.hpp"
 
+#include "platform/library.hpp"
 #include "platform/process.hpp"
 #include "platform/windows/win32.hpp"
 
@@ -27,6 +28,13 @@ Devices read_devices(const Host& /*host*/) {
 std::vector<Folders> openers_folders() { return {}; }
 
 Folders driver_folders(const Host& /*host*/) { return {}; }
+
+// Drivers that are not of the DCH kind put NVML beside nvidia-smi.
+Folders management_folders(const Host& host) {
+  const std::string programs = environment("ProgramW6432").value_or("");
+  if (!is_absolute(programs)) return {};
+  return {host.root + join(programs, "NVIDIA Corporation/NVSMI")};
+}
 
 bool is_confidential(const Host& /*host*/) { return false; }
 

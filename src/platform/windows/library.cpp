@@ -4,6 +4,11 @@
 
 #include "platform/shortage.hpp"
 #include "platform/windows/win32.hpp"
+#include "support/patterns.hpp"
+#include "support/strings.hpp"
+
+// After windows.h.
+#include <psapi.h>
 
 namespace cudaload::platform {
 namespace {
@@ -61,7 +66,8 @@ std::optional<LibraryFile> inspect(const std::string& path) {
   return LibraryFile{
       {facts.dwVolumeSerialNumber, index, facts.nFileSizeLow, facts.ftLastWriteTime.dwLowDateTime},
       path,
-      {}};
+      {},
+      std::uint64_t{facts.nFileSizeHigh} << 32U | facts.nFileSizeLow};
 }
 
 // Only Linux has a kernel module whose release a file must match.
@@ -77,6 +83,32 @@ std::string read_start(const std::string& path, std::size_t limit) {
   ReadFile(file, bytes.data(), static_cast<DWORD>(bytes.size()), &got, nullptr);
   bytes.resize(got);
   return bytes;
+}
+
+std::optional<std::vector<std::string>> list_folder(const std::string& folder,
+                                                    std::string_view pattern) {
+  const NoDialogs quiet;
+  const std::string start(pattern.substr(0, pattern.find_first_of("*#")));
+  WIN32_FIND_DATAW entry{};
+  HANDLE listing = FindFirstFileW(widen(join(folder, start + '*')).c_str(), &entry);
+  if (listing == INVALID_HANDLE_VALUE) {
+    throw_if_shortage(GetLastError());
+    return std::nullopt;
+  }
+  const std::unique_ptr<void, decltype(&FindClose)> closing(listing, &FindClose);
+  std::vector<std::string> names;
+  do {
+    std::string name = narrow(entry.cFileName);
+    if (name[0] != '.' && support::matches(pattern, name)) names.push_back(std::move(name));
+  } while (FindNextFileW(listing, &entry) != 0);
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+// "C:x" and "\x" depend on the working folder or its drive.
+bool is_absolute(std::string_view path) {
+  const auto is_slash = [&](std::size_t at) { return path[at] == '\\' || path[at] == '/'; };
+  return path.size() > 2 && (path[1] == ':' ? is_slash(2) : is_slash(0) && is_slash(1));
 }
 
 bool is_folder(const std::string& path) {
@@ -96,7 +128,9 @@ std::string folder_of(const std::string& path) { return path.substr(0, path.find
 std::string join(const std::string& folder, std::string_view name) {
   std::string path = folder;
   if (path.empty() || path.back() != '\\') path += '\\';
-  return path += name;
+  path += name;
+  std::replace(path.begin(), path.end(), '/', '\\');
+  return path;
 }
 
 void CloseLibrary::operator()(void* handle) const { FreeLibrary(static_cast<HMODULE>(handle)); }
@@ -124,6 +158,8 @@ Library open_library(const std::string& path, Fault& fault,
   return library;
 }
 
+std::vector<Library> open_system_libraries() { return {}; }
+
 // Hooks on Windows patch functions or import tables, and so work on any file that we choose.
 bool may_be_redirected() { return false; }
 Library open_by_name(const char* /*name*/) { return nullptr; }
@@ -137,11 +173,25 @@ std::string path_of(void* library) {
 void clear_library_error() {}
 
 std::vector<LoadedLibrary> loaded_libraries(std::string_view name) {
-  HMODULE module = nullptr;
-  if (GetModuleHandleExW(0, widen(name).c_str(), &module) == 0) return {};
-  const Library held(module);
-  return {{path_of(module), false}};
+  std::vector<HMODULE> modules;
+  const auto room = [&] { return static_cast<DWORD>(modules.size() * sizeof(HMODULE)); };
+  DWORD bytes = 256 * sizeof(HMODULE);
+  while (bytes > room()) {
+    modules.resize(bytes / sizeof(HMODULE));
+    if (K32EnumProcessModules(GetCurrentProcess(), modules.data(), room(), &bytes) == 0) return {};
+  }
+  modules.resize(bytes / sizeof(HMODULE));
+  std::vector<LoadedLibrary> found;
+  for (HMODULE module : modules) {
+    std::string path = path_of(module);
+    const std::string_view file = support::last_part(path);
+    if (support::same_in_any_case(name, file) || support::matches(name, file))
+      found.push_back({std::move(path), false});
+  }
+  return found;
 }
+
+std::vector<std::string> program_paths() { return {path_of(nullptr)}; }
 
 std::string own_module() {
   static const wchar_t anchor = 0;

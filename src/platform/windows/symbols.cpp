@@ -4,6 +4,10 @@
 
 namespace cudaload::platform {
 
+Function symbol_in(void* library, const char* symbol) {
+  return reinterpret_cast<Function>(GetProcAddress(static_cast<HMODULE>(library), symbol));
+}
+
 bool has_preloaded_libraries() { return false; }
 
 bool is_exported_by_preloaded(support::Span<const char*> /*symbols*/) { return false; }
@@ -17,13 +21,13 @@ Symbols::Symbols(void* library, const char* /*name*/)
 
 Symbols::~Symbols() = default;
 
-Function Symbols::own(const char* symbol) const {
-  return reinterpret_cast<Function>(GetProcAddress(state_->module, symbol));
-}
+Function Symbols::own(const char* symbol) const { return symbol_in(state_->module, symbol); }
 
 bool Symbols::may_export(const char* symbol) const { return own(symbol) != nullptr; }
 
-bool Symbols::is_cudaload() const { return own("cudaload_init") != nullptr; }
+bool Symbols::is_cudaload() const {
+  return own("cudaload_init") != nullptr || own("cudaload_stand_in") != nullptr;
+}
 
 // An import names its DLL, so no other module can come before it.
 Functions Symbols::find(support::Span<const char*> symbols) const {

@@ -2,13 +2,8 @@
 #include <cstring>
 
 #include "catalogs/generated/cuda.hpp"
+#include "sim/api/export.hpp"
 #include "sim/model/entry.hpp"
-
-#ifdef _WIN32
-#define CUDALOAD_SIM_EXPORT extern "C" __declspec(dllexport)
-#else
-#define CUDALOAD_SIM_EXPORT extern "C" __attribute__((visibility("default")))
-#endif
 
 namespace cudaload::sim::api {
 
