@@ -2,6 +2,9 @@ cudaload_require(benchmark)
 cudaload_require(fmt)
 
 add_library(bench_support STATIC support/pairs.cpp support/ratios.cpp)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  target_sources(bench_support PRIVATE support/processes.cpp)
+endif()
 target_include_directories(bench_support PUBLIC .)
 target_link_libraries(bench_support PUBLIC benchmark::benchmark PRIVATE fmt::fmt-header-only)
 
@@ -19,6 +22,7 @@ function(cudaload_benchmark name)
 endfunction()
 
 add_subdirectory(loader)
+add_subdirectory(stand_ins)
 add_subdirectory(raii)
 add_subdirectory(video)
 if(TARGET cudaload_sim)

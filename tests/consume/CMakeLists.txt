@@ -7,7 +7,8 @@ function(consumer_test script name)
   add_test(NAME "consume:${name}" COMMAND ${CMAKE_COMMAND}
     -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR} -DLIBDIR=${CMAKE_INSTALL_LIBDIR}
     -DCC=${CMAKE_C_COMPILER} -DCXX=${CMAKE_CXX_COMPILER} -DCUDA_HEADERS=${CUDALOAD_CUDA_INCLUDE_DIR}
-    -DDRIVER=$<TARGET_FILE:small_driver> -DHEADER_SETS=${test_header_sets}
+    -DDRIVER=$<TARGET_FILE:small_driver> -DFAKES=${PROJECT_BINARY_DIR}/fakes
+    -DHEADER_SETS=${test_header_sets}
     -DDEPS=${CUDALOAD_DEPS_DIR} -DHAS_TOOLKIT=${CUDALOAD_HAS_TOOLKIT} -DNVCC=${CUDALOAD_NVCC}
     ${ARGN}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake)
@@ -23,7 +24,7 @@ consumer_test(cpack "The CPack archive works" -DGENERATOR=TGZ)
 consumer_test(cpack "The Debian package works" -DGENERATOR=DEB)
 consumer_test(embed "cudaload_embed works from an installation, in a project that asks for C++14")
 consumer_test(ctypes "Python's ctypes works on the C API")
-consumer_test(adopt "One option switches a project that links CUDA::cuda_driver")
+consumer_test(adopt "One option for each library switches a project that links CMake's CUDA targets")
 consumer_test(patchelf "patchelf switches a prebuilt program")
 if(TARGET cudaload::video_source AND TARGET video_clips)
   consumer_test(video_source "video_source is there with libavformat, and the rest without it")

@@ -50,6 +50,16 @@ function(expect_driver)
   expect("^driver 13000\n$" ${ARGN})
 endfunction()
 
+# A program of three_libraries.c reaches the fakes, and with none it gets each library's own error.
+function(expect_three_libraries)
+  file(COPY_FILE "${FAKES}/nvrtc_12020.so" "${work}/libnvrtc.so.12")
+  file(COPY_FILE "${DRIVER}" "${work}/libnvrtc-builtins.so.12.2")
+  expect("^nvml 0, nvrtc 0 12.2, nvjitlink 0\n$" ${CMAKE_COMMAND} -E env "CUDALOAD_NVML=${FAKES}/nvml_535.so"
+         "CUDALOAD_NVRTC=${work}" "CUDALOAD_NVJITLINK=${FAKES}/recording_driver.so" ${ARGN})
+  expect("^nvml 12, nvrtc 11 0.0, nvjitlink 6\n$" ${CMAKE_COMMAND} -E env CUDALOAD_NVML=none
+         CUDALOAD_NVRTC=none CUDALOAD_NVJITLINK=none ${ARGN})
+endfunction()
+
 # Installs this build, moves the installation, and sets `prefix`.
 macro(install_and_move)
   set(prefix "${work}/moved prefix")
@@ -60,7 +70,7 @@ endmacro()
 # Builds a copy of one of the projects beside this file in `work`/build. Sets `configured` to what
 # configuring printed.
 function(build_project name)
-  file(COPY "${here}/${name}" "${here}/program.c" DESTINATION "${work}")
+  file(COPY "${here}/${name}" "${here}/program.c" "${here}/three_libraries.c" DESTINATION "${work}")
   file(REMOVE_RECURSE "${work}/build")
   run(${CMAKE_COMMAND} -S "${work}/${name}" -B "${work}/build" ${ARGN})
   set(configured "${output}" PARENT_SCOPE)

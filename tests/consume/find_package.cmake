@@ -7,6 +7,8 @@ expect_project_works()
 build_project(c_project "-DCMAKE_PREFIX_PATH=${prefix}")
 expect_driver("${work}/build/shared")
 expect_driver("${work}/build/static")
+expect_three_libraries("${work}/build/three_shared")
+expect_three_libraries("${work}/build/three_static")
 
 expect("SIMULATED" "${prefix}/bin/cudaload-info" --driver sim)
 finish()

@@ -25,6 +25,18 @@ add_library(stand_in_tests OBJECT forwarders_test.cpp nvml_test.cpp open_test.cp
 target_link_libraries(stand_in_tests PUBLIC test_support cudaload_headers nlohmann_json::nlohmann_json)
 target_precompile_headers(stand_in_tests REUSE_FROM test_support)
 
+# A sanitizer's runtime has to be the first library, and an emulator would preload the hook itself.
+if(NOT WIN32 AND NOT CUDALOAD_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+  target_sources(stand_in_tests PRIVATE dynamic_linker_test.cpp)
+  cudaload_fake(nvml_hook ${fakes}/nvml_hook.c)
+  target_link_libraries(nvml_hook PRIVATE ${CMAKE_DL_LIBS})
+  cudaload_fake(nvrtc_plugin ${fakes}/nvrtc_plugin.c)
+  target_link_libraries(nvrtc_plugin PRIVATE cudaload::nvrtc)
+  set_target_properties(nvrtc_plugin PROPERTIES BUILD_RPATH "$ORIGIN/compiler")
+  add_executable(nvrtc_plugin_host programs/plugin_host.c)
+  target_link_libraries(nvrtc_plugin_host PRIVATE ${CMAKE_DL_LIBS})
+endif()
+
 set(static_sources choice_test.cpp)
 set(shared_sources "")
 set(wheels ${test_downloads}/wheels)
