@@ -33,7 +33,7 @@ void* cudaload_symbol(const char* symbol) {
     return reinterpret_cast<void*>(
         binding.library.has_hook(slot)
             ? binding.library.slots->thunk(dispatch::Route::from_program, slot)
-            : binding.table.function(slot));
+            : binding.library.slots->handed_out(slot, binding.table.function(slot)));
   }
   return refuse(
       {no_symbol, layers::just_detail,

@@ -61,12 +61,13 @@ bool has_new_driver(const Binding& binding) {
 }
 
 void log_search(const Opened& opened) {
+  const auto weight = opened.outcome ? report::Weight::problem : report::Weight::routine;
   for (const locate::Attempt& attempt : opened.found.attempts) {
     const report::Diagnosis said = report::describe_attempt(attempt, opened.host);
     if (said && !support::ends_with(opened.outcome.message, said.message))
-      report::log(said.message);
+      report::log(said.message, weight);
   }
-  report::log(opened.outcome.message);
+  report::log(opened.outcome.message, weight);
 }
 
 const Binding& search(Library& library, const Request& request, const Binding* needed) {

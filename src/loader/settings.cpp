@@ -98,8 +98,10 @@ void configure_log() {
   static std::atomic<bool> configured{false};
   if (configured) return;
   const std::string value = setting("CUDALOAD_LOG");
-  const auto enabled = support::parse_switch(value);
-  report::log_to_stderr(enabled.value_or(true));
+  const bool only_problems = support::lower_case(trim(value)) == "problems";
+  const auto enabled = only_problems ? true : support::parse_switch(value);
+  const auto least = only_problems ? report::Weight::problem : report::Weight::routine;
+  report::log_to_stderr(enabled.value_or(true) ? least : report::Weight::none);
   if (!configured.exchange(true) && !enabled) {
     report::log("CUDALOAD_LOG is " + quoted(value) + ", not 1 or 0; taken as 1.");
   }

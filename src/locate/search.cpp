@@ -45,6 +45,9 @@ bool try_redirection(const Wanted& wanted, const platform::Host& host, Found& fo
   platform::Library library =
       ordinary ? platform::open_by_name(wanted.places.name.c_str()) : nullptr;
   if (!library) return false;
+  if (platform::Symbols(library.get(), wanted.places.name.c_str()).own(platform::facade_marker) !=
+      nullptr)
+    return try_loaded(false, wanted, found);
   const Candidate file = candidate_at(platform::path_of(library.get()))
                              .value_or(Candidate{wanted.places.name, {}, {}});
   if (support::contains(*ordinary, file.identity) || was_tried(file, found)) {

@@ -76,6 +76,10 @@ Library open_by_name(const char* name);
 /// The file of an open library; "" if that cannot be told.
 std::string path_of(void* library);
 
+/// cudaload-run gives programs a facade under a library's name, with cudaload and the real library
+/// behind it. A facade exports this, and is never taken for the library.
+constexpr const char* facade_marker = "cudaload_facade";
+
 struct LoadedLibrary {
   std::string path;
   bool may_be_hook;  ///< Preloaded, and with nothing but its file's name to say what it is.

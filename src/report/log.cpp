@@ -8,7 +8,7 @@
 namespace cudaload::report {
 namespace {
 
-std::atomic<bool> to_stderr{false};
+std::atomic<Weight> to_stderr{Weight::none};
 std::atomic<bool> to_callback{false};
 
 // No lock is held while a callback runs: it may use CUDA, open libraries or replace itself.
@@ -52,7 +52,7 @@ struct Running {
 
 }  // namespace
 
-void log_to_stderr(bool enabled) { to_stderr = enabled; }
+void log_to_stderr(Weight least) { to_stderr = least; }
 
 void set_log_callback(cudaload_log_callback callback, void* user) {
   // Callbacks on this thread are not counted meanwhile, or two that each replace the callback
@@ -68,15 +68,15 @@ void set_log_callback(cudaload_log_callback callback, void* user) {
   update_sink([&](Sink& sink) { count_running(sink, suspended); });
 }
 
-bool is_logging() { return to_stderr || to_callback; }
+bool is_logging() { return to_stderr != Weight::none || to_callback; }
 
-void log(std::string_view line) {
+void log(std::string_view line, Weight weight) {
   if (!is_logging()) return;
   const std::string text = support::printable(line);
   const Running running;
   if (running.sink.callback != nullptr) {
     running.sink.callback(text.c_str(), running.sink.user);
-  } else if (to_stderr) {
+  } else if (weight >= to_stderr) {
     platform::write_to_stderr("cudaload: " + text + "\n");
   }
 }

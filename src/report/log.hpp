@@ -10,11 +10,14 @@
 
 namespace cudaload::report {
 
-void log_to_stderr(bool enabled);
+/// How much a line matters, and the least that goes to standard error. A callback gets every line.
+enum class Weight { routine, problem, none };
+
+void log_to_stderr(Weight least);
 void set_log_callback(cudaload_log_callback callback, void* user);
 
 bool is_logging();
-void log(std::string_view line);
+void log(std::string_view line, Weight weight = Weight::problem);
 
 /// Logs the line that `make` returns. A call must not fail for want of memory to describe it.
 template <typename Make>

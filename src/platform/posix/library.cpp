@@ -223,7 +223,7 @@ std::string path_of(void* library) {
 std::vector<LoadedLibrary> loaded_libraries(std::string_view name) {
   std::vector<LoadedLibrary> found;
   for_each_module([&](const Module& module) {
-    if (!module.answers_to(name)) return;
+    if (!module.answers_to(name) || module.find(facade_marker) != nullptr) return;
     found.push_back({std::string(module.path()), module.only_looks_like(name)});
   });
   return found;
