@@ -5,6 +5,7 @@ endfunction()
 
 cudaload_example(gpu_or_cpu gpu_or_cpu.cpp)
 cudaload_example(drop_in drop_in.c)
+cudaload_example(memory_budget memory_budget.cpp)
 if(CUDALOAD_HAS_TOOLKIT)
   cudaload_example(with_cudart with_cudart.cu)
 endif()

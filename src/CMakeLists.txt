@@ -55,7 +55,7 @@ list(TRANSFORM platform PREPEND ${system}/)
 # Only the files that define public symbols are compiled once for each kind of library.
 set(exporting api/diagnostics.cpp api/probe.cpp api/queries.cpp api/status.cpp api/table.cpp)
 list(APPEND exporting api/nvml_devices.cpp api/open.cpp api/result_names.cpp api/symbol.cpp)
-list(APPEND exporting runtime/api.cpp runtime/stager.cpp)
+list(APPEND exporting api/hooks.cpp runtime/api.cpp runtime/stager.cpp)
 set(libraries "")
 set(catalogs catalogs/catalog.cpp catalogs/results.cpp)
 # The forwarders of the last three are in libraries of their own: see stand_ins/.
@@ -86,6 +86,7 @@ add_library(cudaload_core OBJECT
   layers/adapters/memory.cpp layers/adapters/stream.cpp
   layers/encode_version.cpp layers/hooks.cpp layers/init_failure.cpp layers/limits.cpp
   layers/module_failure.cpp layers/notes.cpp layers/proc_address.cpp
+  layers/code_hooks.cpp layers/observer.cpp
   loader/call.cpp loader/chain.cpp loader/load.cpp loader/open.cpp loader/publish.cpp
   loader/followed.cpp loader/settings.cpp
   layers/nvjitlink_adapters.cpp layers/nvml_adapters.cpp layers/nvml_init.cpp

@@ -66,9 +66,10 @@ TEST_CASE("Every released symbol, and every classic entry point, is exported whe
 
 TEST_CASE("Every function of the C API is in the released list") {
   const std::string released = source("tests/abi/functions.txt");
-  const auto declarations = names_between(
-      source("include/cudaload/cudaload.h") + source("include/cudaload/detail/runtime.h"),
-      "\nCUDALOAD_API ", '(');
+  const auto declarations =
+      names_between(source("include/cudaload/cudaload.h") + source("include/cudaload/hooks.h") +
+                        source("include/cudaload/detail/runtime.h"),
+                    "\nCUDALOAD_API ", '(');
   CHECK(declarations.size() == test::lines(released).size());
   for (const std::string& declaration : declarations) {
     CHECK_THAT(released, test::says(declaration.substr(declaration.rfind(' ') + 1) + "\n"));
