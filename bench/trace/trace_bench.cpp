@@ -24,7 +24,8 @@ namespace fs = std::filesystem;
 // One process of traced_calls.cpp, which keeps its recorder from sample to sample.
 class Subject {
  public:
-  Subject(std::string trace, const char* first, const char* second = nullptr) : trace_(std::move(trace)) {
+  Subject(std::string trace, const char* first, const char* second = nullptr)
+      : trace_(std::move(trace)) {
     const std::string program = fs::read_symlink("/proc/self/exe").parent_path() / "traced_calls";
     std::array<int, 2> in{};
     std::array<int, 2> out{};
@@ -53,7 +54,8 @@ class Subject {
   [[nodiscard]] std::optional<double> added_seconds(int threads) const {
     const std::string question = std::to_string(threads) + "\n";
     std::string answer(64, '\0');
-    if (write(questions_, question.data(), question.size()) < 0 || read(answers_, answer.data(), answer.size()) <= 0)
+    if (write(questions_, question.data(), question.size()) < 0 ||
+        read(answers_, answer.data(), answer.size()) <= 0)
       return std::nullopt;
     return std::stod(answer);
   }
@@ -83,8 +85,9 @@ void print_memory(const char* name, const std::string& trace) {
   Subject subject(trace, "10000000");
   const long many = subject.wait();
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-  fmt::print("  {}: {} KiB at most for 100,000 calls, {} KiB for ten million, which took {:.2f} s\n",
-             name, few, many, taken.count());
+  fmt::print(
+      "  {}: {} KiB at most for 100,000 calls, {} KiB for ten million, which took {:.2f} s\n", name,
+      few, many, taken.count());
 }
 
 bench::Side side(const char* name, const std::shared_ptr<Subject>& subject, int threads) {

@@ -35,7 +35,8 @@ double seconds_a_call(GetDevice get_device, CUcontext context, std::size_t threa
   for (double& mine : seconds) {
     threads.emplace_back([&] {
       CUdevice device = 0;
-      if (cuCtxSetCurrent(context) != CUDA_SUCCESS || get_device(&device) != CUDA_SUCCESS) std::abort();
+      if (cuCtxSetCurrent(context) != CUDA_SUCCESS || get_device(&device) != CUDA_SUCCESS)
+        std::abort();
       for (++ready; ready != thread_count;) std::this_thread::yield();
       const auto start = std::chrono::steady_clock::now();
       for (int i = 0; i < calls_in_sample; ++i) get_device(&device);
@@ -43,7 +44,8 @@ double seconds_a_call(GetDevice get_device, CUcontext context, std::size_t threa
     });
   }
   for (std::thread& thread : threads) thread.join();
-  return std::accumulate(seconds.begin(), seconds.end(), 0.0) / calls_in_sample / static_cast<double>(thread_count);
+  return std::accumulate(seconds.begin(), seconds.end(), 0.0) / calls_in_sample /
+         static_cast<double>(thread_count);
 }
 
 // CUPTI gets the large buffers that its manual advises, and its records are not even read.
@@ -68,7 +70,8 @@ int serve(bool with_cupti) {
   const cudaload::Status cuda = cudaload::init();
   CUcontext context = nullptr;
   if (!cuda || cuda.simulated() || cuDevicePrimaryCtxRetain(&context, 0) != CUDA_SUCCESS) return 1;
-  const auto own = reinterpret_cast<GetDevice>(dlsym(dlopen(cuda.driver_path(), RTLD_NOW), "cuCtxGetDevice"));
+  const auto own =
+      reinterpret_cast<GetDevice>(dlsym(dlopen(cuda.driver_path(), RTLD_NOW), "cuCtxGetDevice"));
   double plain = 1;
   for (int i = 0; i < 20; ++i) plain = std::min(plain, seconds_a_call(own, context, 1));
   if (with_cupti && !start_cupti()) return 1;

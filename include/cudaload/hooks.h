@@ -65,9 +65,10 @@ CUDALOAD_API void* cudaload_hook_user(void);
 #endif
 /** @endcond */
 
-/** Hooks the symbol that `name` calls in this source file. The compiler checks `function`'s type. */
-#define CUDALOAD_ADD_HOOK(name, function, user)                                      \
-  ((void)sizeof((function) == &name),                                                \
+/** Hooks the symbol that `name` calls in this source file. The compiler checks `function`'s type.
+ */
+#define CUDALOAD_ADD_HOOK(name, function, user) \
+  ((void)sizeof((function) == &name),           \
    cudaload_add_hook(CUDALOAD_SYMBOL_TEXT(name), (cudaload_function)(function), user, NULL))
 
 /** cudaload_hook_next(), with the type of `name`. */

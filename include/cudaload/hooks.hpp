@@ -25,8 +25,8 @@ class [[nodiscard]] Hook {
   /** No hook. */
   Hook() noexcept = default;
 
-  /** Hooks an exact symbol, whose type is `Signature`. `wrapper` gets the next function and then the
-   *  call's arguments, on any number of threads at once. The result is false if there is no such
+  /** Hooks an exact symbol, whose type is `Signature`. `wrapper` gets the next function and then
+   * the call's arguments, on any number of threads at once. The result is false if there is no such
    *  symbol or no memory.
    */
   template <typename Signature, typename Wrapper>
@@ -57,7 +57,8 @@ class [[nodiscard]] Hook {
   }
 
   template <typename Wrapper, typename Result, typename... Parameters>
-  CUDALOAD_LOCAL static Hook add_as(const char* symbol, Result (*type)(Parameters...), Wrapper wrapper) {
+  CUDALOAD_LOCAL static Hook add_as(const char* symbol, Result (*type)(Parameters...),
+                                    Wrapper wrapper) {
     static_assert(std::is_invocable_r_v<Result, Wrapper&, decltype(type), Parameters...>,
                   "A hook takes the next function and then the entry point's own parameters, and "
                   "returns what the entry point does");

@@ -3,6 +3,7 @@
 #include <climits>
 
 #include "platform/lock.hpp"
+#include "support/lasting.hpp"
 
 namespace cudaload::dispatch {
 namespace {
@@ -20,6 +21,7 @@ CUDALOAD_UNSEEN_BY_TSAN void change(volatile Function& member, Function function
 }  // namespace
 
 std::atomic<unsigned> Slots::current_diversion{0};
+std::atomic<bool> Slots::all_held{false};
 
 // What is missing or has a hook keeps its thunk for good.
 void Slots::refresh(bool diverted) const {
@@ -27,7 +29,7 @@ void Slots::refresh(bool diverted) const {
   for (Slot slot = 0; slot < table_.size(); ++slot) {
     if (!table_.serves(slot) || (!symbols_.empty() && symbols_[slot].hook != nullptr)) continue;
     const auto target = [&](Route route) {
-      return diverted ? thunk(route, slot) : table_.function(slot);
+      return diverted || is_held(slot) ? thunk(route, slot) : table_.function(slot);
     };
     cells[slot].store(target(route_), std::memory_order_release);
     if (members_ != nullptr)
@@ -51,6 +53,25 @@ void Slots::mirror_in(Function* members) {
     members[catalog_.rows[slot].member] = thunk(Route::from_program, slot);
   }
   refresh(diversion() != 0);
+}
+
+void Slots::hold(Slot slot) {
+  const platform::Lock lock(changing);
+  if (holds_ == nullptr) holds_ = support::lasting_array<std::atomic<unsigned>>(catalog_.size());
+  ++holds_.load()[slot];
+  refresh(diversion() != 0);
+}
+
+void Slots::let_go(Slot slot) {
+  const platform::Lock lock(changing);
+  --holds_.load()[slot];
+  refresh(diversion() != 0);
+}
+
+void Slots::hold_all() {
+  const platform::Lock lock(changing);
+  all_held = true;
+  refresh_all(true);
 }
 
 void Slots::refresh_all(bool diverted) {

@@ -30,6 +30,18 @@ class Slots {
   /// Fills the library's members of a public table, and keeps them up to date.
   void mirror_in(Function* members);
 
+  /// Sends an entry point's calls through its thunk, until each hold has been let go. Throws
+  /// `std::bad_alloc`, and has then changed nothing.
+  void hold(Slot slot);
+  void let_go(Slot slot);
+  /// The same for every entry point of every library, for good.
+  static void hold_all();
+
+  /// The address to give a program that asks for a function: that one, or its thunk if it is held.
+  [[nodiscard]] Function handed_out(Slot slot, Function function) const {
+    return is_held(slot) ? thunk(Route::past_hook, slot) : function;
+  }
+
   /// Sends every call of every library through its thunk, and returns the diversion's number.
   static unsigned begin_diversion();
   static void end_diversion();
@@ -37,10 +49,15 @@ class Slots {
   static unsigned diversion() { return current_diversion.load(std::memory_order_acquire); }
 
  private:
+  [[nodiscard]] bool is_held(Slot slot) const {
+    const std::atomic<unsigned>* holds = holds_;
+    return all_held || (holds != nullptr && holds[slot] != 0);
+  }
   void refresh(bool diverted) const;
   static void refresh_all(bool diverted);
 
   static CUDALOAD_INTERNAL std::atomic<unsigned> current_diversion;
+  static CUDALOAD_INTERNAL std::atomic<bool> all_held;
 
   const catalogs::Catalog& catalog_;
   void* cells_;
@@ -49,6 +66,7 @@ class Slots {
   Table table_;
   support::Span<platform::Symbol> symbols_;
   Function* members_ = nullptr;
+  std::atomic<std::atomic<unsigned>*> holds_{nullptr};  ///< For each slot, from the first hold on.
   Slots* next_published_ = nullptr;
 };
 

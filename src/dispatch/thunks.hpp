@@ -8,11 +8,15 @@
 
 namespace cudaload::dispatch {
 
-/// `Call(library, slot, route)` gives a `function()` to call or, if that is null, a `result()`. It
-/// lasts until the function returns.
+/// `Call(library, slot, route)` gives a `function()` to call or, if that is null, a `result()`. A
+/// `wrapper()` comes before both. It lasts until the function returns.
 template <typename Call, auto& library, typename Result, typename... Parameters>
 [[gnu::noinline]] Result call_as_told(Parameters... arguments, Slot slot, Route route) {
   const Call call(library, slot, route);
+  if (call.wrapper() != nullptr) {
+    using Wrapper = Result (*)(Parameters..., decltype(call.passage()));
+    return reinterpret_cast<Wrapper>(call.wrapper())(arguments..., call.passage());
+  }
   if (call.function() != nullptr) {
     return reinterpret_cast<Result (*)(Parameters...)>(call.function())(arguments...);
   }

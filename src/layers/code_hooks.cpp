@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "platform/lock.hpp"
+#include "platform/unwinder.hpp"
 
 struct cudaload_hook {
   cudaload::dispatch::Slots* slots;
@@ -14,7 +15,7 @@ struct cudaload_hook {
   std::uint64_t number = 0;
   cudaload_hook* older = nullptr;
   unsigned running = 0;
-  unsigned generation = 0;     ///< The process whose calls `running` counts.
+  unsigned generation = 0;    ///< The process whose calls `running` counts.
   bool is_abandoned = false;  ///< Whether the last call to leave it has to destroy it.
 };
 
@@ -42,6 +43,7 @@ std::atomic<unsigned> CodeHookedCall::hook_count{0};
 cudaload_hook* add_hook(dispatch::Slots& slots, Slot slot, Function function, void* user,
                         void (*release)(void* user)) {
   auto hook = std::make_unique<cudaload_hook>(cudaload_hook{&slots, slot, function, user, release});
+  platform::prepare_unwinder();
   slots.hold(slot);
   const platform::Lock lock(hooks_mutex);
   hook->number = ++hooks_added;

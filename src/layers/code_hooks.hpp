@@ -28,7 +28,6 @@ class CodeHookedCall {
   /// The hook to call, or null if the call is past them all. A call that a hook passes on gets back
   /// the route that it first came by.
   Function enter(const dispatch::Slots& slots, Slot slot, Route& route) {
-
     return hook_count.load(std::memory_order_relaxed) != 0 ? choose(slots, slot, route) : nullptr;
   }
 

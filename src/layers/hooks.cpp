@@ -16,10 +16,18 @@ Table hooks(const Table& below, const Loaded& library) {
   return above;
 }
 
+bool HookedCall::is_inside(const platform::Symbol& symbol) {
+  const HookedCall* call = innermost;
+  while (call != nullptr && call->symbol_ != &symbol) call = call->outer_;
+  return call != nullptr;
+}
+
+bool HookedCall::has_passed(const platform::Symbol& symbol, Route route) {
+  return route == Route::to_hook || is_inside(symbol);
+}
+
 Function HookedCall::steer(const platform::Symbol& symbol, Route route, Function top) {
-  for (const HookedCall* call = innermost; call != nullptr; call = call->outer_) {
-    if (call->symbol_ == &symbol) return symbol.own;
-  }
+  if (is_inside(symbol)) return symbol.own;
   if (route == Route::to_hook || (route == Route::past_hook && symbol.hook_is_exported)) {
     symbol_ = &symbol;
     outer_ = innermost;

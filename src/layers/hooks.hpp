@@ -21,10 +21,14 @@ class HookedCall {
   HookedCall(const HookedCall&) = delete;
   HookedCall& operator=(const HookedCall&) = delete;
 
+  /// Whether the call has been down the layers already, and is now going to the hook or through it.
+  static bool has_passed(const platform::Symbol& symbol, Route route);
+
   /// The function to call: the hook, the library's own, or `top`, which starts down the layers.
   Function steer(const platform::Symbol& symbol, Route route, Function top);
 
  private:
+  static bool is_inside(const platform::Symbol& symbol);
   void leave() const;
 
   const platform::Symbol* symbol_ = nullptr;

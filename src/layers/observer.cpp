@@ -1,8 +1,8 @@
 #include "layers/observer.hpp"
 
-#include "layers/observer_interface.hpp"
 #include "locate/candidates.hpp"
 #include "platform/process.hpp"
+#include "platform/unwinder.hpp"
 #include "support/lasting.hpp"
 #include "support/strings.hpp"
 #include "support/values.hpp"
@@ -16,8 +16,8 @@ std::atomic<Asked> asked{Asked::unknown};
 // One library's entry points, as the observer knows them.
 struct Watched {
   const catalogs::Catalog* catalog;
-  const Observer* observer;  ///< Null if it could not be opened.
-  const void** subjects;
+  Observer observer;    ///< Null if it could not be opened.
+  Interest* interests;  ///< For each slot.
   const Watched* next;
 };
 std::atomic<const Watched*> first_watched{nullptr};
@@ -28,20 +28,23 @@ bool is_on(const char* variable) {
 }
 
 // It is installed beside libcudaload, which is in ../lib for a program that links statically.
-const Observer* open_observer() {
+Observer open_observer() {
   const std::string name = platform::file_name("libcudaload_trace.so.1", "cudaload_trace.dll");
   const std::string folder = platform::folder_of(platform::own_module());
   const std::string prefix = platform::folder_of(folder);
   const platform::Host host = platform::read_host();
   locate::Candidates candidates(
-      host, {name, nullptr, {folder, platform::join(prefix, "lib"), platform::join(prefix, "lib64")}});
+      host,
+      {name, nullptr, {folder, platform::join(prefix, "lib"), platform::join(prefix, "lib64")}});
   std::string problem = " is not in " + folder + " or on the library search path. Put it there.";
   while (auto file = candidates.next()) {
-    platform::Library library = file->fault ? nullptr : platform::open_library(file->path, file->fault);
-    const Function get = library ? platform::Symbols(library.get(), name.c_str()).own(observer_symbol) : nullptr;
+    platform::Library library =
+        file->fault ? nullptr : platform::open_library(file->path, file->fault);
+    const Function get =
+        library ? platform::Symbols(library.get(), name.c_str()).own(observer_symbol) : nullptr;
     if (get != nullptr) {
       static_cast<void>(library.release());
-      return reinterpret_cast<GetObserver>(get)();
+      return reinterpret_cast<Observer>(get);
     }
     problem = " cannot be used from " + file->path + ": " +
               (library ? "it is of another release" : file->fault.detail) + ".";
@@ -60,12 +63,12 @@ const Observer* open_observer() {
   const platform::Uninterrupted uninterrupted;
   try {
     const Watched* others = first_watched;
-    const Observer* observer = others != nullptr ? others->observer : open_observer();
+    const Observer observer = others != nullptr ? others->observer : open_observer();
     platform::clear_library_error();
     Watched& made = *support::lasting_array<Watched>(1);
-    made = {&catalog, observer, support::lasting_array<const void*>(catalog.size()), others};
+    made = {&catalog, observer, support::lasting_array<Interest>(catalog.size()), others};
     for (Slot slot = 0; observer != nullptr && slot < catalog.size(); ++slot)
-      made.subjects[slot] = observer->subject_of(catalog.symbol(slot));
+      observer(catalog.symbol(slot), &made.interests[slot]);
     while (!first_watched.compare_exchange_weak(made.next, &made)) continue;
     return &made;
   } catch (const std::bad_alloc&) {
@@ -83,7 +86,10 @@ Function find_in(const void* table, const void* catalog, const char* symbol) {
   const platform::ErrorNumberRestored restored;
   try {
     const bool on = is_on("CUDALOAD_TRACE") || is_on("CUDALOAD_FAIL") || is_on("CUDALOAD_LEAKS");
-    if (on) dispatch::Slots::hold_all();
+    if (on) {
+      platform::prepare_unwinder();
+      dispatch::Slots::hold_all();
+    }
     asked = on ? Asked::yes : Asked::no;
     return on;
   } catch (const std::bad_alloc&) {
@@ -98,13 +104,18 @@ bool is_observing() noexcept {
   return known == Asked::unknown ? read_variables() : known == Asked::yes;
 }
 
-Function observe(const catalogs::Catalog& catalog, const Table& table, Slot slot, Function next,
-                 int refusal) noexcept {
+Function observe(const catalogs::Catalog& catalog, const Table& table, Slot slot,
+                 Passage& passage) noexcept {
+  if (!is_observing()) return nullptr;
   const Watched* watched = first_watched.load(std::memory_order_acquire);
   while (watched != nullptr && watched->catalog != &catalog) watched = watched->next;
   if (watched == nullptr) watched = watch(catalog);
-  if (watched == nullptr || watched->subjects[slot] == nullptr) return next;
-  return watched->observer->enter({watched->subjects[slot], next, refusal, &table, &catalog, find_in});
+  if (watched == nullptr) return nullptr;
+  passage.subject = watched->interests[slot].subject;
+  passage.table = &table;
+  passage.catalog = &catalog;
+  passage.find = find_in;
+  return watched->interests[slot].wrapper;
 }
 
 }  // namespace cudaload::layers

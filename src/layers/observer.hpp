@@ -5,14 +5,16 @@
 #pragma once
 
 #include "layers/layer.hpp"
+#include "layers/observer_interface.hpp"
 
 namespace cudaload::layers {
 
 /// Reads the variables, the first time. From a true answer on, every call goes through its thunk.
 bool is_observing() noexcept;
 
-/// What a thunk is to call in the place of `next`, which is null if it would return `refusal`.
-Function observe(const catalogs::Catalog& catalog, const Table& table, Slot slot, Function next,
-                 int refusal) noexcept;
+/// The wrapper that is to get the call, having filled in all of `passage` but `next` and `refusal`.
+/// Null if the call is not observed.
+Function observe(const catalogs::Catalog& catalog, const Table& table, Slot slot,
+                 Passage& passage) noexcept;
 
 }  // namespace cudaload::layers

@@ -9,8 +9,8 @@ namespace cudaload::layers {
 struct Passage {
   using Function = void (*)();
 
-  const void* subject;  ///< What `Observer::subject_of` gave for the entry point.
-  Function next;        ///< What to call; if it is null, the result is `refusal`.
+  const void* subject;
+  Function next;  ///< What to call; if it is null, the result is `refusal`.
   int refusal;
   const void* table;
   const void* catalog;
@@ -18,15 +18,15 @@ struct Passage {
   Function (*find)(const void* table, const void* catalog, const char* symbol);
 };
 
-struct Observer {
-  /// Null if calls of that symbol are of no interest.
-  const void* (*subject_of)(const char* symbol) noexcept;
-  /// A function of the entry point's type, which this thread has to call at once.
-  Passage::Function (*enter)(const Passage& passage) noexcept;
+/// Both are null if an entry point's calls are of no interest.
+struct Interest {
+  /// Takes the entry point's own parameters, and then the address of a Passage.
+  Passage::Function wrapper;
+  const void* subject;  ///< For that Passage.
 };
 
-/// The name of the library's one export, which is of this type.
+/// The name and the type of the library's one export.
 constexpr const char* observer_symbol = "cudaload_observer_1";
-using GetObserver = const Observer* (*)();
+using Observer = void (*)(const char* symbol, Interest* interest);
 
 }  // namespace cudaload::layers

@@ -79,7 +79,7 @@ Slot base_in_catalog(const Question& asked) {
 Function function_of(Slot slot) {
   const Loaded& driver = *proc_layer.driver;
   return driver.has_hook(slot) ? driver.slots->thunk(Route::past_hook, slot)
-                               : proc_layer.above.function(slot);
+                               : driver.slots->handed_out(slot, proc_layer.above.function(slot));
 }
 
 // A hook of cuGetProcAddress sees every question, and what it puts in the place of one of the

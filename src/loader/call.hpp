@@ -1,7 +1,9 @@
 // What a call does when it arrives at a thunk.
 #pragma once
 
+#include "layers/code_hooks.hpp"
 #include "layers/hooks.hpp"
+#include "layers/observer_interface.hpp"
 #include "loader/library.hpp"
 
 namespace cudaload::loader {
@@ -10,16 +12,22 @@ namespace cudaload::loader {
 class Call {
  public:
   Call(Library& library, dispatch::Slot slot, dispatch::Route route) noexcept;
+  ~Call();  // Not inline, because every signature's thunk would have a copy.
 
   /// The function to call; if it is null, the call returns result().
-  [[nodiscard]] dispatch::Function function() const { return function_; }
-  [[nodiscard]] int result() const { return result_; }
+  [[nodiscard]] dispatch::Function function() const { return passage_.next; }
+  [[nodiscard]] int result() const { return passage_.refusal; }
+
+  /// If this is not null, it gets the call, with passage() as a last argument, and does the rest.
+  [[nodiscard]] dispatch::Function wrapper() const { return wrapper_; }
+  [[nodiscard]] const layers::Passage* passage() const { return &passage_; }
 
  private:
   void refuse(const Library& library, const Binding& binding, dispatch::Slot slot) noexcept;
 
-  dispatch::Function function_ = nullptr;
-  int result_ = 0;
+  dispatch::Function wrapper_ = nullptr;
+  layers::Passage passage_;
+  layers::CodeHookedCall code_hooked_;
   layers::HookedCall hooked_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "layers/observer.hpp"
 #include "loader/chain.hpp"
 #include "platform/lock.hpp"
 #include "report/messages.hpp"
@@ -103,6 +104,7 @@ Published replace_unless_loaded(Library& library, Record record) {
 }  // namespace
 
 Published publish(Library& library, const Request& request, Opened& opened) {
+  layers::is_observing();  // So that no call goes straight to the library before that is known.
   return replace_unless_loaded(library, [&]() -> const Binding& {
     if (opened.outcome) return record_search(&library, request, opened);
     const Binding& binding = record_success(library, request, opened);

@@ -29,6 +29,8 @@ class Output {
 
   void write(std::string_view bytes) const;
   void seek(std::uint64_t position) const;
+  /// Ends the file there, and goes there.
+  void cut(std::uint64_t position) const;
   /// Reads exactly that many bytes.
   void read(void* into, std::size_t size) const;
 

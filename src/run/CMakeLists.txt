@@ -16,7 +16,7 @@ endif()
 # What it puts into programs has a folder of its own, in which no search looks.
 function(cudaload_run_part target kind source)
   add_library(${target} ${kind} ${source})
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN/..
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN/.. BUILD_WITH_INSTALL_RPATH ON
     LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:cudaload>/cudaload)
   # A sanitizer's runtime is not in the auditor's namespace.
   target_compile_options(${target} PRIVATE -fno-sanitize=all)

@@ -53,7 +53,8 @@ static int is_compiler(const char* name) {
   return 0;
 }
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, readability-non-const-parameter) */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, readability-non-const-parameter)
+ */
 unsigned la_version(unsigned version) {
   Dl_info own;
   if (dladdr(own_path, &own) != 0) keep(own_path, own.dli_fname);
@@ -73,4 +74,5 @@ char* la_objsearch(const char* name, uintptr_t* cookie, unsigned flag) {
   char* found = beside(is_compiler(name) ? real[0].path : own_path, name);
   return found != NULL ? found : (char*)name;
 }
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name, readability-non-const-parameter) */
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name, readability-non-const-parameter)
+ */

@@ -7,10 +7,9 @@ add_library(cudaload_trace_settings OBJECT generated/points.cpp points.cpp setti
 cudaload_library_settings(cudaload_trace_settings)
 
 if(WIN32)
-  set(platform windows/output.cpp windows/process.cpp windows/stack.cpp windows/threads.cpp)
+  set(platform windows/output.cpp windows/stack.cpp windows/threads.cpp)
 else()
-  set(platform posix/file.cpp posix/module.cpp posix/output.cpp posix/process.cpp posix/stack.cpp
-               posix/threads.cpp)
+  set(platform posix/file.cpp posix/module.cpp posix/output.cpp posix/stack.cpp posix/threads.cpp)
 endif()
 list(TRANSFORM platform PREPEND ../platform/)
 
@@ -18,8 +17,8 @@ list(TRANSFORM platform PREPEND ../platform/)
 add_library(cudaload_trace SHARED
   clock.cpp files.cpp format.cpp generated/wrappers.cpp kernels.cpp leaks.cpp objects.cpp
   observer.cpp plan.cpp session.cpp summary.cpp text.cpp timeline.cpp track.cpp values.cpp
-  ${platform} ../platform/demangle.cpp ../support/values.cpp
-  $<TARGET_OBJECTS:cudaload_trace_settings>)
+  ${platform} ../platform/demangle.cpp
+  $<TARGET_OBJECTS:cudaload_common> $<TARGET_OBJECTS:cudaload_trace_settings>)
 cudaload_library_settings(cudaload_trace)
 target_link_libraries(cudaload_trace PRIVATE
   fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)

@@ -18,7 +18,7 @@ struct Kernel {
 struct Call {
   const Point& point;
   const Word* arguments;
-  layers::Passage passage;
+  const layers::Passage& passage;
 
   bool is_made = false;      ///< Whether the library's function has been called, and has returned.
   bool is_injected = false;  ///< Whether CUDALOAD_FAIL gave the result.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "catalogs/results.hpp"
 #include "platform/stack.hpp"
 #include "platform/threads.hpp"
 #include "support/strings.hpp"
@@ -24,9 +25,9 @@ void append_callers(Buffer& out, const platform::Place* first, const platform::P
   while (first != last && first->function.find("8cudaload8dispatch") != std::string::npos) ++first;
   for (; first != last; ++first) {
     const std::string function = platform::demangled(first->function);
-    append(out, "    at {}{}({}+{:#x})\n", support::printable(function), function.empty() ? "" : " ",
-           first->module.empty() ? "unloaded code" : support::printable(first->module),
-           first->offset);
+    append(
+        out, "    at {}{}({}+{:#x})\n", support::printable(function), function.empty() ? "" : " ",
+        first->module.empty() ? "unloaded code" : support::printable(first->module), first->offset);
   }
 }
 
@@ -40,8 +41,11 @@ struct Leaks::Group {
 };
 
 void Leaks::note(const ObjectRole& role, const Call& call) {
-  // A program that tried to release something is not to blame for a failure that was asked for.
-  if (!call.succeeded() && (role.noun != nullptr || !call.is_injected)) return;
+  // A program that tries to release something is not to blame for a failure that was asked for, or
+  // for a driver that has shut down first, as it does before cudart's exit handler.
+  const bool is_excused = call.is_injected || (call.point.library == std::string_view("cuda") &&
+                                               call.code() == catalogs::CUDA_ERROR_DEINITIALIZED);
+  if (!call.succeeded() && (role.noun != nullptr || !is_excused)) return;
   const std::optional<Word> handle = fetch(call, *role.handle);
   if (!handle || (*handle == 0 && role.handle->kind == Kind::address)) return;
   const auto family = reinterpret_cast<std::uintptr_t>(role.family);
@@ -67,7 +71,8 @@ std::vector<Leaks::Group> Leaks::groups() const {
   std::map<const Origin*, Group> by_origin;
   for (const auto& [key, object] : objects_) {
     const Origin* origin = &object.origin->first;
-    Group& group = by_origin.try_emplace(origin, Group{origin, 0, 0, std::get<1>(key)}).first->second;
+    Group& group =
+        by_origin.try_emplace(origin, Group{origin, 0, 0, std::get<1>(key)}).first->second;
     ++group.count;
     group.bytes += object.bytes;
   }
@@ -101,14 +106,17 @@ std::string Leaks::report() const {
     role.handle->kind == Kind::address ? append(out, "{:#x}", group.handle)
                                        : append(out, "{}", group.handle);
     if (group.count > 1) append(out, " and {} more", group.count - 1);
-    if (group.bytes != 0) append(out, ", {} bytes{}", group.bytes, group.count > 1 ? " in all" : "");
+    if (group.bytes != 0)
+      append(out, ", {} bytes{}", group.bytes, group.count > 1 ? " in all" : "");
     append(out, ", from {}\n", group.origin->maker->symbol);
     append_callers(out, place, place + group.origin->callers.size());
     place += group.origin->callers.size();
   }
-  if (unlisted != 0) append(out, "cudaload: The leaks of {} more places are not listed.\n", unlisted);
+  if (unlisted != 0)
+    append(out, "cudaload: The leaks of {} more places are not listed.\n", unlisted);
   if (untracked_ != 0)
-    append(out, "cudaload: {} objects were not tracked, because {} were live.\n", untracked_, most_objects);
+    append(out, "cudaload: {} objects were not tracked, because {} were live.\n", untracked_,
+           most_objects);
   append(out, "cudaload: Process {} leaked {} object{}, with {} bytes.\n", platform::process_id(),
          objects_.size(), objects_.size() == 1 ? "" : "s", bytes);
   return std::string(view_of(out));

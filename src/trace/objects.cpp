@@ -91,8 +91,10 @@ ObjectRole object_role_of(const Point& point) {
                            return std::string_view(earlier.releasers) == row.releasers;
                          })->releasers;
     if (lists(row.makers, point))
-      return role(family, row.noun, first_field(point, row.is_given ? Access::value : Access::output));
-    if (lists(row.releasers, point)) return role(family, nullptr, first_field(point, Access::value));
+      return role(family, row.noun,
+                  first_field(point, row.is_given ? Access::value : Access::output));
+    if (lists(row.releasers, point))
+      return role(family, nullptr, first_field(point, Access::value));
   }
   return {};
 }

@@ -7,7 +7,6 @@
 #include "platform/process.hpp"
 #include "support/values.hpp"
 #include "trace/files.hpp"
-#include "trace/wrapper.hpp"
 
 namespace cudaload::trace {
 namespace {
@@ -39,7 +38,7 @@ Destination parse_anchored(std::string_view text) {
 
 Subject subject_for(const Point& point, const Plan& asked, const Filter& filter) {
   const bool is_tracing = asked.destination.form != Destination::Form::none;
-  Subject subject{&point, wrapper_for(point)};
+  Subject subject{&point};
   subject.is_traced = is_tracing && filter.shows[number_of(point)];
   subject.is_any_call = is_any_call(point);
   subject.may_fail = std::any_of(asked.faults.begin(), asked.faults.end(), [&](const auto& rule) {
@@ -48,6 +47,12 @@ Subject subject_for(const Point& point, const Plan& asked, const Filter& filter)
   if (is_tracing) subject.news = kernel_news_of(point);
   if (subject.is_traced) subject.kernel = kernel_field_of(point);
   if (asked.finds_leaks) subject.object = object_role_of(point);
+  // NVML calls its own functions by their exported names, which lead to cudaload's. Unlike the
+  // driver and the decoder, it has no callbacks from which a program could make such a call.
+  subject.hides_inner_calls = point.library == std::string_view("nvml");
+  subject.needs_more = asked.destination.form == Destination::Form::text || subject.may_fail ||
+                       subject.news != KernelNews::none || subject.kernel != nullptr ||
+                       subject.object || subject.hides_inner_calls;
   return subject;
 }
 

@@ -12,16 +12,19 @@ namespace cudaload::trace {
 /// What is to be done with the calls of one entry point.
 struct Subject {
   const Point* point;
-  layers::Passage::Function wrapper;
   bool is_traced = false;
   bool may_fail = false;
   bool is_any_call = false;
   KernelNews news = KernelNews::none;
   const Field* kernel = nullptr;
   ObjectRole object{};
+  /// Whether a call from inside another of this kind is the library's own, and not the program's.
+  bool hides_inner_calls = false;
+  /// Whether anything is to be done but to record the call once it has returned.
+  bool needs_more = false;
 
   [[nodiscard]] bool is_of_interest() const {
-    return is_traced || may_fail || news != KernelNews::none || object;
+    return is_traced || may_fail || news != KernelNews::none || object || hides_inner_calls;
   }
 };
 

@@ -20,7 +20,7 @@ class Recorder {
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
 
-  /// Not called if only failures are traced.
+  /// Only for text, and not if only failures are traced.
   virtual void begin(Call& /*call*/) {}
   virtual void end(const Call& call) = 0;
   /// At exit. Other threads may still be making calls.

@@ -1,21 +1,25 @@
 #include "trace/session.hpp"
 
 #include "platform/lock.hpp"
+#include "platform/ticks.hpp"
 #include "support/fault_rules.hpp"
 #include "trace/files.hpp"
 #include "trace/locks.hpp"
+#include "trace/wrapper.hpp"
 
 namespace cudaload::trace {
 namespace {
 
 std::atomic<Session*> newest{nullptr};
 platform::Mutex starting;
+thread_local bool is_hiding_calls = false;
 
 void complain_of_trace(const char* cause, const char* outcome) noexcept {
   try {
     const std::string& path = plan().destination.path;
-    complain("The trace cannot be written to " + (path.empty() ? "standard error" : support::quoted(path)) +
-             ": " + cause + ". " + outcome);
+    complain("The trace cannot be written to " +
+             (path.empty() ? "standard error" : support::quoted(path)) + ": " + cause + ". " +
+             outcome);
   } catch (const std::bad_alloc&) {
     complain(outcome);
   }
@@ -31,10 +35,11 @@ Session::Session(Session* parents) : generation_(platform::fork_generation()), p
 
 Session* Session::current() noexcept {
   Session* const session = newest.load(std::memory_order_acquire);
-  return session != nullptr && session->generation_ == platform::fork_generation() ? session : start();
+  return session != nullptr && session->generation_ == platform::fork_generation() ? session
+                                                                                   : start();
 }
 
-Session* Session::start() noexcept {
+[[gnu::noinline]] Session* Session::start() noexcept {
   const platform::ErrorNumberRestored restored;
   const platform::Lock lock(starting);
   Session* session = newest;
@@ -72,8 +77,9 @@ void Session::record(Act act) noexcept {
   }
 }
 
-int Session::before(const Subject& subject, Call& call) noexcept {
-  if (subject.kernel != nullptr) call.kernel = kernels_.find(call.arguments[subject.kernel->parameter]);
+[[gnu::noinline]] int Session::before(const Subject& subject, Call& call) noexcept {
+  if (subject.kernel != nullptr)
+    call.kernel = kernels_.find(call.arguments[subject.kernel->parameter]);
   if (subject.object) call.newest_object = leaks_.newest();
   if (subject.is_traced && !plan_.only_failures)
     record([&](Recorder& recorder) { recorder.begin(call); });
@@ -83,26 +89,47 @@ int Session::before(const Subject& subject, Call& call) noexcept {
                                 [](const FaultRule&) {});
 }
 
-void Session::take_note(const Subject& subject, Call& call) {
+[[gnu::noinline]] void Session::after(const Subject& subject, Call& call) noexcept {
   const platform::ErrorNumberRestored restored;
-  if (subject.object) leaks_.note(subject.object, call);
-  if (!call.succeeded()) return;
-  if (subject.news != KernelNews::none) kernels_.learn(subject.news, call);
-  if (subject.kernel != nullptr && call.kernel == nullptr && is_launch(call.point))
-    call.kernel = kernels_.ask(call.arguments[subject.kernel->parameter], call.passage);
+  try {
+    if (subject.object) leaks_.note(subject.object, call);
+    if (!call.succeeded()) return;
+    if (subject.news != KernelNews::none) kernels_.learn(subject.news, call);
+    if (subject.kernel != nullptr && call.kernel == nullptr && is_launch(call.point))
+      call.kernel = kernels_.ask(call.arguments[subject.kernel->parameter], call.passage);
+  } catch (const std::bad_alloc&) {
+    return;  // The call goes on without its kernel's name, and its object is not tracked.
+  }
 }
 
-void Session::after(const Subject& subject, Call& call) noexcept {
-  // A callback may have forked.
-  if (generation_ != platform::fork_generation()) return;
-  try {
-    if (subject.object || subject.news != KernelNews::none || subject.kernel != nullptr)
-      take_note(subject, call);
-  } catch (const std::bad_alloc&) {
-    call.kernel = nullptr;  // The call goes on without its name, and its object is not tracked.
+Observed::Observed(const Word* arguments, const layers::Passage& passage) noexcept
+    : subject_(*static_cast<const Subject*>(passage.subject)),
+      session_(Session::current()),
+      refusal_(passage.refusal),
+      call_{*subject_.point, arguments, passage} {
+  if (subject_.needs_more && session_ != nullptr) {
+    if (subject_.hides_inner_calls && std::exchange(is_hiding_calls, true)) {
+      session_ = nullptr;
+    } else if (const int injected = session_->before(subject_, call_); injected != 0) {
+      refusal_ = injected;
+      call_.is_injected = true;
+    }
   }
-  if (subject.is_traced && (!plan_.only_failures || call.code() != 0))
-    record([&](Recorder& recorder) { recorder.end(call); });
+  call_.start = platform::ticks();
+}
+
+void Observed::finish(Word result) noexcept {
+  call_.end = platform::ticks();
+  call_.is_made = next() != nullptr;
+  call_.result = result;
+  // A callback may have forked.
+  if (session_ == nullptr || session_->generation_ != platform::fork_generation()) return;
+  if (subject_.needs_more) {
+    if (subject_.hides_inner_calls) is_hiding_calls = false;
+    session_->after(subject_, call_);
+  }
+  if (subject_.is_traced && (!session_->plan_.only_failures || call_.code() != 0))
+    session_->record([this](Recorder& recorder) { recorder.end(call_); });
 }
 
 void Session::finish() noexcept {

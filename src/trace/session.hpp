@@ -15,21 +15,21 @@ namespace cudaload::trace {
 /// locks were held, and starts another.
 class Session {
  public:
-  /// This process's, which its first call starts. Null if there is no memory for it.
-  static Session* current() noexcept;
-
   /// Writes what is due at exit, if this process has a session.
   static void finish() noexcept;
+
+ private:
+  friend class Observed;
+
+  explicit Session(Session* parents);
+  /// This process's, which its first call starts. Null if there is no memory for it.
+  static Session* current() noexcept;
+  static Session* start() noexcept;
+  void open_recorder();
 
   /// Returns the code that the call is to fail with, or zero.
   int before(const Subject& subject, Call& call) noexcept;
   void after(const Subject& subject, Call& call) noexcept;
-
- private:
-  explicit Session(Session* parents);
-  static Session* start() noexcept;
-  void open_recorder();
-  void take_note(const Subject& subject, Call& call);
 
   template <typename Act>
   void record(Act act) noexcept;

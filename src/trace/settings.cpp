@@ -38,7 +38,8 @@ bool matches(std::string_view pattern, std::string_view name) {
 class PointNames {
  public:
   PointNames() {
-    for (const Point& point : points) names_.push_back({lower_case(point.symbol), lower_case(point.base)});
+    for (const Point& point : points)
+      names_.push_back({lower_case(point.symbol), lower_case(point.base)});
   }
 
   [[nodiscard]] std::vector<const Point*> matching(std::string_view word) const {

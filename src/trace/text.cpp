@@ -48,8 +48,8 @@ class TextRecorder : public Recorder {
 
   void begin(Call& call) override {
     const platform::ErrorNumberRestored restored;
-    call.written =
-        fields_where(call.point, [&](const Field& field) { return is_plain_at_start(call, field); });
+    call.written = fields_where(call.point,
+                                [&](const Field& field) { return is_plain_at_start(call, field); });
     Buffer head;
     append_start(head, platform::ticks());
     append(head, "{}(", call.point.symbol);

@@ -1,34 +1,53 @@
 // Carries one thread's records to the thread that writes the timeline.
 //
-// Recording a call takes a fraction of the time that putting it into JSON does. What the reader has
-// not come to when the buffer is full goes to a scratch file, so a burst of calls neither waits for
-// it nor takes more memory.
+// Recording a call takes a fraction of the time that putting it into JSON does. A buffer that fills
+// before it is read is set aside in a scratch file, so a burst of calls neither waits for the
+// reader nor takes more memory.
 #pragma once
 
 #include <array>
 #include <atomic>
+#include <condition_variable>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "platform/output.hpp"
+#include "support/span.hpp"
 #include "trace/points.hpp"
 
 namespace cudaload::trace {
+
+/// Where buffers are set aside, and how tracks wake the thread that does it. Thread-safe.
+class Scratch {
+ public:
+  explicit Scratch(std::string folder) : folder_(std::move(folder)) {}
+
+  [[nodiscard]] const std::string& folder() const { return folder_; }
+  void request();
+  void wait_for_request();
+
+ private:
+  std::string folder_;
+  std::mutex mutex_;
+  std::condition_variable requested_;
+  bool is_requested_ = false;
+};
 
 /// For one writer and one reader. Records are read whole, and in order.
 class Track {
  public:
   /// Room for that many words, of which commit() then says how many were written.
-  Word* reserve(std::size_t words, const std::string& scratch_folder) {
-    if (used_.load(std::memory_order_relaxed) + words > buffer_.size()) make_room(scratch_folder);
-    return buffer_.data() + used_.load(std::memory_order_relaxed);
+  Word* reserve(std::size_t words, Scratch& scratch) {
+    Word* const end = end_.load(std::memory_order_relaxed);
+    return end + words <= buffer_->data() + buffer_->size() ? end : make_room(scratch);
   }
 
-  void commit(const Word* end) {
-    used_.store(static_cast<std::size_t>(end - buffer_.data()), std::memory_order_release);
-  }
+  void commit(Word* end) { end_.store(end, std::memory_order_release); }
+
+  /// Moves the full buffer, if there is one, to the file. Any thread may call it.
+  void set_aside(const Scratch& scratch);
 
   /// How many calls of take() bring all that has been committed.
   std::size_t blocks_waiting(bool is_at_exit);
@@ -37,17 +56,20 @@ class Track {
   void take(std::vector<Word>& words);
 
  private:
-  void make_room(const std::string& scratch_folder);
+  using Buffer = std::array<Word, 16384>;
 
-  /// The first word is kept for the length of a block in the scratch file.
-  static constexpr std::size_t first = 1;
-  std::array<Word, 16384> buffer_;
-  std::atomic<std::size_t> used_{first};
+  Word* make_room(Scratch& scratch);
+  void write_full(const Scratch& scratch);
 
-  std::mutex mutex_;
-  std::size_t taken_ = first;
-  std::optional<platform::Output> scratch_;
-  std::size_t blocks_ = 0;  ///< In the scratch file.
+  std::array<Buffer, 2> buffers_;
+  Buffer* buffer_ = buffers_.data();  ///< The one that is being written.
+  std::atomic<Word*> end_{buffer_->data()};
+
+  alignas(128) std::mutex mutex_;
+  Word* unread_ = buffer_->data();
+  support::Span<Word> full_;  ///< What is unread of the other buffer.
+  std::optional<platform::Output> file_;
+  std::size_t blocks_ = 0;  ///< In the file. Each is its length, and then its words.
   std::uint64_t write_position_ = 0;
   std::uint64_t read_position_ = 0;
 };

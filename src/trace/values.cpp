@@ -10,20 +10,19 @@
 namespace cudaload::trace {
 namespace {
 
-// These are verdicts on what a name, a file or a launch's shape says.
-bool has_read_inputs(const Call& call) {
-  constexpr std::array<std::string_view, 10> verdicts = {
-      "CUDA_ERROR_NOT_FOUND",
-      "CUDA_ERROR_FILE_NOT_FOUND",
-      "CUDA_ERROR_INVALID_IMAGE",
-      "CUDA_ERROR_INVALID_PTX",
-      "CUDA_ERROR_NO_BINARY_FOR_GPU",
-      "CUDA_ERROR_UNSUPPORTED_PTX_VERSION",
-      "CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES",
-      "CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE",
-      "CUDA_ERROR_INVALID_CLUSTER_SIZE",
-      "NVML_ERROR_NOT_FOUND"};
-  if (!call.is_made || call.succeeded()) return call.is_made;
+// Whether the result is a verdict on what a name, a file or a launch's shape says.
+[[gnu::noinline]] bool is_verdict(const Call& call) {
+  constexpr std::array<std::string_view, 10> verdicts = {"CUDA_ERROR_NOT_FOUND",
+                                                         "CUDA_ERROR_FILE_NOT_FOUND",
+                                                         "CUDA_ERROR_INVALID_IMAGE",
+                                                         "CUDA_ERROR_INVALID_PTX",
+                                                         "CUDA_ERROR_NO_BINARY_FOR_GPU",
+                                                         "CUDA_ERROR_UNSUPPORTED_PTX_VERSION",
+                                                         "CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES",
+                                                         "CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE",
+                                                         "CUDA_ERROR_INVALID_CLUSTER_SIZE",
+                                                         "NVML_ERROR_NOT_FOUND"};
+  if (!call.is_made) return false;
   const char* name = name_of(name_lists[call.point.codes], static_cast<std::uint32_t>(call.code()));
   return name != nullptr && std::find(verdicts.begin(), verdicts.end(), name) != verdicts.end();
 }
@@ -54,8 +53,28 @@ Word load(const Field& field, Word structure) {
   }
 }
 
-std::optional<Word> if_known(bool is_known, Word word) {
-  return is_known ? std::optional(word) : std::nullopt;
+Word sum_of(const Call& call, const Field& field) {
+  const auto* sizes = pointer_in<std::size_t>(call.arguments[field.parameter]);
+  return std::accumulate(sizes, sizes + call.arguments[field.partner], Word{0});
+}
+
+// This and value_of() are inlined because they run for each value of each call.
+[[gnu::always_inline]] inline bool can_fetch(const Call& call, const Field& field) {
+  if (field.access == Access::value) return field.kind != Kind::kernel || call.kernel != nullptr;
+  if (field.access == Access::member) return true;
+  if (field.access == Access::result) return call.end != 0;
+  if (field.access == Access::product) return call.succeeded();
+  if (call.arguments[field.parameter] == 0) return false;
+  return call.succeeded() || (field.access == Access::input && is_verdict(call));
+}
+
+[[gnu::always_inline]] inline Word value_of(const Call& call, const Field& field) {
+  const Word argument = call.arguments[field.parameter];
+  if (field.access == Access::value)
+    return field.kind != Kind::kernel ? argument : word_of(call.kernel);
+  if (field.access == Access::result) return call.result;
+  if (field.access == Access::product) return bytes_of(call);
+  return field.access == Access::sum ? sum_of(call, field) : load(field, argument);
 }
 
 constexpr std::size_t words_for(std::size_t bytes) {
@@ -63,7 +82,8 @@ constexpr std::size_t words_for(std::size_t bytes) {
 }
 
 // Its length, which is one more than the limit if it is cut, and then its bytes.
-Word* capture_text(const Call& call, const Field& field, const char* text, Word* into) {
+[[gnu::noinline]] Word* capture_text(const Call& call, const Field& field, const char* text,
+                                     Word* into) {
   std::size_t limit = text != nullptr ? longest_text + 1 : 0;
   if (field.access == Access::buffer) {
     const auto room = static_cast<std::int64_t>(call.arguments[field.partner]);
@@ -79,28 +99,7 @@ Word* capture_text(const Call& call, const Field& field, const char* text, Word*
 }  // namespace
 
 std::optional<Word> fetch(const Call& call, const Field& field) {
-  const Word argument = call.arguments[field.parameter];
-  switch (field.access) {
-    case Access::value:
-      if (field.kind != Kind::kernel) return argument;
-      return if_known(call.kernel != nullptr, word_of(call.kernel));
-    case Access::member: return load(field, argument);
-    case Access::input:
-      if (argument == 0 || !has_read_inputs(call)) return std::nullopt;
-      return load(field, argument);
-    case Access::output:
-    case Access::buffer:
-      if (argument == 0 || !call.succeeded()) return std::nullopt;
-      return load(field, argument);
-    case Access::sum: {
-      if (argument == 0 || !call.succeeded()) return std::nullopt;
-      const auto* sizes = pointer_in<std::size_t>(argument);
-      return std::accumulate(sizes, sizes + call.arguments[field.partner], Word{0});
-    }
-    case Access::product: return if_known(call.succeeded(), bytes_of(call));
-    case Access::result: return if_known(call.end != 0, call.result);
-  }
-  return std::nullopt;
+  return can_fetch(call, field) ? std::optional(value_of(call, field)) : std::nullopt;
 }
 
 Word bytes_of(const Call& call) {
@@ -128,14 +127,15 @@ Captured capture(const Call& call, Word* into) {
   std::uint32_t known = 0;
   std::uint32_t bit = 1;
   for (const Field& field : call.point.fields) {
-    const std::optional<Word> value = fetch(call, field);
-    if (value) known |= bit;
-    bit <<= 1U;
-    if (value && field.kind == Kind::text) {
-      into = capture_text(call, field, pointer_in<char>(*value), into);
+    if (!can_fetch(call, field)) {
+      *into++ = call.arguments[field.parameter];
     } else {
-      *into++ = value.value_or(call.arguments[field.parameter]);
+      known |= bit;
+      *into = value_of(call, field);
+      into = field.kind == Kind::text ? capture_text(call, field, pointer_in<char>(*into), into)
+                                      : into + 1;
     }
+    bit <<= 1U;
   }
   return {into, known};
 }

@@ -13,30 +13,28 @@ using Function = layers::Passage::Function;
 class Session;
 struct Subject;
 
-/// The call that this thread has just entered.
 class Observed {
  public:
-  explicit Observed(const Word* arguments) noexcept;
+  Observed(const Word* arguments, const layers::Passage& passage) noexcept;
 
   /// The function to call. If it is null, the call returns refusal().
-  [[nodiscard]] Function next() const { return call_.passage.next; }
-  [[nodiscard]] int refusal() const { return call_.passage.refusal; }
+  [[nodiscard]] Function next() const { return call_.is_injected ? nullptr : call_.passage.next; }
+  [[nodiscard]] int refusal() const { return refusal_; }
 
   void finish(Word result) noexcept;
 
  private:
-  Observed(const Word* arguments, const layers::Passage& passage) noexcept;
-
   const Subject& subject_;
   Session* session_;
+  int refusal_;
   Call call_;
 };
 
 /// It lets an exception from one of the program's callbacks pass, as the library does.
 template <typename Result, typename... Parameters>
-Result wrapper(Parameters... arguments) {
+Result wrapper(Parameters... arguments, const layers::Passage* passage) {
   const std::array<Word, sizeof...(Parameters) + 1> words{word_of(arguments)...};
-  Observed call(words.data());
+  Observed call(words.data(), *passage);
   const auto next = reinterpret_cast<Result (*)(Parameters...)>(call.next());
   if constexpr (std::is_void_v<Result>) {
     if (next != nullptr) next(arguments...);

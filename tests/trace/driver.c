@@ -2,6 +2,7 @@
 #include <cuda.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static char handles[3];
 
@@ -24,6 +25,11 @@ CUresult cuDeviceGet(CUdevice* device, int ordinal) {
   return ordinal >= 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
+CUresult cuDeviceGetCount(int* count) {
+  *count = 1;
+  return CUDA_SUCCESS;
+}
+
 /* The address depends only on the size, so it is used again. */
 CUresult cuMemAlloc(CUdeviceptr* dptr, size_t bytesize) {
   *dptr = 0x10000000 + bytesize;
@@ -41,6 +47,11 @@ CUresult cuStreamCreate(CUstream* phStream, unsigned Flags) {
   return CUDA_SUCCESS;
 }
 
+/* As the real driver answers in an exit handler that is older than its own. */
+CUresult cuStreamDestroy(CUstream hStream) {
+  return hStream != NULL ? CUDA_ERROR_DEINITIALIZED : CUDA_ERROR_INVALID_HANDLE;
+}
+
 CUresult cuModuleGetFunction(CUfunction* hfunc, CUmodule hmod, const char* name) {
   *hfunc = (CUfunction)&handles[2];
   return hmod == NULL && name != NULL ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
@@ -54,14 +65,22 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction f, void** ker
 }
 /* NOLINTEND(readability-non-const-parameter) */
 
+/* It waits for good. */
+CUresult cuEventSynchronize(CUevent hEvent) {
+  while (hEvent == NULL) sleep(1);
+  return CUDA_SUCCESS;
+}
+
 /* It ends the process with no chance to write anything more. */
 CUresult cuStreamSynchronize(CUstream hStream) { _Exit(hStream == NULL ? 70 : 71); }
 
 CUresult cuGetProcAddress(const char* symbol, void** pfn, int cudaVersion, cuuint64_t flags,
                           CUdriverProcAddressQueryResult* symbolStatus) {
-  CUresult (*newer)(int*) = strcmp(symbol, "cuNewerThanAnyCatalog") == 0 ? cuNewerThanAnyCatalog : NULL;
+  CUresult (*newer)(int*) =
+      strcmp(symbol, "cuNewerThanAnyCatalog") == 0 ? cuNewerThanAnyCatalog : NULL;
   memcpy(pfn, &newer, sizeof newer);
   if (symbolStatus != NULL)
-    *symbolStatus = newer != NULL ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
+    *symbolStatus =
+        newer != NULL ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
   return cudaVersion > 0 && flags == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }

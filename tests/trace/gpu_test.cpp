@@ -9,7 +9,8 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-test::Outcome run_under(Words options, const Words& command, const test::Environment& environment = {}) {
+test::Outcome run_under(Words options, const Words& command,
+                        const test::Environment& environment = {}) {
   options.insert(options.end(), command.begin(), command.end());
   return test::run(test::program("cudaload-run"), options, environment);
 }
@@ -22,7 +23,8 @@ std::string cudart_program() {
 
 Words python(const std::string& module, const std::string& code) {
   const std::string find = "import importlib.util as u; assert u.find_spec('" + module + "')";
-  if (test::run_tool("python3", {"-c", find}).status != 0) test::cannot_run("Python has no " + module + ".");
+  if (test::run_tool("python3", {"-c", find}).status != 0)
+    test::cannot_run("Python has no " + module + ".");
   return {"python3", "-c", "import " + module + "\n" + code};
 }
 
@@ -36,7 +38,8 @@ void check_traced(const Words& command, const std::string& kernel) {
   CHECK_THAT(traced.err, !says("cudaload"));
   std::string launches;
   for (const std::string& line : test::lines(test::read_file(folder / "calls"))) {
-    if (line.find("cuLaunch") != std::string::npos && line.find("cuGetProcAddress") == std::string::npos)
+    if (line.find("cuLaunch") != std::string::npos &&
+        line.find("cuGetProcAddress") == std::string::npos)
       launches += line + "\n";
   }
   CHECK_THAT(launches, says(kernel) && says("grid=") && !says("f=0x"));
@@ -53,8 +56,10 @@ TEST_CASE("A cudart program gives its usual results, and a trace with its kernel
 
 TEST_CASE("PyTorch gives its usual results, and a trace with its kernels", "[gpu]") {
   test::require_visible_gpu();
-  check_traced(python("torch", "x = torch.arange(64., device='cuda').view(8, 8)\nprint((x @ x).sum().item())"),
-               "at::native::reduce_kernel");
+  check_traced(
+      python("torch",
+             "x = torch.arange(64., device='cuda').view(8, 8)\nprint((x @ x).sum().item())"),
+      "at::native::reduce_kernel");
 }
 
 TEST_CASE("CuPy gives its usual results, and a trace with its kernels", "[gpu]") {
@@ -64,10 +69,11 @@ TEST_CASE("CuPy gives its usual results, and a trace with its kernels", "[gpu]")
 
 TEST_CASE("JAX gives its usual results, and a trace with its kernels", "[gpu]") {
   test::require_visible_gpu();
-  check_traced(python("jax",
-                      "import os; os.environ['XLA_PYTHON_CLIENT_PREALLOCATE'] = 'false'\n"
-                      "x = jax.jit(lambda x: (x * 3).sum())(jax.numpy.arange(100))\nprint(x, x.device)"),
-               "fusion");
+  check_traced(
+      python("jax",
+             "import os; os.environ['XLA_PYTHON_CLIENT_PREALLOCATE'] = 'false'\n"
+             "x = jax.jit(lambda x: (x * 3).sum())(jax.numpy.arange(100))\nprint(x, x.device)"),
+      "fusion");
 }
 
 TEST_CASE("An injected failure reaches PyTorch as its out-of-memory error", "[gpu]") {
@@ -81,7 +87,8 @@ TEST_CASE("Under cudaload-run, an outdated compat folder no longer gives error 8
   // NVIDIA's container images have one, and their hosts have a newer driver sooner or later.
   const std::string compat = "/usr/local/cuda/compat";
   const char* path = std::getenv("LD_LIBRARY_PATH");
-  const test::Environment outdated = {{"LD_LIBRARY_PATH", compat + (path != nullptr ? ":" + std::string(path) : "")}};
+  const test::Environment outdated = {
+      {"LD_LIBRARY_PATH", compat + (path != nullptr ? ":" + std::string(path) : "")}};
   if (test::run(cudart_program(), {}, outdated).out != "error 803\n")
     test::cannot_run("This needs a driver in " + compat + " that is older than the kernel's.");
   const auto rescued = run_under({}, {cudart_program()}, outdated);

@@ -19,7 +19,8 @@ namespace {
 
 // Puts a digit on the end of the address.
 Hook appending(unsigned digit) {
-  return CUDALOAD_HOOK(cuMemFree, [digit](auto next, CUdeviceptr memory) { return next(memory * 10 + digit); });
+  return CUDALOAD_HOOK(
+      cuMemFree, [digit](auto next, CUdeviceptr memory) { return next(memory * 10 + digit); });
 }
 
 }  // namespace
@@ -33,7 +34,8 @@ TEST_CASE("A hook in C gets each way of calling, and leaves the driver's own fun
   void* looked_up = nullptr;
   cuGetProcAddress("cuMemAlloc", &looked_up, 12000, 0, nullptr);
   using Allocate = decltype(&cuMemAlloc);
-  const auto ways = {&cuMemAlloc, cudaload_get_table()->cuMemAlloc, reinterpret_cast<Allocate>(looked_up),
+  const auto ways = {&cuMemAlloc, cudaload_get_table()->cuMemAlloc,
+                     reinterpret_cast<Allocate>(looked_up),
                      reinterpret_cast<Allocate>(cudaload_symbol("cuMemAlloc_v2"))};
   CUdeviceptr memory = 0;
   for (const Allocate allocate : ways) {
@@ -143,7 +145,9 @@ TEST_CASE("Once a hook is removed, no thread is in it or comes to it") {
 
 TEST_CASE("A trace shows what hooks pass on, and a hook sees an injected fault") {
   const test::TemporaryFolder folder;
-  if (!test::on_fake("trace_driver", {{"CUDALOAD_TRACE", folder / "calls"}, {"CUDALOAD_FAIL", "cuMemFree@1"}})) return;
+  if (!test::on_fake("trace_driver",
+                     {{"CUDALOAD_TRACE", folder / "calls"}, {"CUDALOAD_FAIL", "cuMemFree@1"}}))
+    return;
   const Hook retry = CUDALOAD_HOOK(cuMemFree, [](auto next, CUdeviceptr memory) {
     return next(memory) == CUDA_SUCCESS ? CUDA_ERROR_UNKNOWN : next(memory + 1);
   });

@@ -17,16 +17,22 @@ TEST_CASE("A forked child has a file, faults and leaks of its own") {
   const std::string ending = GENERATE(".txt", ".json");
   // Neither ThreadSanitizer nor an emulator lets the child of a threaded process start a thread.
   if (ending == ".json" && (test::sanitized || *test::emulator != '\0')) return;
-  const auto run = run_traced({"buffers=1", "calls=1", "fork"},
-                              {{"CUDALOAD_TRACE", folder / ("calls" + ending)},
-                               {"CUDALOAD_LEAKS", "1"},
-                               {"CUDALOAD_FAIL", "cuDeviceGet@2"}});
+  const auto run =
+      run_traced({"buffers=1", "calls=1", "fork"}, {{"CUDALOAD_TRACE", folder / ("calls" + ending)},
+                                                    {"CUDALOAD_LEAKS", "1"},
+                                                    {"CUDALOAD_FAIL", "cuDeviceGet@2"}});
   const std::string child = run.out.substr(0, run.out.find(' '));
   CHECK(run.out == child + " 0\n");
   CHECK_THAT(read_file(folder / ("calls" + ending)), says("cuMemAlloc_v2") && says("injected"));
   CHECK_THAT(read_file(folder / ("calls." + child + ending)),
              says("222") && !says("cuMemAlloc_v2") && !says("injected"));
   CHECK_THAT(run.err, says("Process " + child + " leaked 0 objects") && says("leaked 1 object,"));
+}
+
+TEST_CASE("A thread can be cancelled in a traced call") {
+  const auto run = run_traced({"cancel", "work"}, {{"CUDALOAD_TRACE", "stderr"}});
+  CHECK(run.out == "1\n" + std::string(usual_results));
+  CHECK_THAT(run.err, says("cuEventSynchronize(hEvent=NULL <unfinished ...>\n"));
 }
 
 TEST_CASE("A full disk is reported once, and the program goes on") {
@@ -38,8 +44,14 @@ TEST_CASE("A full disk is reported once, and the program goes on") {
     CHECK(test::lines(run.err).size() == 1);
     CHECK_THAT(run.err, says(cause));
   };
-  check(run_traced({"limit=4000", "calls=20000", "work"}, {{"CUDALOAD_TRACE", path}}), "File too large");
-  CHECK_THAT(read_file(path), says("ordinal"));
+  check(run_traced({"limit=4000", "calls=20000", "work"}, {{"CUDALOAD_TRACE", path}}),
+        "File too large");
+  CHECK(read_file(path).size() > 100);
+  if (path.back() == 'n') {
+    check(run_traced({"limit=4000", "calls=100", "work"}, {{"CUDALOAD_TRACE", path}}),
+          "File too large");
+    CHECK_THAT(read_file(path), Catch::Matchers::EndsWith("}}\n]\n"));
+  }
   std::filesystem::remove(path);
   test::link_file(path, "/dev/full");
   check(run_traced({"work"}, {{"CUDALOAD_TRACE", path}}), "No space left");
@@ -49,14 +61,16 @@ TEST_CASE("A full disk is reported once, and the program goes on") {
 }
 
 TEST_CASE("A trace to a pipe that has closed does not end the program") {
-  const auto run = run_traced({"break-stderr", "work"}, {{"CUDALOAD_TRACE", GENERATE("stderr", "summary")}});
+  const auto run =
+      run_traced({"break-stderr", "work"}, {{"CUDALOAD_TRACE", GENERATE("stderr", "summary")}});
   CHECK(run.status == 0);
   CHECK(run.out == usual_results);
 }
 
 TEST_CASE("A trace stays out of a file that has taken its descriptor") {
   const test::TemporaryFolder folder;
-  const auto run = run_traced({"calls=1", "reuse=" + folder / "own", "work"}, {{"CUDALOAD_TRACE", folder / "calls"}});
+  const auto run = run_traced({"calls=1", "reuse=" + folder / "own", "work"},
+                              {{"CUDALOAD_TRACE", folder / "calls"}});
   CHECK(run.out == usual_results);
   CHECK(read_file(folder / "own").empty());
   CHECK_THAT(run.err, says("Bad file descriptor"));
@@ -65,10 +79,11 @@ TEST_CASE("A trace stays out of a file that has taken its descriptor") {
 TEST_CASE("A trace takes no more memory for twenty times the calls") {
   const test::TemporaryFolder folder;
   test::link_file(folder / "calls.json", "/dev/null");
-  const std::string where = GENERATE_REF(std::string("summary"), folder / "calls.json");
+  const std::string where = GENERATE(true, false) ? "summary" : folder / "calls.json";
   // A sanitizer keeps what has been freed.
-  const auto run = run_traced({"calls=10000", "sleep=150", "peak", "calls=200000", "peak"},
-                              {{"CUDALOAD_TRACE", where}, {"ASAN_OPTIONS", "quarantine_size_mb=0"}});
+  const auto run =
+      run_traced({"calls=10000", "sleep=150", "peak", "calls=200000", "peak"},
+                 {{"CUDALOAD_TRACE", where}, {"ASAN_OPTIONS", "quarantine_size_mb=0"}});
   const auto kibibytes = test::lines(run.out);
   REQUIRE(kibibytes.size() == 2);
   CHECK(std::stol(kibibytes[1]) - std::stol(kibibytes[0]) < 4096);
@@ -79,8 +94,9 @@ TEST_CASE("A program that lacks the trace library says so once, and goes on") {
   const test::TemporaryFolder folder;
   std::filesystem::create_directory(folder / "bin");
   std::filesystem::copy_file(test::program("traced_static"), folder / "bin/traced");
-  const auto run = test::run(folder / "bin/traced", {"work"},
-                             {{"CUDALOAD_DRIVER", test::fake("trace_driver")}, {"CUDALOAD_LEAKS", "1"}});
+  const auto run =
+      test::run(folder / "bin/traced", {"work"},
+                {{"CUDALOAD_DRIVER", test::fake("trace_driver")}, {"CUDALOAD_LEAKS", "1"}});
   CHECK(run.out == usual_results);
   CHECK(test::lines(run.err).size() == 1);
   CHECK_THAT(run.err, says("libcudaload_trace.so.1 is not in " + folder / "bin"));
@@ -93,9 +109,12 @@ TEST_CASE("A set-uid program ignores the variables") {
   const test::TemporaryFolder folder;
   const std::string program = folder / "traced";
   std::filesystem::copy_file(test::program("traced_static"), program);
-  std::filesystem::copy_file(test::build_folder() / "lib/libcudaload_trace.so.1", folder / "libcudaload_trace.so.1");
+  std::filesystem::copy_file(test::build_folder() / "lib/libcudaload_trace.so.1",
+                             folder / "libcudaload_trace.so.1");
   REQUIRE(chmod(folder.path().c_str(), 0777) == 0);
-  const test::Environment asked = {{"CUDALOAD_TRACE", folder / "calls"}, {"CUDALOAD_FAIL", "cuDriverGetVersion=999"}, {"CUDALOAD_LEAKS", "1"}};
+  const test::Environment asked = {{"CUDALOAD_TRACE", folder / "calls"},
+                                   {"CUDALOAD_FAIL", "cuDriverGetVersion=999"},
+                                   {"CUDALOAD_LEAKS", "1"}};
   CHECK(test::run(program, {"pattern=v"}, asked).out == "999 ");
   REQUIRE(std::filesystem::remove(folder / "calls"));
 

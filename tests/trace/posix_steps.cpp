@@ -1,6 +1,7 @@
 #include <cuda.h>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -27,6 +28,19 @@ void fork_child(const std::string& /*value*/) {
   waitpid(child, &status, 0);
   std::printf("%d %d\n", child, status);
   cuDeviceGet(&device, 111);
+}
+
+void cancel_waiter(const std::string& /*value*/) {
+  const auto wait = [](void*) -> void* {
+    cuEventSynchronize(nullptr);
+    return nullptr;
+  };
+  pthread_t waiter{};
+  void* result = nullptr;
+  if (pthread_create(&waiter, nullptr, wait, nullptr) != 0) std::abort();
+  pthread_cancel(waiter);
+  pthread_join(waiter, &result);
+  std::printf("%d\n", result != nullptr ? 1 : 0);
 }
 
 // As a daemon does. Its own file then gets the numbers that were closed.
@@ -92,5 +106,6 @@ void print_secure(const std::string& /*value*/) { std::printf("%lu\n", getauxval
 test::Steps test::system_steps() {
   return {{"fork", fork_child},           {"reuse", reuse_descriptors}, {"limit", limit_files},
           {"break-stderr", break_stderr}, {"peak", print_peak_memory},  {"newer", call_newer},
-          {"open", call_opened},          {"file-of", print_file_of}, {"secure", print_secure}};
+          {"open", call_opened},          {"file-of", print_file_of},   {"cancel", cancel_waiter},
+          {"secure", print_secure}};
 }

@@ -36,8 +36,8 @@ std::vector<std::string> row_of(const std::string& table, const std::string& nam
 }  // namespace
 
 TEST_CASE("A trace to standard error has each call, however it is spelt, and changes no result") {
-  const auto [kind, value] = GENERATE(std::pair("shared", "stderr"), std::pair("static", " StdErr "),
-                                      std::pair("shared", "1"));
+  const auto [kind, value] = GENERATE(std::pair("shared", "stderr"),
+                                      std::pair("static", " StdErr "), std::pair("shared", "1"));
   const auto run = run_traced({"work"}, {{"CUDALOAD_TRACE", value}}, kind);
   CHECK(run.out == usual_results);
   CHECK(names_in(run.err) ==
@@ -49,7 +49,8 @@ TEST_CASE("A trace to standard error has each call, however it is spelt, and cha
 }
 
 TEST_CASE("With no driver, a trace shows what the program was told") {
-  const auto run = run_traced({"pattern=ig"}, {{"CUDALOAD_TRACE", "stderr"}, {"CUDALOAD_DRIVER", "none"}});
+  const auto run =
+      run_traced({"pattern=ig"}, {{"CUDALOAD_TRACE", "stderr"}, {"CUDALOAD_DRIVER", "none"}});
   CHECK(run.out == "100 3 ");
   CHECK_THAT(run.err, says("cuInit(Flags=0) = CUDA_ERROR_NO_DEVICE") &&
                           says("cuDeviceGet(ordinal=0) = CUDA_ERROR_NOT_INITIALIZED"));
@@ -57,14 +58,17 @@ TEST_CASE("With no driver, a trace shows what the program was told") {
 
 TEST_CASE("A filter keeps names, patterns or failures, and kernels keep their names") {
   const auto traced = [](const char* filter) {
-    return run_traced({"work"}, {{"CUDALOAD_TRACE", "stderr"}, {"CUDALOAD_TRACE_FILTER", filter}}).err;
+    return run_traced({"work"}, {{"CUDALOAD_TRACE", "stderr"}, {"CUDALOAD_TRACE_FILTER", filter}})
+        .err;
   };
   CHECK(names_in(traced("cumem*, -cuMemcpyDtoD; cuInit,")) == "cuInit cuMemAlloc_v2 cuMemFree_v2");
-  CHECK(test::bare(test::lines(traced("Failures")).at(0)) == "cuDeviceGet(ordinal=-1) = CUDA_ERROR_INVALID_DEVICE");
+  CHECK(test::bare(test::lines(traced("Failures")).at(0)) ==
+        "cuDeviceGet(ordinal=-1) = CUDA_ERROR_INVALID_DEVICE");
   CHECK(traced("failures cuMem*").empty());
   CHECK_THAT(traced("*Launch*"), says("scale(float*, int)") && !says("cuModuleGetFunction"));
-  CHECK_THAT(traced("cuMalloc"), says("\"cuMalloc\" is not an entry point. Every call is traced.") &&
-                                     says("cuMemFree_v2("));
+  CHECK_THAT(
+      traced("cuMalloc"),
+      says("\"cuMalloc\" is not an entry point. Every call is traced.") && says("cuMemFree_v2("));
 }
 
 TEST_CASE("A text trace ends with the call that a program died in") {
@@ -79,7 +83,8 @@ TEST_CASE("A text trace from many threads begins and ends each call once") {
   const auto run = run_traced({"threads=50"}, {{"CUDALOAD_TRACE", "stderr"}});
   CHECK(count_of(run.err, "] cuDeviceGet(ordinal=") == 800);
   CHECK(count_of(run.err, ") = CUDA_SUCCESS, device=49 <") == 16);
-  CHECK(count_of(run.err, " <unfinished ...>\n") == count_of(run.err, "] <... cuDeviceGet resumed>"));
+  CHECK(count_of(run.err, " <unfinished ...>\n") ==
+        count_of(run.err, "] <... cuDeviceGet resumed>"));
   CHECK(test::lines(run.err).size() == 800 + count_of(run.err, "resumed>"));
 }
 
@@ -87,7 +92,8 @@ TEST_CASE("A summary counts calls, errors, bytes and launches, of all threads an
   const auto run = run_traced({"work", "work=a\nb", "work", "threads=1000", "free-at-exit"},
                               {{"CUDALOAD_TRACE", "summary"}});
   const auto copies = row_of(run.err, "cuMemcpyDtoD_v2");
-  CHECK(copies.at(0) + " " + copies.at(1) + " " + copies.at(8) + " " + copies.at(9) == "6 0 9.0 KiB");
+  CHECK(copies.at(0) + " " + copies.at(1) + " " + copies.at(8) + " " + copies.at(9) ==
+        "6 0 9.0 KiB");
   const auto devices = row_of(run.err, "cuDeviceGet");
   CHECK(devices.at(0) + " " + devices.at(1) == "16003 3");
   CHECK(row_of(run.err, "cuMemFree_v2").at(0) == "4");
@@ -118,11 +124,13 @@ TEST_CASE("A later run replaces a trace, and a name can have the process in it")
 }
 
 TEST_CASE("A fault fails the calls that it names, and the trace says so") {
-  const auto run = run_traced({"work"}, {{"CUDALOAD_FAIL", " cumemcpydtod @ 2 = illegal_address ;cuMemFree_v2,"},
-                                         {"CUDALOAD_TRACE", "stderr"}});
+  const auto run =
+      run_traced({"work"}, {{"CUDALOAD_FAIL", " cumemcpydtod @ 2 = illegal_address ;cuMemFree_v2,"},
+                            {"CUDALOAD_TRACE", "stderr"}});
   CHECK(run.out == "0 0 0 700 0 0 101 2\n");
   CHECK(count_of(run.err, "(injected)") == 2);
-  CHECK(run_traced({"work"}, {{"CUDALOAD_FAIL", "@1=999"}}, "static").out == "0 999 0 0 0 0 101 1\n");
+  CHECK(run_traced({"work"}, {{"CUDALOAD_FAIL", "@1=999"}}, "static").out ==
+        "0 999 0 0 0 0 101 1\n");
 }
 
 TEST_CASE("A senseless fault is named, and fails cuInit") {
@@ -145,7 +153,8 @@ TEST_CASE("Random faults fail the same calls under CUDALOAD_FAIL as in the simul
     for (int call = 0; call < 20; ++call) letters += pick({"g", "c", "v"});
     CAPTURE(rules, letters);
     const auto ours = run_traced({letters}, {{"CUDALOAD_DRIVER", "sim"}, {"CUDALOAD_FAIL", rules}});
-    CHECK(ours.out == run_traced({letters}, {{"CUDALOAD_DRIVER", "sim"}, {"CUDALOAD_SIM_FAIL", rules}}).out);
+    CHECK(ours.out ==
+          run_traced({letters}, {{"CUDALOAD_DRIVER", "sim"}, {"CUDALOAD_SIM_FAIL", rules}}).out);
     failures += count_of(ours.out, "999");
   }
   CHECK(failures > 0);
@@ -153,18 +162,23 @@ TEST_CASE("Random faults fail the same calls under CUDALOAD_FAIL as in the simul
 
 TEST_CASE("A leak is reported with its size and its maker, and what is freed in the end is not") {
   const std::string kind = GENERATE("shared", "static");
-  const auto run = run_traced({"work", "buffers=3", "stream", "free-at-exit"}, {{"CUDALOAD_LEAKS", "1"}}, kind);
+  const auto run =
+      run_traced({"work", "buffers=3", "stream", "free-at-exit"}, {{"CUDALOAD_LEAKS", "1"}}, kind);
   const auto report = test::lines(run.err);
   REQUIRE(report.size() > 4);
-  CHECK(report[0] == "cudaload: leak: device memory 0x100003e8 and 2 more, 3000 bytes in all, from cuMemAlloc_v2");
+  CHECK(
+      report[0] ==
+      "cudaload: leak: device memory 0x100003e8 and 2 more, 3000 bytes in all, from cuMemAlloc_v2");
   CHECK(count_of(run.err, "cudaload: leak: ") == 2);
   CHECK_THAT(run.err, says("leak: stream 0x") && says("traced_" + kind) && !says("cudaload_trace"));
   if (!cudaload::platform::is_windows) CHECK_THAT(report[1], says("forget_buffers("));
   CHECK_THAT(report.back(), says("leaked 4 objects, with 3000 bytes."));
 }
 
-TEST_CASE("Neither an allocation nor a release that was made to fail is a leak") {
-  const auto run = run_traced({"work", "work"}, {{"CUDALOAD_LEAKS", "yes"}, {"CUDALOAD_FAIL", "cuMemFree@1,cuMemAlloc@2"}});
+TEST_CASE("A call that was made to fail leaks nothing, nor does a release that comes too late") {
+  const auto run =
+      run_traced({"work", "work", "stream=destroy"},
+                 {{"CUDALOAD_LEAKS", "yes"}, {"CUDALOAD_FAIL", "cuMemFree@1,cuMemAlloc@2"}});
   CHECK(run.out == "0 0 0 0 0 0 101 2\n0 2 0 0 0 0 101 1\n");
   CHECK(test::lines(run.err).size() == 1);
   CHECK_THAT(run.err, says("leaked 0 objects"));

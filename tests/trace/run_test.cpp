@@ -12,7 +12,8 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-test::Outcome run(const Words& words, const test::Environment& environment = {}, const std::string& input = {}) {
+test::Outcome run(const Words& words, const test::Environment& environment = {},
+                  const std::string& input = {}) {
   return test::run(test::program("cudaload-run"), words, environment, input);
 }
 
@@ -21,7 +22,8 @@ std::string driver_folder() { return test::build_folder() / "fakes/trace"; }
 // Its run path leads to a libcuda.so.1, before LD_LIBRARY_PATH is searched.
 std::string unmodified() { return test::program("traced_direct"); }
 
-test::Outcome run_on_fake(Words options, const Words& steps, const test::Environment& environment = {}) {
+test::Outcome run_on_fake(Words options, const Words& steps,
+                          const test::Environment& environment = {}) {
   options.push_back(unmodified());
   options.insert(options.end(), steps.begin(), steps.end());
   options.insert(options.begin(), {"--driver", driver_folder()});
@@ -34,19 +36,24 @@ TEST_CASE("cudaload-run traces a program that has a run path to its driver") {
   REQUIRE(test::run(unmodified(), {"work"}, {{"CUDALOAD_TRACE", "stderr"}}).err.empty());
   const auto quiet = run_on_fake({}, {"work"});
   CHECK(quiet.out + quiet.err == usual_results);
-  const auto traced = run_on_fake({"--trace", "stderr"}, {"work", "open=libcuda.so:cuCtxSynchronize"});
+  const auto traced =
+      run_on_fake({"--trace", "stderr"}, {"work", "open=libcuda.so:cuCtxSynchronize"});
   CHECK(traced.out == usual_results + std::string("801\n"));
   CHECK(test::count_of(traced.err, "] cu") == 9);
   CHECK_THAT(traced.err, says("scale(float*, int)") && says("cuCtxSynchronize is not exported by"));
 }
 
 TEST_CASE("cudaload-run has an option for each setting") {
-  CHECK(run_on_fake({"--fail", "cuInit=999", "--FAIL=cuMemFree"}, {"work"}).out == "999 0 0 0 0 0 101 2\n");
+  CHECK(run_on_fake({"--fail", "cuInit=999", "--FAIL=cuMemFree"}, {"work"}).out ==
+        "999 0 0 0 0 0 101 2\n");
   CHECK(run_on_fake({"--max-version", "12.2"}, {"version"}).out == "12020\n");
   CHECK(run_on_fake({"--hide", "cuMemFree", "-q"}, {"work"}).out == "0 0 0 0 0 0 101 801\n");
-  CHECK_THAT(run_on_fake({"--leaks"}, {"buffers=1"}).err, says("1000 bytes") && says("forget_buffers("));
-  CHECK(test::lines(run_on_fake({"-t", "stderr", "--filter", "failures"}, {"work"}).err).size() == 1);
-  CHECK_THAT(run_on_fake({"-v"}, {"work"}).err, says("Using " + driver_folder()) && !says("/cudaload/"));
+  CHECK_THAT(run_on_fake({"--leaks"}, {"buffers=1"}).err,
+             says("1000 bytes") && says("forget_buffers("));
+  CHECK(test::lines(run_on_fake({"-t", "stderr", "--filter", "failures"}, {"work"}).err).size() ==
+        1);
+  CHECK_THAT(run_on_fake({"-v"}, {"work"}).err,
+             says("Using " + driver_folder()) && !says("/cudaload/"));
   CHECK(run({"--driver", "sim", unmodified(), "pattern=icg"}).out == "0 0 0 ");
   CHECK(run({"-q", "--driver", "none", unmodified(), "pattern=i"}).out == "100 ");
 }
@@ -76,20 +83,24 @@ TEST_CASE("Under cudaload-run a program starts with no driver, and is told that 
   REQUIRE(test::run(folder / "bin/traced").status == 127);
   const auto started = run({folder / "bin/traced", "pattern=i"});
   CHECK(started.out == "100 ");
-  CHECK(started.err == test::run(test::program("traced_shared"), {"pattern=i"}, {{"CUDALOAD_LOG", "1"}}).err);
+  CHECK(started.err ==
+        test::run(test::program("traced_shared"), {"pattern=i"}, {{"CUDALOAD_LOG", "1"}}).err);
 }
 
-TEST_CASE("cudaload-run stands in for NVML and the video libraries, and keeps the driver's compiler") {
+TEST_CASE(
+    "cudaload-run stands in for NVML and the video libraries, and keeps the driver's compiler") {
   const test::TemporaryFolder folder;
   const test::TemporaryFolder outdated;
-  for (const char* name : {"libcuda.so.1", "libnvidia-ml.so.1", "libnvcuvid.so.1", "libnvidia-encode.so.1", "libnvidia-nvvm.so.4"})
+  for (const char* name : {"libcuda.so.1", "libnvidia-ml.so.1", "libnvcuvid.so.1",
+                           "libnvidia-encode.so.1", "libnvidia-nvvm.so.4"})
     std::filesystem::copy_file(test::fake("recording_driver"), folder / name);
   test::link_file(outdated / "libnvidia-nvvm.so.4", test::fake("stub_driver"));
-  const auto traced = run({"--driver", folder.path(), "--nvml", folder.path(), "-t", "stderr", unmodified(),
-                           "open=libnvidia-ml.so.1:nvmlShutdown", "open=libnvcuvid.so:cuvidGetDecoderCaps",
-                           "open=libnvidia-encode.so.1:NvEncodeAPIGetMaxSupportedVersion",
-                           "file-of=libnvidia-nvvm.so.4"},
-                          {{"LD_LIBRARY_PATH", outdated.path()}});
+  const auto traced =
+      run({"--driver", folder.path(), "--nvml", folder.path(), "-t", "stderr", unmodified(),
+           "open=libnvidia-ml.so.1:nvmlShutdown", "open=libnvcuvid.so:cuvidGetDecoderCaps",
+           "open=libnvidia-encode.so.1:NvEncodeAPIGetMaxSupportedVersion",
+           "file-of=libnvidia-nvvm.so.4"},
+          {{"LD_LIBRARY_PATH", outdated.path()}});
   CHECK(traced.out == "0\n0\n0\n" + folder / "libnvidia-nvvm.so.4\n");
   CHECK(test::lines(traced.err).size() == 3);
   CHECK_THAT(traced.err, says("nvmlShutdown() = NVML_SUCCESS") && says("cuvidGetDecoderCaps(") &&
@@ -98,8 +109,9 @@ TEST_CASE("cudaload-run stands in for NVML and the video libraries, and keeps th
 
 TEST_CASE("A program that links cudaload itself is traced once under cudaload-run") {
   for (const char* kind : {"traced_shared", "traced_static"}) {
-    const auto traced = run({"-t", "stderr", test::program(kind), "work", "open=libcuda.so.1:cuDriverGetVersion"},
-                            {{"LD_LIBRARY_PATH", driver_folder()}});
+    const auto traced =
+        run({"-t", "stderr", test::program(kind), "work", "open=libcuda.so.1:cuDriverGetVersion"},
+            {{"LD_LIBRARY_PATH", driver_folder()}});
     CHECK(traced.out == usual_results + std::string("0\n"));
     CHECK(test::lines(traced.err).size() == 9);
   }
@@ -115,15 +127,19 @@ TEST_CASE("cudaload-run keeps a program's arguments, input, exit status and sign
   CHECK(run({"cat"}, {}, "input").out == "input");
   CHECK(run({"sh", "-c", "exit 37"}).status == 37);
   CHECK(run({"sh", "-c", "kill -TERM $$"}).status == 128 + SIGTERM);
-  const Words inherited = {"-c", "ls /proc/self/fd; exec grep -E '^Sig(Blk|Ign)' /proc/self/status"};
+  const Words inherited = {"-c",
+                           "ls /proc/self/fd; exec grep -E '^Sig(Blk|Ign)' /proc/self/status"};
   CHECK(run({"sh", inherited[0], inherited[1]}).out == test::run_tool("sh", inherited).out);
 }
 
 TEST_CASE("Under cudaload-run each child gets a file of its own, and nothing else is written") {
   const test::TemporaryFolder folder;
-  const std::string script = R"(cd "$1" && exec "$2" --driver "$3" -t calls.txt sh -c 'cd / && "$0" calls=1 && "$0" calls=2 && exec "$0" calls=3' "$4")";
+  const std::string script =
+      R"(cd "$1" && exec "$2" --driver "$3" -t calls.txt sh -c 'cd / && "$0" calls=1 && "$0" calls=2 && exec "$0" calls=3' "$4")";
   for (int round = 0; round < 2; ++round) {
-    const auto ran = test::run_tool("sh", {"-c", script, "sh", folder.path(), test::program("cudaload-run"), driver_folder(), unmodified()});
+    const auto ran =
+        test::run_tool("sh", {"-c", script, "sh", folder.path(), test::program("cudaload-run"),
+                              driver_folder(), unmodified()});
     CHECK(ran.status == 0);
     CHECK(test::count_of(test::read_file(folder / "calls.txt"), "cuDeviceGet") == 1);
   }

@@ -15,7 +15,8 @@ namespace {
 bool matches_slowly(std::string_view pattern, std::string_view name) {
   if (pattern.empty()) return name.empty();
   if (pattern[0] == '*')
-    return matches_slowly(pattern.substr(1), name) || (!name.empty() && matches_slowly(pattern, name.substr(1)));
+    return matches_slowly(pattern.substr(1), name) ||
+           (!name.empty() && matches_slowly(pattern, name.substr(1)));
   using cudaload::support::lower_case;
   return !name.empty() && lower_case(pattern[0]) == lower_case(name[0]) &&
          matches_slowly(pattern.substr(1), name.substr(1));
@@ -32,7 +33,8 @@ TEST_CASE("A filter's pattern keeps exactly the entry points that it matches") {
     CAPTURE(pattern);
     std::vector<bool> expected;
     for (const Point& point : points)
-      expected.push_back(matches_slowly(pattern, point.symbol) || matches_slowly(pattern, point.base));
+      expected.push_back(matches_slowly(pattern, point.symbol) ||
+                         matches_slowly(pattern, point.base));
     CHECK((parse_filter(pattern).shows == expected));
     expected.flip();
     CHECK((parse_filter("-" + pattern).shows == expected));
@@ -65,15 +67,21 @@ TEST_CASE("A senseless setting is refused with its cause") {
 
 TEST_CASE("Every call that releases an object is tracked, with one that makes it, or is left out") {
   // Their objects belong to a graph or to the machine, or their handles are passed by address.
-  const std::string left_out = "cuGraphDestroyNode cuTexRefDestroy cuUserObjectRelease cuLogicalEndpointDestroy cuLogicalEndpointIdRelease nvmlGpuInstanceDestroy nvmlComputeInstanceDestroy nvmlSystemEventSetFree nvJitLinkDestroy";
+  const std::string left_out =
+      "cuGraphDestroyNode cuTexRefDestroy cuUserObjectRelease cuLogicalEndpointDestroy "
+      "cuLogicalEndpointIdRelease nvmlGpuInstanceDestroy nvmlComputeInstanceDestroy "
+      "nvmlSystemEventSetFree nvmlDeviceVgpuForceGspUnload nvJitLinkDestroy";
   std::map<const char*, int> kinds;
   for (const Point& point : points) {
     const ObjectRole role = object_role_of(point);
     if (role) kinds[role.family] |= role.noun != nullptr ? 1 : 2;
-    const auto ends = [&](const char* end) { return cudaload::support::ends_with(point.base, end); };
+    const auto ends = [&](const char* end) {
+      return cudaload::support::ends_with(point.base, end);
+    };
     const bool releases = ends("Destroy") || ends("Free") || ends("Unload") || ends("Release");
     CAPTURE(point.symbol);
-    if (releases && left_out.find(point.base) == std::string::npos) CHECK((role && role.noun == nullptr));
+    if (releases && left_out.find(point.base) == std::string::npos)
+      CHECK((role && role.noun == nullptr));
   }
   for (const auto& [family, seen] : kinds) CHECK((seen == 3 ? "" : family) == std::string());
 }

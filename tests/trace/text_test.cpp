@@ -23,11 +23,11 @@ Handle handle(std::uintptr_t number) {
   return reinterpret_cast<Handle>(number);  // NOLINT(performance-no-int-to-ptr)
 }
 
-// An answer that writes a value through the first argument.
+// An answer that writes a value through an argument.
 template <typename Value>
-auto writing(Value value) {
-  return [value](const fake::Call& call) {
-    *call.get<Value*>(0) = value;
+auto writing(Value value, std::size_t position = 0) {
+  return [=](const fake::Call& call) {
+    *call.get<Value*>(position) = value;
     return 0;
   };
 }
@@ -43,7 +43,8 @@ TEST_CASE("A line has named arguments, names for numbers, the outputs and the re
   CUdeviceptr memory = 0;
   driver.answer = writing<CUdeviceptr>(0x7000);
   cuMemAllocManaged(&memory, 1024, CU_MEM_ATTACH_HOST);
-  CHECK(trace.line() == "cuMemAllocManaged(bytesize=1024, flags=CU_MEM_ATTACH_HOST) = CUDA_SUCCESS, dptr=0x7000");
+  CHECK(trace.line() ==
+        "cuMemAllocManaged(bytesize=1024, flags=CU_MEM_ATTACH_HOST) = CUDA_SUCCESS, dptr=0x7000");
   CUevent event = nullptr;
   cuEventCreate(&event, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING | 0x100);
   CHECK_THAT(trace.line(), says("(Flags=CU_EVENT_DISABLE_TIMING|CU_EVENT_BLOCKING_SYNC|0x100)"));
@@ -51,15 +52,17 @@ TEST_CASE("A line has named arguments, names for numbers, the outputs and the re
   int value = 0;
   driver.answer = writing(-3);
   cuDeviceGetAttribute(&value, CU_DEVICE_ATTRIBUTE_WARP_SIZE, -1);
-  CHECK(trace.line() == "cuDeviceGetAttribute(attrib=CU_DEVICE_ATTRIBUTE_WARP_SIZE, dev=-1) = CUDA_SUCCESS, pi=-3");
+  CHECK(trace.line() ==
+        "cuDeviceGetAttribute(attrib=CU_DEVICE_ATTRIBUTE_WARP_SIZE, dev=-1) = CUDA_SUCCESS, pi=-3");
   float time = 0;
   driver.answer = writing(0.1F);
   cuEventElapsedTime(&time, nullptr, event);
   CHECK_THAT(trace.line(), says("(hStart=NULL, hEnd=0x7000) = CUDA_SUCCESS, pMilliseconds=0.1"));
   const char* name = nullptr;
-  driver.answer = writing<const char*>("words");
+  driver.answer = writing<const char*>("words", 1);
   cuGetErrorString(CUDA_ERROR_NOT_READY, &name);
-  CHECK(trace.line() == R"(cuGetErrorString(error=CUDA_ERROR_NOT_READY) = CUDA_SUCCESS, pStr="words")");
+  CHECK(trace.line() ==
+        R"(cuGetErrorString(error=CUDA_ERROR_NOT_READY) = CUDA_SUCCESS, pStr="words")");
 
   driver.answer = [](const fake::Call&) { return 1; };
   cuMemAlloc(nullptr, 8);
@@ -87,9 +90,10 @@ TEST_CASE("A launch shows its kernel's name and its shape, and a copy its size")
   driver.answer = writing(handle<CUfunction>(0x60));
   cuModuleGetFunction(&function, module, "_Z3addIfEvPT_i");
   driver.answer = succeed;
-  CHECK(launch(function) ==
-        "cuLaunchKernel(f=\"void add<float>(float*, int)\", grid=4x2x1, block=32x1x1, "
-        "sharedMemBytes=0, hStream=CU_STREAM_LEGACY, kernelParams=NULL, extra=NULL) = CUDA_SUCCESS");
+  CHECK(
+      launch(function) ==
+      "cuLaunchKernel(f=\"void add<float>(float*, int)\", grid=4x2x1, block=32x1x1, "
+      "sharedMemBytes=0, hStream=CU_STREAM_LEGACY, kernelParams=NULL, extra=NULL) = CUDA_SUCCESS");
 
   // The name goes with its module. The driver is asked about a handle once a launch has taken it.
   cuModuleUnload(module);
@@ -153,9 +157,9 @@ TEST_CASE("A call appears once however it is made, and an adapter's own calls do
   REQUIRE(cuGetProcAddress("cuDeviceGetCount", &looked_up, 12000, 0, nullptr) == CUDA_SUCCESS);
   CHECK_THAT(trace.line(), says("symbol=\"cuDeviceGetCount\""));
   using Count = decltype(&cuDeviceGetCount);
-  for (const Count function :
-       {&cuDeviceGetCount, cudaload_get_table()->cuDeviceGetCount, reinterpret_cast<Count>(looked_up),
-        reinterpret_cast<Count>(cudaload_symbol("cuDeviceGetCount"))}) {
+  for (const Count function : {&cuDeviceGetCount, cudaload_get_table()->cuDeviceGetCount,
+                               reinterpret_cast<Count>(looked_up),
+                               reinterpret_cast<Count>(cudaload_symbol("cuDeviceGetCount"))}) {
     int count = 5;
     errno = EDOM;
     function(&count);
@@ -165,7 +169,8 @@ TEST_CASE("A call appears once however it is made, and an adapter's own calls do
   }
 
   float time = 0;
-  reinterpret_cast<decltype(&cuEventElapsedTime)>(cudaload_symbol("cuEventElapsedTime_v2"))(&time, nullptr, nullptr);
+  reinterpret_cast<decltype(&cuEventElapsedTime)>(cudaload_symbol("cuEventElapsedTime_v2"))(
+      &time, nullptr, nullptr);
   CHECK_THAT(trace.line(), says("cuEventElapsedTime_v2("));
   CHECK(driver.take().at(0).symbol == "cuEventElapsedTime");
 
@@ -178,7 +183,9 @@ TEST_CASE("A call from inside another interrupts its line, which is then resumed
   const test::TemporaryFolder folder;
   if (!traced_on_fake(folder)) return;
   test::Recorder driver;
-  driver.answer = [](const fake::Call& call) { return call.symbol == "cuMemFree_v2" ? cuInit(0) : 0; };
+  driver.answer = [](const fake::Call& call) {
+    return call.symbol == "cuMemFree_v2" ? cuInit(0) : 0;
+  };
   cuMemFree(0x10);
   CHECK(test::OwnTrace().take() ==
         std::vector<std::string>{"cuMemFree_v2(dptr=0x10 <unfinished ...>",
@@ -186,8 +193,27 @@ TEST_CASE("A call from inside another interrupts its line, which is then resumed
                                  "<... cuMemFree_v2 resumed>) = CUDA_SUCCESS"});
 }
 
+TEST_CASE("The calls that NVML makes of its own functions are neither traced nor counted") {
+  const test::TemporaryFolder folder;
+  const test::Environment more = {{"CUDALOAD_NVML", test::fake("recording_driver")},
+                                  {"CUDALOAD_FAIL", "nvmlShutdown@2"}};
+  if (!traced_on_fake(folder, more)) return;
+  const auto call = [](const char* symbol) {
+    return reinterpret_cast<int (*)()>(cudaload_symbol(symbol))();
+  };
+  REQUIRE(cudaload_symbol("nvmlShutdown") != nullptr);
+  test::Recorder nvml;
+  nvml.answer = [&](const fake::Call& made) {
+    return made.symbol == "nvmlInit_v2" ? call("nvmlShutdown") : 0;
+  };
+  CHECK(call("nvmlInit_v2") + call("nvmlShutdown") == 0);
+  CHECK(test::OwnTrace().take() ==
+        std::vector<std::string>{"nvmlInit_v2() = NVML_SUCCESS", "nvmlShutdown() = NVML_SUCCESS"});
+}
+
 TEST_CASE("With nothing asked for, the table holds the driver's own function") {
-  const test::Environment off = {{"CUDALOAD_TRACE", "0"}, {"CUDALOAD_LEAKS", " Off"}, {"CUDALOAD_FAIL", " "}};
+  const test::Environment off = {
+      {"CUDALOAD_TRACE", "0"}, {"CUDALOAD_LEAKS", " Off"}, {"CUDALOAD_FAIL", " "}};
   if (!test::on_fake("recording_driver", off)) return;
   cuMemFree(0);
   void* own = test::find_symbol(test::open_library(test::fake("recording_driver")), "cuMemFree_v2");

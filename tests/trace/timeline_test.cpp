@@ -29,7 +29,8 @@ TEST_CASE("A timeline has a slice for each call, with its values, and text stays
   const auto calls = calls_in(path);
   REQUIRE(calls.size() == 18);
   CHECK(calls[1]["name"] == "cuMemAlloc_v2");
-  CHECK(calls[1]["args"] == json{{"code", "CUDA_SUCCESS"}, {"dptr", "0x10001000"}, {"bytesize", 4096}});
+  CHECK(calls[1]["args"] ==
+        json{{"code", "CUDA_SUCCESS"}, {"dptr", "0x10001000"}, {"bytesize", 4096}});
   CHECK(calls[5]["name"] == "cuLaunchKernelEx scale(float*, int)");
   CHECK(calls[5]["args"]["config.grid"] == "4x2x1");
   CHECK(calls[6]["args"] == json{{"code", "CUDA_ERROR_INVALID_DEVICE"}, {"ordinal", -1}});
@@ -90,7 +91,7 @@ TEST_CASE("Every entry point is traced with its arguments intact, and no bad poi
     std::transform(lines.begin() + 1, lines.end(), std::back_inserter(traced), test::bare);
   }
   const auto expected = test::every_call();
-  REQUIRE(expected.size() > 3 * 1000);
+  REQUIRE(expected.size() > 3 * 1400);
   REQUIRE(traced.size() == expected.size());
   for (std::size_t i = 0; i < traced.size(); ++i) {
     if (const auto name = traced[i].substr(0, traced[i].find_first_of("( ")); name != expected[i])

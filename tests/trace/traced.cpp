@@ -21,7 +21,8 @@ void work(const std::string& kernel) {
   std::printf(" %d", cuMemAlloc(&memory, 4096));
   std::printf(" %d", cuMemcpyDtoD(memory, memory + 2048, 1024));
   std::printf(" %d", cuMemcpyDtoD(memory, memory + 2048, 2048));
-  std::printf(" %d", cuModuleGetFunction(&function, nullptr, kernel.empty() ? "_Z5scalePfi" : kernel.c_str()));
+  std::printf(" %d", cuModuleGetFunction(&function, nullptr,
+                                         kernel.empty() ? "_Z5scalePfi" : kernel.c_str()));
   std::printf(" %d", cuLaunchKernelEx(&shape, function, nullptr, nullptr));
   std::printf(" %d", cuDeviceGet(&device, -1));
   std::printf(" %d\n", cuMemFree(memory));
@@ -48,9 +49,10 @@ void threads(const std::string& calls) {
   }
 }
 
-void forget_stream(const std::string& /*value*/) {
+void make_stream(const std::string& then) {
   CUstream stream = nullptr;
   cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING);
+  if (then == "destroy") cuStreamDestroy(stream);
 }
 
 void free_at_exit(const std::string& /*value*/) {
@@ -75,7 +77,8 @@ void await_trace(const std::string& calls) {
   for (int tries = 0; tries < 6000; ++tries) {
     std::ifstream file(std::getenv("CUDALOAD_TRACE"));
     int found = 0;
-    for (std::string line; std::getline(file, line);) found += line.find("\"dur\"") != std::string::npos ? 1 : 0;
+    for (std::string line; std::getline(file, line);)
+      found += line.find("\"dur\"") != std::string::npos ? 1 : 0;
     if (found == std::stoi(calls)) return;
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
@@ -90,20 +93,19 @@ void version(const std::string& /*value*/) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  test::Steps steps = {
-      {"work", work},
-      {"calls", [](const std::string& calls) { count_up(std::stoi(calls)); }},
-      {"threads", threads},
-      {"buffers", forget_buffers},
-      {"stream", forget_stream},
-      {"free-at-exit", free_at_exit},
-      {"pattern", pattern},
-      {"await-trace", await_trace},
-      {"version", version},
-      {"die", [](const std::string&) { cuStreamSynchronize(CU_STREAM_LEGACY); }},
-      {"sleep", [](const std::string& time) {
-         std::this_thread::sleep_for(std::chrono::milliseconds(std::stoi(time)));
-       }}};
+  test::Steps steps = {{"work", work},
+                       {"calls", [](const std::string& calls) { count_up(std::stoi(calls)); }},
+                       {"threads", threads},
+                       {"buffers", forget_buffers},
+                       {"stream", make_stream},
+                       {"free-at-exit", free_at_exit},
+                       {"pattern", pattern},
+                       {"await-trace", await_trace},
+                       {"version", version},
+                       {"die", [](const std::string&) { cuStreamSynchronize(CU_STREAM_LEGACY); }},
+                       {"sleep", [](const std::string& time) {
+                          std::this_thread::sleep_for(std::chrono::milliseconds(std::stoi(time)));
+                        }}};
   steps.merge(test::system_steps());
   for (int i = 1; i < argc; ++i) {
     const std::string word = argv[i];

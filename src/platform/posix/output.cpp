@@ -140,6 +140,11 @@ void Output::seek(std::uint64_t position) const {
   checked(lseek(static_cast<int>(handle_), static_cast<off_t>(position), SEEK_SET));
 }
 
+void Output::cut(std::uint64_t position) const {
+  seek(position);
+  checked(ftruncate(static_cast<int>(handle_), static_cast<off_t>(position)));
+}
+
 void Output::read(void* into, std::size_t size) const {
   const Uninterrupted uninterrupted;
   check_identity();

@@ -55,6 +55,11 @@ void Output::seek(std::uint64_t position) const {
   check(SetFilePointerEx(as_handle(handle_), distance, nullptr, FILE_BEGIN) != 0);
 }
 
+void Output::cut(std::uint64_t position) const {
+  seek(position);
+  check(SetEndOfFile(as_handle(handle_)) != 0);
+}
+
 void Output::read(void* into, std::size_t size) const {
   DWORD got = 0;
   check(ReadFile(as_handle(handle_), into, static_cast<DWORD>(size), &got, nullptr) != 0);
