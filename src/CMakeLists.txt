@@ -87,7 +87,7 @@ add_library(cudaload_core OBJECT
   layers/encode_version.cpp layers/hooks.cpp layers/init_failure.cpp layers/limits.cpp
   layers/module_failure.cpp layers/notes.cpp layers/proc_address.cpp
   loader/call.cpp loader/chain.cpp loader/load.cpp loader/open.cpp loader/publish.cpp
-  loader/followed.cpp loader/settings.cpp
+  loader/choose_release.cpp loader/find.cpp loader/followed.cpp loader/settings.cpp
   layers/nvjitlink_adapters.cpp layers/nvml_adapters.cpp layers/nvml_init.cpp
   api/tables.cpp libraries/error_text.cpp
   runtime/capture_gate.cpp runtime/declarations.cpp runtime/disposal.cpp runtime/errors.cpp

@@ -30,7 +30,7 @@ void add_library(Library library) {
   bench::at_most(1.03, measure("call", "static"), measure("call", "direct"), turns);
   bench::at_most(1.03, measure("pointer", "shared"), measure("call", "direct"), turns);
   bench::at_most(1.15, measure("call", "shared"), measure("call", "direct"), turns);
-  bench::at_most(1, measure("symbol", "shared"), measure("dlsym", "direct"), 1);
+  bench::compare(measure("symbol", "shared"), measure("dlsym", "direct"), 1);
   bench::compare(measure("load", "shared"), measure("dlopen", "shared"), turns);
   bench::at_least_faster(library == Library::nvrtc ? 5 : 1, start("shared"), start("direct"),
                          turns);

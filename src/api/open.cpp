@@ -1,10 +1,10 @@
 // cudaload_open: libraries that have no catalog, through the same search as those that have.
-#include "loader/open.hpp"
-
 #include <cudaload/cudaload.h>
 
 #include "api/status.hpp"
 #include "libraries/generated/every.hpp"
+#include "loader/choose_release.hpp"
+#include "loader/find.hpp"
 #include "loader/load.hpp"
 #include "loader/publish.hpp"
 #include "locate/toolkits.hpp"
@@ -73,7 +73,7 @@ Description describe(const std::string& name) {
   }
   it.homes = locate::toolkit_folders;
   it.follows = &libraries::cuda::library;
-  it.judge = locate::fit_of_any;
+  it.choose = loader::choose_release;
   it.traits.package = "its package";
   it.advice = advise_toolkit;
   // One release of NVRTC, asked for by its file's name, needs its builtins as any other does.

@@ -6,9 +6,9 @@
 
 #include "layers/limits.hpp"
 #include "libraries/generated/all.hpp"
+#include "loader/find.hpp"
 #include "loader/followed.hpp"
 #include "loader/load.hpp"
-#include "loader/open.hpp"
 #include "platform/lock.hpp"
 #include "report/log.hpp"
 #include "report/messages.hpp"

@@ -6,6 +6,7 @@
 #include "catalogs/other_results.hpp"
 #include "layers/nvjitlink_adapters.hpp"
 #include "libraries/generated/all.hpp"
+#include "loader/choose_release.hpp"
 #include "loader/followed.hpp"
 #include "locate/toolkits.hpp"
 #include "report/search_report.hpp"
@@ -53,6 +54,7 @@ constexpr loader::Description description = [] {
   it.homes = locate::toolkit_folders;
   it.follows = &libraries::cuda::library;
   it.traits = {&catalog, {}, vet, locate::Kernel::any, nullptr, true, nullptr, "nvJitLink"};
+  it.choose = loader::choose_release;
   it.judge = locate::fit_of_linker;
   it.version_of_inputs = version_of_compiler;
   it.variable = "CUDALOAD_NVJITLINK";

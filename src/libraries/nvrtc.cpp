@@ -6,6 +6,7 @@
 #include "catalogs/other_results.hpp"
 #include "libraries/error_text.hpp"
 #include "libraries/generated/cuda.hpp"
+#include "loader/choose_release.hpp"
 #include "locate/toolkits.hpp"
 #include "report/search_report.hpp"
 #include "support/values.hpp"
@@ -53,6 +54,7 @@ constexpr loader::Description description = [] {
   it.homes = locate::toolkit_folders;
   it.follows = &libraries::cuda::library;
   it.traits = {&catalog, vital, vet, locate::Kernel::any, nullptr, true, builtins, "NVRTC"};
+  it.choose = loader::choose_release;
   it.judge = locate::fit_of_compiler;
   it.variable = "CUDALOAD_NVRTC";
   it.absent_code = NVRTC_ERROR_INTERNAL_ERROR;

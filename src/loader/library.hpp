@@ -13,12 +13,14 @@ namespace cudaload::loader {
 
 struct Binding;
 struct Library;
+struct Opened;
+struct Request;
 
 /// Only `slots`, `file`, `traits`, the two codes and `advice` have to be given.
 struct Description {
   dispatch::Slots* slots = nullptr;
 
-  /// The name of its file, as a program that links it records that. With `judge`, a pattern.
+  /// The name of its file, as a program that links it records that. With `choose`, a pattern.
   const char* file = nullptr;
   /// Where it is known to live, off the dynamic linker's path.
   platform::Folders (*homes)(const platform::Host& host) = nullptr;
@@ -32,7 +34,10 @@ struct Description {
   /// loads the driver for good. If that is simulated, a library with a `simulator_file` is too.
   Library* follows = nullptr;
   locate::Traits traits;
-  /// For a library of the toolkit: which of its releases suit. Such a library needs `follows`.
+  /// For a library of the toolkit: choose_release(). Such a library needs `follows`.
+  report::Diagnosis (*choose)(const Description& library, const Request& request,
+                              Opened& opened) = nullptr;
+  /// For `choose`: which of its releases suit. If it is null, the first will do.
   locate::Judge judge = nullptr;
   /// The version that the program's other libraries want it to have, or 0.
   int (*version_of_inputs)() = nullptr;

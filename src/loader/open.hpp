@@ -27,17 +27,10 @@ Opened open(const Description& library, const Request& request, const Binding* n
 /// and leaves it open. It binds nothing.
 void open_for_hooks(const Description& library, const Request& request);
 
-/// The file that a request leads to, with nothing bound. It reads the host into `opened`.
-report::Diagnosis open_file(const Description& library, const Request& request,
-                            const Binding* needed, Opened& opened);
-
 /// Opens what the file in use opens by bare name, so that it finds them.
 void load_companions(const Description& library, Opened& opened);
 
 /// A sentence that names the file in use, and says why it was chosen.
 std::string describe_choice(const Description& library, const Opened& opened);
-
-/// The error for a request that a loaded library does not meet, if it does not.
-report::Diagnosis find_conflict(const Request& request, const Binding& binding);
 
 }  // namespace cudaload::loader

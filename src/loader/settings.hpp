@@ -44,6 +44,8 @@ std::vector<bool> parse_hidden(std::string_view text, const catalogs::Catalog& c
 /// The version in a variable; zero if it has none. Sets `problem` if the value is senseless.
 int read_cap(const char* variable, report::Diagnosis& problem);
 
+constexpr int capped(int version, int cap) { return cap != 0 && cap < version ? cap : version; }
+
 /// The CUDA version that the program has most recently said it is written for, or 0.
 std::atomic<int>& declared_version();
 

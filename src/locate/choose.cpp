@@ -28,7 +28,7 @@ class Contest {
       : wanted_(wanted), host_(host), choice_(choice), needs_(choice.needs) {}
 
   // Returns whether the search can end.
-  bool offer(const Attempt& attempt, const std::function<bool()>& has_more) {
+  bool offer(const Attempt& attempt) {
     const bool is_known = std::any_of(tried_.begin(), tried_.end(), [&](const Attempt& each) {
       return each.file.identity == attempt.file.identity;
     });
@@ -38,11 +38,8 @@ class Contest {
     if (!found.library) return false;
 
     const int version = found.verdict.version;
-    if (!best_.library && version != 0) {
-      needs_.first = version;
-      if (needs_.driver == 0 && has_more()) needs_.driver = choice_.driver_version();
-    }
-    const Fit fit = choice_.judge(version, needs_);
+    if (!best_.library) needs_.first = version;
+    const Fit fit = choice_.judge != nullptr ? choice_.judge(version, needs_) : Fit();
     tried_.back().file.fault = {
         CUDALOAD_REASON_UNSUITABLE_RELEASE,
         std::string(choice_.title) + " " + support::version_text(version) + ", but " +
@@ -82,7 +79,7 @@ class Contest {
   }
 
   [[nodiscard]] std::string remark() const {
-    if (best_.verdict.version == 0) return {};
+    if (choice_.judge == nullptr) return {};
     if (!fit_.flaw.empty()) return " No file suits better, but " + fit_.flaw + ".";
     std::string suited;
     if (needs_.program != 0) suited = "code for CUDA " + support::version_text(needs_.program);
@@ -106,7 +103,7 @@ class Contest {
 
 Found finish_with(Candidates& candidates, Contest& contest) {
   while (auto candidate = candidates.next()) {
-    if (contest.offer({std::move(*candidate)}, [&] { return candidates.has_more(); })) break;
+    if (contest.offer({std::move(*candidate)})) break;
   }
   return contest.finish();
 }
@@ -117,7 +114,7 @@ Found choose(const Wanted& wanted, const platform::Host& host, const Choice& cho
   const platform::Host searched = without_working_folder(host);
   Contest contest(wanted, searched, choice);
   for (const platform::LoadedLibrary& loaded : platform::loaded_libraries(wanted.places.name)) {
-    if (!loaded.may_be_hook && contest.offer(attempt_on_loaded(loaded.path), [] { return true; }))
+    if (!loaded.may_be_hook && contest.offer(attempt_on_loaded(loaded.path)))
       return contest.finish();
   }
   Candidates candidates(searched, wanted.places);
@@ -138,8 +135,7 @@ Found choose_at(const std::string& path, const Wanted& wanted, const platform::H
       is_folder ? platform::join(absolute, support::readable(wanted.places.name)) : absolute,
       {},
       {CUDALOAD_REASON_NO_LIBRARY, {}}};
-  contest.offer({is_folder ? absent : candidate_at(absolute).value_or(absent)},
-                [] { return false; });
+  contest.offer({is_folder ? absent : candidate_at(absolute).value_or(absent)});
   return contest.finish();
 }
 

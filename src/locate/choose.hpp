@@ -2,7 +2,6 @@
 // such a library may be installed in many releases, and a process may hold several.
 #pragma once
 
-#include <functional>
 #include <string>
 
 #include "locate/attempt.hpp"
@@ -11,11 +10,9 @@
 namespace cudaload::locate {
 
 struct Choice {
-  Judge judge = fit_of_any;
+  Judge judge = nullptr;   ///< If it is null, the first usable file is taken.
   const char* title = "";  ///< Such as "NVRTC".
   Needs needs{};
-  /// Finding this out may take an opening of the driver, so it is asked only if there is a choice.
-  std::function<int()> driver_version{};
 };
 
 /// The first file that suits, or else the one that suits best: of those in the process, on the

@@ -22,9 +22,6 @@ struct Fit {
 
 using Judge = Fit (*)(int version, const Needs& needs);
 
-/// For a library of which nothing is known: the first will do.
-inline Fit fit_of_any(int /*version*/, const Needs& /*needs*/) { return {}; }
-
 /// For NVRTC, whose PTX only a driver that is as new can load.
 Fit fit_of_compiler(int version, const Needs& needs);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 
 #include "support/strings.hpp"
 
@@ -40,9 +41,10 @@ std::string readable(std::string_view pattern) {
 }
 
 void sort_newest_first(std::vector<std::string>& names) {
-  std::stable_sort(names.begin(), names.end(), [](const std::string& a, const std::string& b) {
-    return order_of(a) < order_of(b);
-  });
+  std::multimap<std::vector<long long>, std::string> ordered;
+  for (std::string& name : names) ordered.emplace(order_of(name), std::move(name));
+  names.clear();
+  for (auto& [order, name] : ordered) names.push_back(std::move(name));
 }
 
 }  // namespace cudaload::support

@@ -28,8 +28,7 @@ inline Environment only(Environment given) {
 inline cudaload::locate::Found choose_nvrtc(const std::string& root,
                                             const cudaload::locate::Needs& needs = {}) {
   const auto& nvrtc = cudaload::libraries::nvrtc::library.description;
-  return cudaload::locate::choose(nvrtc.wanted(), host_at(root),
-                                  {nvrtc.judge, nvrtc.title, needs, [] { return 0; }});
+  return cudaload::locate::choose(nvrtc.wanted(), host_at(root), {nvrtc.judge, nvrtc.title, needs});
 }
 
 }  // namespace test
