@@ -46,6 +46,11 @@ void Slots::publish(Table table, support::Span<platform::Symbol> symbols) {
   refresh(diversion() != 0);
 }
 
+Table Slots::published() const {
+  const platform::Lock lock(changing);
+  return table_;
+}
+
 void Slots::mirror_in(Function* members) {
   const platform::Lock lock(changing);
   members_ = members;

@@ -27,6 +27,9 @@ class Slots {
   /// empty if none has. Call it once.
   void publish(Table table, support::Span<platform::Symbol> symbols);
 
+  /// That table; empty before.
+  [[nodiscard]] Table published() const;
+
   /// Fills the library's members of a public table, and keeps them up to date.
   void mirror_in(Function* members);
 
@@ -36,6 +39,11 @@ class Slots {
   void let_go(Slot slot);
   /// The same for every entry point of every library, for good.
   static void hold_all();
+  static bool are_all_held() { return all_held; }
+  [[nodiscard]] bool is_held(Slot slot) const {
+    const std::atomic<unsigned>* holds = holds_;
+    return all_held || (holds != nullptr && holds[slot] != 0);
+  }
 
   /// The address to give a program that asks for a function: that one, or its thunk if it is held.
   [[nodiscard]] Function handed_out(Slot slot, Function function) const {
@@ -49,10 +57,6 @@ class Slots {
   static unsigned diversion() { return current_diversion.load(std::memory_order_acquire); }
 
  private:
-  [[nodiscard]] bool is_held(Slot slot) const {
-    const std::atomic<unsigned>* holds = holds_;
-    return all_held || (holds != nullptr && holds[slot] != 0);
-  }
   void refresh(bool diverted) const;
   static void refresh_all(bool diverted);
 

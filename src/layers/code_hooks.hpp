@@ -48,11 +48,12 @@ class CodeHookedCall {
   static CUDALOAD_INTERNAL std::atomic<unsigned> hook_count;
 
   const dispatch::Slots* slots_ = nullptr;
-  Slot slot_ = 0;
-  Route route_ = Route::from_program;
-  unsigned generation_ = 0;
-  cudaload_hook* hook_ = nullptr;  ///< Null once the call is past them all.
-  const CodeHookedCall* outer_ = nullptr;
+  // These are set along with it. Most calls never need them, and are not to pay for them.
+  Slot slot_;
+  Route route_;
+  unsigned generation_;
+  cudaload_hook* hook_;  ///< Null once the call is past them all.
+  const CodeHookedCall* outer_;
 };
 
 }  // namespace cudaload::layers

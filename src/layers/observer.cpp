@@ -10,12 +10,11 @@
 namespace cudaload::layers {
 namespace {
 
-enum class Asked : std::uint8_t { unknown, no, yes };
-std::atomic<Asked> asked{Asked::unknown};
+std::atomic<bool> has_read_variables{false};
 
 // One library's entry points, as the observer knows them.
-struct Watched {
-  const catalogs::Catalog* catalog;
+struct Watched : Source {
+  const dispatch::Slots* slots;
   Observer observer;    ///< Null if it could not be opened.
   Interest* interests;  ///< For each slot.
   const Watched* next;
@@ -57,8 +56,16 @@ Observer open_observer() {
   return nullptr;
 }
 
+Function find_in(const Source& source, const char* symbol) {
+  const dispatch::Slots& slots = *static_cast<const Watched&>(source).slots;
+  const Table table = slots.published();
+  const Slot slot = slots.catalog().find_symbol(symbol);
+  return table.serves(slot) ? table.function(slot) : nullptr;
+}
+
 // No lock may be held while a library is opened, so racing threads each add an equal record.
-[[gnu::noinline]] const Watched* watch(const catalogs::Catalog& catalog) noexcept {
+[[gnu::noinline]] const Watched* watch(const dispatch::Slots& slots) noexcept {
+  const catalogs::Catalog& catalog = slots.catalog();
   const platform::ErrorNumberRestored restored;
   const platform::Uninterrupted uninterrupted;
   try {
@@ -66,7 +73,7 @@ Observer open_observer() {
     const Observer observer = others != nullptr ? others->observer : open_observer();
     platform::clear_library_error();
     Watched& made = *support::lasting_array<Watched>(1);
-    made = {&catalog, observer, support::lasting_array<Interest>(catalog.size()), others};
+    made = {{find_in}, &slots, observer, support::lasting_array<Interest>(catalog.size()), others};
     for (Slot slot = 0; observer != nullptr && slot < catalog.size(); ++slot)
       observer(catalog.symbol(slot), &made.interests[slot]);
     while (!first_watched.compare_exchange_weak(made.next, &made)) continue;
@@ -76,45 +83,29 @@ Observer open_observer() {
   }
 }
 
-Function find_in(const void* table, const void* catalog, const char* symbol) {
-  const Slot slot = static_cast<const catalogs::Catalog*>(catalog)->find_symbol(symbol);
-  const Table& functions = *static_cast<const Table*>(table);
-  return functions.serves(slot) ? functions.function(slot) : nullptr;
-}
+}  // namespace
 
-[[gnu::noinline]] bool read_variables() noexcept {
+void read_observer_variables() noexcept {
+  if (has_read_variables) return;
   const platform::ErrorNumberRestored restored;
   try {
-    const bool on = is_on("CUDALOAD_TRACE") || is_on("CUDALOAD_FAIL") || is_on("CUDALOAD_LEAKS");
-    if (on) {
+    if (is_on("CUDALOAD_TRACE") || is_on("CUDALOAD_FAIL") || is_on("CUDALOAD_LEAKS")) {
       platform::prepare_unwinder();
       dispatch::Slots::hold_all();
     }
-    asked = on ? Asked::yes : Asked::no;
-    return on;
+    has_read_variables = true;
   } catch (const std::bad_alloc&) {
-    return false;
+    return;  // The next search tries again.
   }
 }
 
-}  // namespace
-
-bool is_observing() noexcept {
-  const Asked known = asked;
-  return known == Asked::unknown ? read_variables() : known == Asked::yes;
-}
-
-Function observe(const catalogs::Catalog& catalog, const Table& table, Slot slot,
-                 Passage& passage) noexcept {
-  if (!is_observing()) return nullptr;
+Function observe(const dispatch::Slots& slots, Slot slot, Passage& passage) noexcept {
   const Watched* watched = first_watched.load(std::memory_order_acquire);
-  while (watched != nullptr && watched->catalog != &catalog) watched = watched->next;
-  if (watched == nullptr) watched = watch(catalog);
+  while (watched != nullptr && watched->slots != &slots) watched = watched->next;
+  if (watched == nullptr) watched = watch(slots);
   if (watched == nullptr) return nullptr;
   passage.subject = watched->interests[slot].subject;
-  passage.table = &table;
-  passage.catalog = &catalog;
-  passage.find = find_in;
+  passage.source = watched;
   return watched->interests[slot].wrapper;
 }
 

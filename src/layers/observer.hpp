@@ -9,12 +9,12 @@
 
 namespace cudaload::layers {
 
-/// Reads the variables, the first time. From a true answer on, every call goes through its thunk.
-bool is_observing() noexcept;
+/// Reads the variables, the first time. If they ask, every call goes through its thunk from then
+/// on.
+void read_observer_variables() noexcept;
 
-/// The wrapper that is to get the call, having filled in all of `passage` but `next` and `refusal`.
-/// Null if the call is not observed.
-Function observe(const catalogs::Catalog& catalog, const Table& table, Slot slot,
-                 Passage& passage) noexcept;
+/// The wrapper that is to get the call, having filled in the `subject` and `source` of its passage.
+/// Null if the call is not observed. Only for use while all slots are held.
+Function observe(const dispatch::Slots& slots, Slot slot, Passage& passage) noexcept;
 
 }  // namespace cudaload::layers

@@ -5,17 +5,22 @@
 
 namespace cudaload::layers {
 
-/// A call that is on its way down.
-struct Passage {
+/// A library, as one copy of cudaload has it.
+struct Source {
   using Function = void (*)();
 
+  /// One of its functions, or null. A call through that is not observed.
+  Function (*find)(const Source& self, const char* symbol);
+};
+
+/// A call that is on its way down.
+struct Passage {
+  using Function = Source::Function;
+
   const void* subject;
+  const Source* source;
   Function next;  ///< What to call; if it is null, the result is `refusal`.
   int refusal;
-  const void* table;
-  const void* catalog;
-  /// Another function of the same library, or null. A call through it is not observed.
-  Function (*find)(const void* table, const void* catalog, const char* symbol);
 };
 
 /// Both are null if an entry point's calls are of no interest.

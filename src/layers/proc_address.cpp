@@ -82,19 +82,36 @@ Function function_of(Slot slot) {
                                : driver.slots->handed_out(slot, proc_layer.above.function(slot));
 }
 
+Slot variant_asked_for(Slot base, const Question& asked) {
+  return cuda::catalog.newest_variant(base, asked.version,
+                                      (asked.flags & per_thread_stream_flag) != 0);
+}
+
+// A version beyond the catalog's mostly means the same function, which is then not to get past a
+// trace or a hook in code.
+Answer answer_beyond_catalog(const Question& asked) {
+  const Answer given = ask_below(asked);
+  Question known = asked;
+  known.version = CUDALOAD_CATALOG_VERSION;
+  const Slot base = given.function != nullptr ? base_in_catalog(known) : no_slot;
+  const Slot slot = base != no_slot ? variant_asked_for(base, known) : no_slot;
+  const bool is_same = proc_layer.above.serves(slot) && proc_layer.driver->slots->is_held(slot) &&
+                       ask_below(known).function == given.function;
+  return is_same ? Answer{reinterpret_cast<void*>(function_of(slot)), CUDA_SUCCESS, found} : given;
+}
+
 // A hook of cuGetProcAddress sees every question, and what it puts in the place of one of the
 // driver's functions stands.
 Answer answer(const Question& asked) {
   const Loaded& driver = *proc_layer.driver;
   const Slot base = base_in_catalog(asked);
-  if (base == no_slot) return ask_below(asked);
+  if (base == no_slot) return answer_beyond_catalog(asked);
   const bool hooked = driver.has_hook(variant_below(asked));
   const Answer hooks = hooked ? ask_below(asked) : Answer{};
   if (asked.flags > (legacy_stream_flag | per_thread_stream_flag)) {
     return {nullptr, CUDA_ERROR_INVALID_VALUE};
   }
-  const bool per_thread = (asked.flags & per_thread_stream_flag) != 0;
-  const Slot slot = cuda::catalog.newest_variant(base, asked.version, per_thread);
+  const Slot slot = variant_asked_for(base, asked);
   if (slot == no_slot) {
     return {nullptr, CUDA_SUCCESS,
             proc_layer.above.serves(base) ? version_not_sufficient : not_found};

@@ -14,7 +14,6 @@ Call::Call(Library& library, dispatch::Slot slot, dispatch::Route route) noexcep
   // A preloaded hook can bring one call here several times.
   const bool is_new = !binding.library.has_hook(slot) ||
                       !layers::HookedCall::has_passed(binding.library.symbols[slot], route);
-  passage_.refusal = 0;
   passage_.next = is_new ? code_hooked_.enter(slots, slot, route) : nullptr;
   if (passage_.next != nullptr) return;
 
@@ -29,10 +28,8 @@ Call::Call(Library& library, dispatch::Slot slot, dispatch::Route route) noexcep
   } else {
     passage_.next = binding.table.function(slot);
   }
-  if (is_new) wrapper_ = layers::observe(slots.catalog(), binding.table, slot, passage_);
+  if (is_new && dispatch::Slots::are_all_held()) wrapper_ = layers::observe(slots, slot, passage_);
 }
-
-Call::~Call() = default;
 
 void Call::refuse(const Library& library, const Binding& binding, dispatch::Slot slot) noexcept {
   const Description& description = library.description;

@@ -12,7 +12,6 @@ namespace cudaload::loader {
 class Call {
  public:
   Call(Library& library, dispatch::Slot slot, dispatch::Route route) noexcept;
-  ~Call();  // Not inline, because every signature's thunk would have a copy.
 
   /// The function to call; if it is null, the call returns result().
   [[nodiscard]] dispatch::Function function() const { return passage_.next; }
@@ -26,7 +25,7 @@ class Call {
   void refuse(const Library& library, const Binding& binding, dispatch::Slot slot) noexcept;
 
   dispatch::Function wrapper_ = nullptr;
-  layers::Passage passage_;
+  layers::Passage passage_{};
   layers::CodeHookedCall code_hooked_;
   layers::HookedCall hooked_;
 };

@@ -92,6 +92,7 @@ const Binding& record_success(const Library& library, const Request& request,
 
 template <typename Record>
 Published replace_unless_loaded(Library& library, Record record) {
+  layers::read_observer_variables();  // Before any call can go by the outcome.
   const platform::Lock lock(publishing);
   const Binding* current = library.binding;
   if (current != nullptr && current->loaded()) return {*current, false};
@@ -104,7 +105,6 @@ Published replace_unless_loaded(Library& library, Record record) {
 }  // namespace
 
 Published publish(Library& library, const Request& request, Opened& opened) {
-  layers::is_observing();  // So that no call goes straight to the library before that is known.
   return replace_unless_loaded(library, [&]() -> const Binding& {
     if (opened.outcome) return record_search(&library, request, opened);
     const Binding& binding = record_success(library, request, opened);

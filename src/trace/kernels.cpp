@@ -50,10 +50,10 @@ Kernel* Kernels::find(Word handle) const {
 }
 
 // A launch takes either kind of handle, and each of these refuses the other's.
-Kernel* Kernels::ask(Word handle, const layers::Passage& passage) {
+Kernel* Kernels::ask(Word handle, const layers::Source& source) {
   for (const char* question : {"cuFuncGetName", "cuKernelGetName"}) {
-    const auto get_name = reinterpret_cast<int (*)(const void*, const void*)>(
-        passage.find(passage.table, passage.catalog, question));
+    const auto get_name =
+        reinterpret_cast<int (*)(const void*, const void*)>(source.find(source, question));
     const char* symbol = nullptr;
     if (get_name == nullptr || get_name(&symbol, pointer_in<void>(handle)) != 0) continue;
     const Lock lock(mutex_);

@@ -38,7 +38,7 @@ class Kernels {
   Kernel* find(Word handle) const;
 
   /// Asks the driver about a handle that a call has just shown to be good.
-  Kernel* ask(Word handle, const layers::Passage& passage);
+  Kernel* ask(Word handle, const layers::Source& source);
 
   /// Counts and names, from the most launched down.
   [[nodiscard]] std::vector<std::pair<std::uint64_t, std::string_view>> launched_at_exit() const;

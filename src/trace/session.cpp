@@ -96,7 +96,7 @@ void Session::record(Act act) noexcept {
     if (!call.succeeded()) return;
     if (subject.news != KernelNews::none) kernels_.learn(subject.news, call);
     if (subject.kernel != nullptr && call.kernel == nullptr && is_launch(call.point))
-      call.kernel = kernels_.ask(call.arguments[subject.kernel->parameter], call.passage);
+      call.kernel = kernels_.ask(call.arguments[subject.kernel->parameter], *call.passage.source);
   } catch (const std::bad_alloc&) {
     return;  // The call goes on without its kernel's name, and its object is not tracked.
   }

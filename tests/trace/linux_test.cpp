@@ -1,9 +1,12 @@
 // Forks, descriptors, signals and privileges.
+#include <cudaload/table.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <catch2/generators/catch_generators.hpp>
+#include <cudaload/hooks.hpp>
 
+#include "linking/beside.hpp"
 #include "support/build_facts.hpp"
 #include "trace/support.hpp"
 
@@ -101,6 +104,37 @@ TEST_CASE("A program that lacks the trace library says so once, and goes on") {
   CHECK(test::lines(run.err).size() == 1);
   CHECK_THAT(run.err, says("libcudaload_trace.so.1 is not in " + folder / "bin"));
 }
+
+#ifdef HAS_PRELOADED_HOOKS
+TEST_CASE_METHOD(test::Tree,
+                 "Under a preloaded hook a call is traced once, and the hook sees what it did") {
+  driver("path");
+  test::Environment hooked = {{"LD_LIBRARY_PATH", *this / "path"},
+                              {"HOOK_FINDS", "next"},
+                              {"LD_PRELOAD", test::part(GENERATE("exports.so", "look_up.so"))}};
+  const std::string usual = run({"runpath"}, "direct", "calls", hooked).out;
+  hooked["CUDALOAD_TRACE"] = "stderr";
+  for (const char* way : test::cudaload_ways) {
+    const auto traced = run({"runpath"}, way, "calls", hooked);
+    CAPTURE(way, traced.err);
+    CHECK(traced.out == usual);
+    CHECK(test::count_of(traced.err, "] cuInit(") == 1);
+  }
+}
+
+TEST_CASE("Under a preloaded hook, a hook in code gets a call once") {
+  if (!test::isolated({{"CUDALOAD_DRIVER", test::part("driver.so")},
+                       {"HOOK_FINDS", "next"},
+                       {"LD_PRELOAD", test::part("exports.so")}}))
+    return;
+  int calls = 0;
+  const auto hook =
+      CUDALOAD_HOOK(cuInit, [&](auto next, unsigned flags) { return ++calls, next(flags); });
+  CHECK(cuInit(0) == CUDA_SUCCESS);
+  CHECK(cudaload_get_table()->cuInit(0) == CUDA_SUCCESS);
+  CHECK(calls == 2);
+}
+#endif
 
 // An emulator and a sanitizer each keep a program from being set-uid, so they do not run this.
 #ifdef CAN_BE_SET_UID

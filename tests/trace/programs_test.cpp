@@ -160,6 +160,11 @@ TEST_CASE("Random faults fail the same calls under CUDALOAD_FAIL as in the simul
   CHECK(failures > 0);
 }
 
+TEST_CASE("The example of a hook keeps to its budget") {
+  CHECK(test::run(test::program("memory_budget"), {}, {{"CUDALOAD_DRIVER", "sim"}}).out ==
+        "The budget ran out after 3 buffers.\n");
+}
+
 TEST_CASE("A leak is reported with its size and its maker, and what is freed in the end is not") {
   const std::string kind = GENERATE("shared", "static");
   const auto run =

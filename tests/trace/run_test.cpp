@@ -2,6 +2,7 @@
 #include <csignal>
 #include <set>
 
+#include "support/build_facts.hpp"
 #include "support/hardware.hpp"
 #include "trace/support.hpp"
 
@@ -12,8 +13,9 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-test::Outcome run(const Words& words, const test::Environment& environment = {},
+test::Outcome run(const Words& words, test::Environment environment = {},
                   const std::string& input = {}) {
+  if (test::sanitized) environment["GLIBC_TUNABLES"] = "glibc.rtld.optional_static_tls=2000000";
   return test::run(test::program("cudaload-run"), words, environment, input);
 }
 
@@ -135,7 +137,7 @@ TEST_CASE("cudaload-run keeps a program's arguments, input, exit status and sign
 TEST_CASE("Under cudaload-run each child gets a file of its own, and nothing else is written") {
   const test::TemporaryFolder folder;
   const std::string script =
-      R"(cd "$1" && exec "$2" --driver "$3" -t calls.txt sh -c 'cd / && "$0" calls=1 && "$0" calls=2 && exec "$0" calls=3' "$4")";
+      R"(cd "$1" && GLIBC_TUNABLES=glibc.rtld.optional_static_tls=2000000 "$2" --driver "$3" -t calls.txt sh -c 'cd / && "$0" calls=1 && "$0" calls=2 && exec "$0" calls=3' "$4")";
   for (int round = 0; round < 2; ++round) {
     const auto ran =
         test::run_tool("sh", {"-c", script, "sh", folder.path(), test::program("cudaload-run"),

@@ -179,6 +179,23 @@ TEST_CASE("A call appears once however it is made, and an adapter's own calls do
   CHECK(trace.line() == "cuMemPoolTrimTo(pool=NULL, minBytesToKeep=1) = CUDA_ERROR_NOT_SUPPORTED");
 }
 
+TEST_CASE(
+    "A look-up for a later CUDA is traced if the driver gives the function that cudaload knows") {
+  const test::TemporaryFolder folder;
+  if (!traced_on_fake(folder)) return;
+  test::Recorder driver;
+  const auto look_up = [](int version) {
+    void* function = nullptr;
+    cuGetProcAddress("cuMemFree", &function, version, 0, nullptr);
+    return function;
+  };
+  driver.answer = [](const fake::Call& call) {
+    return writing(handle<void*>(call.get<int>(2) < 99000 ? 0x10 : 0x20), 1)(call);
+  };
+  CHECK(look_up(98000) == cudaload_symbol("cuMemFree_v2"));
+  CHECK(look_up(99000) == handle<void*>(0x20));
+}
+
 TEST_CASE("A call from inside another interrupts its line, which is then resumed") {
   const test::TemporaryFolder folder;
   if (!traced_on_fake(folder)) return;
