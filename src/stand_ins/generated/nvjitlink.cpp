@@ -5,12 +5,12 @@ extern "C" const void* cudaload_nvjitlink_cells(std::size_t count);
 namespace cudaload::stand_ins {
 using namespace catalogs;
 namespace {
-constexpr std::size_t count = 0
+constexpr std::size_t row_count = 0
 #define CUDALOAD_ENTRY(...) +1  // NOLINT(bugprone-macro-parentheses)
 #include "catalogs/generated/nvjitlink.inc"
 #undef CUDALOAD_ENTRY
 ;
-using Own = StandIn<cudaload_nvjitlink_cells, count>;
+using Own = StandIn<cudaload_nvjitlink_cells, row_count>;
 }
 #ifdef CUDALOAD_BUILDING_SHARED
 // Tells the search that this is not NVIDIA's library, under whatever name it is found.
