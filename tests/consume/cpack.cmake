@@ -19,4 +19,8 @@ expect_no("/cuda[.]h|Catch2|CLI|nlohmann" find "${prefix}")
 build_project(project "-DCMAKE_PREFIX_PATH=${prefix}")
 expect_project_works()
 expect("CUDA 13.0" "${prefix}/bin/cudaload-info")
+if(EXISTS "${BUILD}/bin/cudaload-run")
+  expect("cuInit.Flags=0. = CUDA_SUCCESS"
+         "${prefix}/bin/cudaload-run" --driver sim --trace stderr "${BUILD}/bin/traced_direct" pattern=i)
+endif()
 finish()

@@ -75,8 +75,8 @@ TEST_CASE("A text trace ends with the call that a program died in") {
   const test::TemporaryFolder folder;
   const auto run = run_traced({"work", "die"}, {{"CUDALOAD_TRACE", folder / "calls"}});
   CHECK(run.status == 71);
-  CHECK(test::bare(test::lines(test::read_file(folder / "calls")).back()) ==
-        "cuStreamSynchronize(hStream=CU_STREAM_LEGACY");
+  CHECK_THAT(test::lines(test::read_file(folder / "calls")).back(),
+             says("cuStreamSynchronize(hStream=CU_STREAM_LEGACY") && !says(") = "));
 }
 
 TEST_CASE("A text trace from many threads begins and ends each call once") {
@@ -155,7 +155,7 @@ TEST_CASE("Random faults fail the same calls under CUDALOAD_FAIL as in the simul
     const auto ours = run_traced({letters}, {{"CUDALOAD_DRIVER", "sim"}, {"CUDALOAD_FAIL", rules}});
     CHECK(ours.out ==
           run_traced({letters}, {{"CUDALOAD_DRIVER", "sim"}, {"CUDALOAD_SIM_FAIL", rules}}).out);
-    failures += count_of(ours.out, "999");
+    failures += count_of(ours.out, "999 ") + count_of(ours.out, "600 ") + count_of(ours.out, "2 ");
   }
   CHECK(failures > 0);
 }
