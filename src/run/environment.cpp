@@ -51,7 +51,7 @@ std::string auditor() {
   if (!fs::exists(path)) throw std::runtime_error(path + " is missing. Install cudaload again.");
   if (path.find_first_of(":$") != std::string::npos) {
     throw std::runtime_error("The dynamic linker cannot use " + path +
-                             ". Move cudaload to a folder without \":\" or \"$\" in its name.");
+                             ". Move cudaload to a folder with no colon or dollar in its name.");
   }
   return path;
 }

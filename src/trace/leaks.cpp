@@ -18,11 +18,15 @@ constexpr std::size_t most_groups = 100;
 constexpr std::size_t most_frames = 24;
 
 // The innermost frames are this library's, and then those that a copy of cudaload called it from.
-void append_callers(Buffer& out, const platform::Place* first, const platform::Place* last) {
+void append_callers(Buffer& out, const Point& maker, const platform::Place* first,
+                    const platform::Place* last) {
   const std::string own = first != last ? first->module : "";
   first = std::find_if(first, last, [&](const auto& place) { return place.module != own; });
   if (first != last) ++first;
-  while (first != last && first->function.find("8cudaload8dispatch") != std::string::npos) ++first;
+  first = std::find_if(first, last, [&](const platform::Place& place) {
+    return place.function != maker.symbol &&
+           place.function.find("8cudaload8dispatch") == std::string::npos;
+  });
   for (; first != last; ++first) {
     const std::string function = platform::demangled(first->function);
     append(
@@ -109,7 +113,7 @@ std::string Leaks::report() const {
     if (group.bytes != 0)
       append(out, ", {} bytes{}", group.bytes, group.count > 1 ? " in all" : "");
     append(out, ", from {}\n", group.origin->maker->symbol);
-    append_callers(out, place, place + group.origin->callers.size());
+    append_callers(out, *group.origin->maker, place, place + group.origin->callers.size());
     place += group.origin->callers.size();
   }
   if (unlisted != 0)

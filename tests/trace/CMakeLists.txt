@@ -13,7 +13,8 @@ target_link_libraries(traced_static PRIVATE traced_steps cudaload::static)
 
 set(sources every_point.cpp hooks_in_c.c hooks_test.cpp programs_test.cpp settings_test.cpp
             text_test.cpp timeline_test.cpp ${PROJECT_SOURCE_DIR}/src/trace/objects.cpp)
-set(needs cudaload_sim cudaload_trace memory_budget recording_driver trace_driver traced_shared traced_static)
+set(needs cudaload_sim cudaload_trace memory_budget recording_driver small_driver trace_driver
+          traced_shared traced_static)
 set_source_files_properties(hooks_in_c.c PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 if(NOT WIN32)
   list(APPEND sources linux_test.cpp)
@@ -42,7 +43,7 @@ add_dependencies(trace_tests ${needs})
 if(NOT CUDALOAD_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   target_compile_definitions(trace_tests PRIVATE CAN_BE_SET_UID)
 endif()
-if(TARGET linking_tests)
+if(TARGET linking_tests AND NOT CMAKE_CROSSCOMPILING)
   target_compile_definitions(trace_tests PRIVATE HAS_PRELOADED_HOOKS)
   add_dependencies(trace_tests linking_tests)
 endif()

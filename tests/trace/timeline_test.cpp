@@ -88,6 +88,7 @@ TEST_CASE("Every entry point is traced with its arguments intact, and no bad poi
     for (const json& call : calls_in(path)) traced.push_back(call["name"]);
   } else {
     const auto lines = test::lines(test::read_file(path));
+    REQUIRE(!lines.empty());
     std::transform(lines.begin() + 1, lines.end(), std::back_inserter(traced), test::bare);
   }
   const auto expected = test::every_call();
