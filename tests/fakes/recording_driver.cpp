@@ -41,7 +41,7 @@ Result as_result(int answer) {
   if constexpr (std::is_pointer_v<Result>) {
     return reinterpret_cast<Result>(std::intptr_t{answer});  // NOLINT(performance-no-int-to-ptr)
   } else {
-    return answer;
+    return static_cast<Result>(answer);
   }
 }
 
