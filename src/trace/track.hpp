@@ -65,7 +65,7 @@ class Track {
   Buffer* buffer_ = buffers_.data();  ///< The one that is being written.
   std::atomic<Word*> end_{buffer_->data()};
 
-  alignas(128) std::mutex mutex_;
+  std::mutex mutex_;
   Word* unread_ = buffer_->data();
   support::Span<Word> full_;  ///< What is unread of the other buffer.
   std::optional<platform::Output> file_;

@@ -16,7 +16,7 @@ test::Outcome run_under(Words options, const Words& command,
 }
 
 std::string cudart_program() {
-  const std::string path = test::program("traced_cudart");
+  std::string path = test::program("traced_cudart");
   if (!std::filesystem::exists(path)) test::cannot_run("This needs the CUDA toolkit.");
   return path;
 }

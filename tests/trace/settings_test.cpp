@@ -2,6 +2,8 @@
 #include "trace/settings.hpp"
 
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <map>
 #include <random>
 
 #include "support/output.hpp"

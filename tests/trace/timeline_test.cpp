@@ -92,7 +92,7 @@ TEST_CASE("Every entry point is traced with its arguments intact, and no bad poi
     std::transform(lines.begin() + 1, lines.end(), std::back_inserter(traced), test::bare);
   }
   const auto expected = test::every_call();
-  REQUIRE(expected.size() > 3 * 1400);
+  REQUIRE(expected.size() > 4200);
   REQUIRE(traced.size() == expected.size());
   for (std::size_t i = 0; i < traced.size(); ++i) {
     if (const auto name = traced[i].substr(0, traced[i].find_first_of("( ")); name != expected[i])
