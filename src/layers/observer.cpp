@@ -3,6 +3,7 @@
 #include "locate/candidates.hpp"
 #include "platform/process.hpp"
 #include "platform/unwinder.hpp"
+#include "report/log.hpp"
 #include "support/lasting.hpp"
 #include "support/strings.hpp"
 #include "support/values.hpp"
@@ -42,6 +43,7 @@ Observer open_observer() {
     const Function get =
         library ? platform::Symbols(library.get(), name.c_str()).own(observer_symbol) : nullptr;
     if (get != nullptr) {
+      report::before_stderr(platform::Symbols(library.get(), name.c_str()).own(end_line_symbol));
       static_cast<void>(library.release());
       return reinterpret_cast<Observer>(get);
     }

@@ -30,8 +30,11 @@ struct Interest {
   const void* subject;  ///< For that Passage.
 };
 
-/// The name and the type of the library's one export.
+/// The name and the type of the library's main export.
 constexpr const char* observer_symbol = "cudaload_observer_1";
 using Observer = void (*)(const char* symbol, Interest* interest);
+
+/// Its other, which takes nothing. It ends any line that a trace has begun on standard error.
+constexpr const char* end_line_symbol = "cudaload_observer_end_line";
 
 }  // namespace cudaload::layers

@@ -10,6 +10,7 @@ namespace {
 
 std::atomic<Weight> to_stderr{Weight::none};
 std::atomic<bool> to_callback{false};
+std::atomic<void (*)()> prepare_stderr{nullptr};
 
 // No lock is held while a callback runs: it may use CUDA, open libraries or replace itself.
 struct Sink {
@@ -54,6 +55,8 @@ struct Running {
 
 void log_to_stderr(Weight least) { to_stderr = least; }
 
+void before_stderr(void (*prepare)()) { prepare_stderr = prepare; }
+
 void set_log_callback(cudaload_log_callback callback, void* user) {
   // Callbacks on this thread are not counted meanwhile, or two that each replace the callback
   // would wait for one another.
@@ -77,6 +80,7 @@ void log(std::string_view line, Weight weight) {
   if (running.sink.callback != nullptr) {
     running.sink.callback(text.c_str(), running.sink.user);
   } else if (weight >= to_stderr) {
+    if (const auto prepare = prepare_stderr.load()) prepare();
     platform::write_to_stderr("cudaload: " + text + "\n");
   }
 }

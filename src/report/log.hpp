@@ -14,6 +14,8 @@ namespace cudaload::report {
 enum class Weight { routine, problem, none };
 
 void log_to_stderr(Weight least);
+/// Has `prepare` called before each line that goes there.
+void before_stderr(void (*prepare)());
 void set_log_callback(cudaload_log_callback callback, void* user);
 
 bool is_logging();

@@ -1,4 +1,4 @@
-// This library's one export, and its end at exit.
+// This library's exports, and its end at exit.
 #include <cudaload/cudaload.h>
 
 #include "trace/files.hpp"
@@ -34,3 +34,5 @@ extern "C" CUDALOAD_API void cudaload_observer_1(const char* symbol,
     complain("There is not enough memory to observe calls.");
   }
 }
+
+extern "C" CUDALOAD_API void cudaload_observer_end_line() { cudaload::trace::Session::end_line(); }

@@ -23,6 +23,8 @@ class Recorder {
   /// Only for text, and not if only failures are traced.
   virtual void begin(Call& /*call*/) {}
   virtual void end(const Call& call) = 0;
+  /// Before another line goes to standard error.
+  virtual void end_line() {}
   /// At exit. Other threads may still be making calls.
   virtual void finish() {}
 

@@ -132,6 +132,12 @@ void Observed::finish(Word result) noexcept {
     session_->record([this](Recorder& recorder) { recorder.end(call_); });
 }
 
+void Session::end_line() noexcept {
+  Session* const session = newest;
+  if (session != nullptr && session->generation_ == platform::fork_generation())
+    session->record([](Recorder& recorder) { recorder.end_line(); });
+}
+
 void Session::finish() noexcept {
   Session* const session = newest;
   if (session == nullptr || session->generation_ != platform::fork_generation()) return;

@@ -15,6 +15,8 @@ namespace cudaload::trace {
 /// locks were held, and starts another.
 class Session {
  public:
+  static void end_line() noexcept;
+
   /// Writes what is due at exit, if this process has a session.
   static void finish() noexcept;
 

@@ -79,6 +79,12 @@ class TextRecorder : public Recorder {
     open_line_ = 0;
   }
 
+  void end_line() override {
+    const platform::ErrorNumberRestored restored;
+    const Lock lock(mutex_);
+    if (!output_.is_own()) write_at_line_start(Buffer());
+  }
+
   // The program may exit from a callback, or while another thread waits in a call.
   void finish() override {
     const Lock lock = lock_at_exit(mutex_);

@@ -56,6 +56,15 @@ TEST_CASE("With no driver, a trace shows what the program was told") {
                           says("cuDeviceGet(ordinal=0) = CUDA_ERROR_NOT_INITIALIZED"));
 }
 
+TEST_CASE("A diagnosis during a call gets a line of its own") {
+  const auto run = run_traced(
+      {"pattern=i"},
+      {{"CUDALOAD_TRACE", "stderr"}, {"CUDALOAD_LOG", "problems"}, {"FAKE_NO_DEVICE", "1"}});
+  CHECK(test::lines(run.err).size() == 3);
+  CHECK_THAT(run.err, says("cuInit(Flags=0 <unfinished ...>\ncudaload: ") &&
+                          says("resumed>) = CUDA_ERROR_NO_DEVICE"));
+}
+
 TEST_CASE("A filter keeps names, patterns or failures, and kernels keep their names") {
   const auto traced = [](const char* filter) {
     return run_traced({"work"}, {{"CUDALOAD_TRACE", "stderr"}, {"CUDALOAD_TRACE_FILTER", filter}})
