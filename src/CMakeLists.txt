@@ -47,7 +47,7 @@ if(WIN32)
 else()
   set(system platform/posix)
   set(platform confinement.cpp devices.cpp file.cpp formats.cpp host.cpp library.cpp module.cpp
-               search_path.cpp static_program.cpp subfolders.cpp symbols.cpp)
+               own_calls.cpp search_path.cpp static_program.cpp subfolders.cpp symbols.cpp)
 endif()
 list(APPEND platform rendezvous.cpp)
 list(TRANSFORM platform PREPEND ${system}/)

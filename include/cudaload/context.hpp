@@ -193,8 +193,9 @@ class [[nodiscard]] CurrentContext {
 inline bool ContextView::synchronize(Caller caller) const {
   const CurrentContext scope(*this, caller);
   cudaload_capture_catch_up();
-  const detail::CaptureDelay delay(CU_STREAM_LEGACY);
-  return scope && CUDALOAD_CALL(cuCtxSynchronize());
+  return scope &&
+         detail::StreamUse<false>(CU_STREAM_LEGACY, detail::Waits::no, "synchronize", caller) &&
+         CUDALOAD_CALL(cuCtxSynchronize());
 }
 
 inline Device ContextView::device(Caller caller) const {

@@ -167,6 +167,7 @@ CUDALOAD_API void* cudaload_symbol(const char* symbol);
  *  @param name A short name in any letter case, such as "cublas", "nccl", "cufile" or "optix"; a
  *              file's name, such as "libcublas.so.12"; or a path.
  *  @param status If not NULL, receives the file, the reason, and the files that were passed over.
+ *                For a library with no stand-in, its other members mean nothing.
  *  @return A handle of its own, as from `dlopen` or `LoadLibrary`. It need not be closed.
  */
 CUDALOAD_API void* cudaload_open(const char* name, const cudaload_status** status);

@@ -148,10 +148,12 @@ class Graph : public Owner<Graph, detail::GraphTraits> {
    *
    *  Until it ends, no thread can use the legacy default stream, unless this stream has
    *  `CU_STREAM_NON_BLOCKING`. Work for that stream, a blocking copy() or fill() included, is then
-   * an error that leaves the capture whole, and the capture first waits up to a second for such
-   * calls that are under way. With that flag, a blocking call works if `mode` lets its thread wait,
-   * and else fails both. A pooled buffer from before the capture that ends during it is freed after
-   *  it. One that is allocated during it must end during it too.
+   *  an error that leaves the capture whole, and the capture first waits up to a second for such
+   *  calls that are under way. With that flag, a blocking call works if `mode` lets its thread
+   *  wait, and else fails both.
+   *
+   *  A pooled buffer from before the capture that ends during it is freed after it. One that is
+   *  allocated during it must end during it too.
    */
   template <bool PerThread = CUDALOAD_PER_THREAD_STREAM, typename Work>
   [[nodiscard]] CUDALOAD_LOCAL static Graph capture(

@@ -33,9 +33,10 @@ struct Options {
   std::vector<std::string> names{};
   std::vector<Header> headers{};
   /** NVRTC's own, such as "-DN=4". An `-arch` among them replaces the layer's choice, and a `-std`
-   * its C++17. */
+   *  replaces C++17.
+   */
   std::vector<std::string> flags{};
-  /** What the log calls the source. */
+  /** What the log calls the source. If it has a folder, quoted includes are looked for there. */
   std::string file_name = "source.cu";
 };
 
@@ -157,6 +158,9 @@ CUDALOAD_LOCAL inline nvrtc::Code compile(std::string_view source, const TargetF
       options.flags, [](const std::string& flag) -> auto& { return flag; });
   // NVRTC's own default depends on its release, which the program does not choose.
   if (!has_flag(flags, "-std", "--std")) flags.push_back("--std=c++17");
+  // It would look for headers beside the source, which for a bare name is the working folder.
+  if (options.file_name.find_first_of("/\\") == std::string::npos)
+    flags.push_back("--no-source-include");
   const bool has_target = has_flag(flags, "-arch", "--gpu-architecture");
   const std::string target = has_target ? std::string() : target_flag(facts, caller);
   if (!has_target && target.empty()) return {};

@@ -34,12 +34,10 @@ Signature* nvml_function(Entry<Signature> entry) {
 
 extern "C" CUDALOAD_API int cudaload_nvml_device(int cuda_device, void* device) {
   support::Uuid uuid{};
-  int result = uuid_of(cuda_device, uuid);
-  if (result != NVML_SUCCESS) return result;
-  const auto find = nvml_function(nvml::nvmlDeviceGetHandleByUUID);
-  result = find(support::uuid_text("GPU", uuid).data(), device);
-  return result == NVML_ERROR_NOT_FOUND ? find(support::uuid_text("MIG", uuid).data(), device)
-                                        : result;
+  if (const int result = uuid_of(cuda_device, uuid); result != NVML_SUCCESS) return result;
+  return support::find_by_uuid(uuid, NVML_ERROR_NOT_FOUND, [device](const char* text) {
+    return nvml_function(nvml::nvmlDeviceGetHandleByUUID)(text, device);
+  });
 }
 
 extern "C" CUDALOAD_API int cudaload_cuda_device(void* device, int* cuda_device) {

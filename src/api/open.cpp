@@ -22,24 +22,26 @@ using platform::is_windows;
 
 constexpr std::size_t longest_name = 4096;
 
-// The pattern of a short name's files. A file's name stands for itself.
+// The pattern of a short name's files. A file's name stands for itself, unless it has no version.
 std::string pattern_of(std::string_view name) {
+  if (support::ends_with(name, ".so")) name.remove_suffix(3);
   if (name.find('.') != std::string_view::npos) return std::string(name);
   std::string stem = support::lower_case(name);
+  if (support::starts_with(stem, "lib")) stem.erase(0, 3);
   if (stem == "optix") stem = "nvoptix";
   if (stem == "nvml") return libraries::nvml::library.description.file;
   if (stem == "nvenc") return libraries::nvenc::library.description.file;
   if (stem == "cuda") return libraries::cuda::library.description.file;
-  if (support::starts_with(stem, "lib")) stem.erase(0, 3);
   return is_windows ? stem + "#.dll" : "lib" + stem + ".so#";
 }
 
-// The library that cudaload stands in for under that name, if any. "libcuda.so" is the driver too.
-loader::Library* known_as(const std::string& name) {
+// The library that cudaload stands in for, if a file's name or a pattern is one of its names.
+loader::Library* known_as(std::string_view name) {
   for (loader::Library* library : libraries::every) {
     const std::string_view file = library->description.file;
+    const std::string any_release = std::string(file.substr(0, file.find(".so"))) + ".so#";
     if (support::same_in_any_case(name, file) || support::matches(name, file) ||
-        (library->description.judge == nullptr && name + ".1" == file))
+        support::matches(is_windows ? file : any_release, name))
       return library;
   }
   return nullptr;
@@ -59,29 +61,25 @@ std::string advise_driver(const std::string& name, const platform::Host& /*host*
          "It comes with NVIDIA's driver; in a container, set NVIDIA_DRIVER_CAPABILITIES=all.";
 }
 
-Description describe(const std::string& name) {
+// A library that cudaload knows is vetted as it is for its stand-in.
+Description describe(const std::string& name, const loader::Library* known) {
   Description it;
   it.file = name.c_str();
   it.absent_reason = CUDALOAD_REASON_NO_LIBRARY;
   it.traits.stubs_print = true;
-  if (is_part_of_driver(support::last_part(name))) {
+  if (known != nullptr ? !known->description.is_of_toolkit() : is_part_of_driver(name)) {
     it.homes = platform::driver_folders;
     it.needs = &libraries::cuda::library;
     it.traits.kernel = locate::Kernel::same_or_older;
     it.advice = advise_driver;
-    return it;
+  } else {
+    it.homes = locate::toolkit_folders;
+    it.follows = &libraries::cuda::library;
+    it.choose = loader::choose_release;
+    it.traits.package = "its package";
+    it.advice = advise_toolkit;
   }
-  it.homes = locate::toolkit_folders;
-  it.follows = &libraries::cuda::library;
-  it.choose = loader::choose_release;
-  it.traits.package = "its package";
-  it.advice = advise_toolkit;
-  // One release of NVRTC, asked for by its file's name, needs its builtins as any other does.
-  for (const loader::Library* library : libraries::every) {
-    const Description& known = library->description;
-    if (known.judge != nullptr && support::matches(known.file, support::last_part(name)))
-      it.traits = known.traits;
-  }
+  if (known != nullptr) it.traits = known->description.traits;
   return it;
 }
 
@@ -90,8 +88,10 @@ struct Outcome {
   const cudaload_status* status;
 };
 
-Outcome open_known(loader::Library& library) {
+// `path` may be null.
+Outcome open_known(loader::Library& library, const char* path) {
   cudaload_options options{};
+  (library.description.follows != nullptr ? options.file : options.driver) = path;
   options.library = static_cast<cudaload_library>(
       std::find(libraries::every.begin(), libraries::every.end(), &library) -
       libraries::every.begin());
@@ -101,9 +101,23 @@ Outcome open_known(loader::Library& library) {
           status};
 }
 
-Outcome open_other(const std::string& name, bool is_path) {
+// cuSPARSE and others import nvJitLink's functions of their own release, and the system takes the
+// first nvJitLink on its path. One that is loaded comes before that.
+bool load_missed_linker(const locate::Found& found) {
+  const catalogs::Catalog& catalog = libraries::nvjitlink::library.description.catalog();
+  for (const locate::Attempt& attempt : found.attempts) {
+    std::string_view said = attempt.file.fault.detail;
+    said.remove_prefix(std::min(said.find("__nvJitLink"), said.size()));
+    const catalogs::Slot slot = catalog.find_symbol(support::take_until(said, ", "));
+    if (slot != catalogs::no_slot)
+      return loader::acquire(libraries::nvjitlink::library, slot).loaded();
+  }
+  return false;
+}
+
+Outcome open_other(const std::string& name, bool is_path, const loader::Library* known) {
   const std::string file(support::last_part(name));
-  const Description library = describe(file);
+  const Description library = describe(file, known);
   const loader::Binding* driver =
       library.needs != nullptr ? &loader::load(*library.needs) : nullptr;
   if (driver != nullptr && !driver->loaded()) return {nullptr, unbound_status(*driver)};
@@ -113,7 +127,16 @@ Outcome open_other(const std::string& name, bool is_path) {
   {
     const platform::Uninterrupted uninterrupted;
     const loader::Request path{loader::Request::Kind::path, name, "The library"};
-    opened.outcome = loader::open_file(library, is_path ? path : loader::Request(), driver, opened);
+    const auto search = [&] {
+      return loader::open_file(library, is_path ? path : loader::Request(), driver, opened);
+    };
+    opened.outcome = search();
+    if (opened.outcome && load_missed_linker(opened.found)) {
+      opened.outcome = search();
+      if (opened.outcome)
+        opened.outcome.message +=
+            std::string(" For nvJitLink: ") + libraries::nvjitlink::library.binding.load()->message;
+    }
     if (!opened.outcome) {
       opened.version = opened.found.verdict.version;
       opened.outcome.message = loader::describe_choice(library, opened);
@@ -137,8 +160,17 @@ Outcome open_named(std::string_view text) {
       support::is_pattern(support::last_part(name)))
     return {nullptr, unbound_status(senseless)};
   const std::string wanted = is_path ? std::string(name) : pattern_of(name);
-  loader::Library* known = is_path ? nullptr : known_as(wanted);
-  return known != nullptr ? open_known(*known) : open_other(wanted, is_path);
+  loader::Library* known = known_as(support::last_part(wanted));
+  if (known == nullptr) return open_other(wanted, is_path, nullptr);
+  const Description& library = known->description;
+  // A process has one file of the driver or of NVML, but may have several releases of NVRTC.
+  if (is_path && library.needs == nullptr && !library.is_of_toolkit())
+    return open_known(*known, wanted.c_str());
+  const bool is_one_release =
+      library.is_of_toolkit() && !support::is_pattern(wanted) &&
+      loader::environment_request(library).kind == loader::Request::Kind::search;
+  return is_path || is_one_release ? open_other(wanted, is_path, known)
+                                   : open_known(*known, nullptr);
 }
 
 }  // namespace

@@ -100,7 +100,7 @@ Diagnosis check_minimum(const Binding& binding, int minimum) {
   const loader::Description& description = binding.owner->description;
   const layers::Loaded& library = binding.library;
   if (description.interface_name == nullptr || library.version >= minimum) return {};
-  if (description.judge != nullptr) {
+  if (description.is_of_toolkit()) {
     return {CUDALOAD_REASON_UNSUITABLE_RELEASE,
             std::string("This program needs ") + description.title + " " +
                 support::version_text(minimum) + ", but " + library.path + " is " +

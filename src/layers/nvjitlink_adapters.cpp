@@ -20,6 +20,7 @@ constexpr Slot most_variants = 32;
 
 Table served;
 const Loaded* adapted_linker = nullptr;
+int (*version_of_compiler)() = nullptr;
 
 int version_by_exports(U32* major, U32* minor) {
   if (major == nullptr || minor == nullptr) return NVJITLINK_ERROR_INVALID_INPUT;
@@ -28,10 +29,17 @@ int version_by_exports(U32* major, U32* minor) {
   return NVJITLINK_SUCCESS;
 }
 
+bool is_beyond_linker(int version) {
+  return version > adapted_linker->version ||
+         (version != 0 && version / 1000 != adapted_linker->version / 1000);
+}
+
 std::string describe_other_release(const Note& note) {
-  return "This program is built for nvJitLink " +
-         support::version_text(catalog.rows[note.slot].adopted) + ", but " + note.library->path +
-         " is " + support::version_text(note.library->version) +
+  const int program = catalog.rows[note.slot].adopted;
+  return (is_beyond_linker(program)
+              ? "This program is built for nvJitLink " + support::version_text(program)
+              : "This program uses NVRTC " + support::version_text(version_of_compiler())) +
+         ", but " + note.library->path + " is " + support::version_text(note.library->version) +
          ", and may not know an input or an option. Install a release that is as new and has the "
          "same major version, or name it in CUDALOAD_NVJITLINK.";
 }
@@ -45,20 +53,20 @@ Slot variant(Slot base, Slot steps) {
 // For the functions that judge inputs and options: a failure names both releases.
 template <const auto& base, Slot steps, typename... Parameters>
 int watched(Parameters... arguments) {
-  const int result = served[base](arguments...);
-  if (result == NVJITLINK_SUCCESS) return result;
-  return leave_note(
-      {result, describe_other_release, nullptr, adapted_linker, variant(base, steps)});
+  const Slot slot = variant(base, steps);
+  const int result = reinterpret_cast<int (*)(Parameters...)>(served.function(slot))(arguments...);
+  if (result == NVJITLINK_SUCCESS ||
+      !(is_beyond_linker(catalog.rows[slot].adopted) || is_beyond_linker(version_of_compiler())))
+    return result;
+  return leave_note({result, describe_other_release, nullptr, adapted_linker, slot});
 }
 
 template <const auto& base, typename... Parameters, Slot... steps>
 void watch(Table& table, Entry<int(Parameters...)> /*type*/,
            std::integer_sequence<Slot, steps...> /*all*/) {
   const std::array functions = {&watched<base, steps, Parameters...>...};
-  for (Slot step = 1; step < functions.size() && variant(base, step) != no_slot; ++step) {
-    if (table.state(variant(base, step)) == CUDALOAD_STATE_ADAPTED && served.serves(base))
-      table.wrap(variant(base, step), reinterpret_cast<Function>(functions[step]));
-  }
+  for (Slot step = 0; step < functions.size() && variant(base, step) != no_slot; ++step)
+    table.wrap(variant(base, step), reinterpret_cast<Function>(functions[step]));
 }
 
 template <const auto& base>
@@ -68,8 +76,9 @@ void watch(Table& table) {
 
 }  // namespace
 
-Table nvjitlink_adapters(const Table& below, const Loaded& linker) {
+Table nvjitlink_adapters(const Table& below, const Loaded& linker, int (*compiler)()) {
   adapted_linker = &linker;
+  version_of_compiler = compiler;
   served = below.copy();
   for (Slot slot = 0; slot < below.size(); ++slot) {
     catalog.for_each_variant(slot, [&](Slot other) {

@@ -7,7 +7,8 @@
 
 namespace cudaload::layers {
 
-Table nvjitlink_adapters(const Table& below, const Loaded& linker);
+/// `compiler` gives the version of the NVRTC that is in use, or 0.
+Table nvjitlink_adapters(const Table& below, const Loaded& linker, int (*compiler)());
 
 /// The oldest release that serves a slot.
 int nvjitlink_adapted_since(Slot slot);

@@ -72,9 +72,8 @@ int device_by_uuid_text(const UuidQuery* query, Ptr device) {
   if (query->type != UuidQuery::as_bytes) return NVML_ERROR_INVALID_ARGUMENT;
   support::Uuid uuid{};
   std::memcpy(uuid.data(), query->value.data(), uuid.size());
-  const int result = find(support::uuid_text("GPU", uuid).data(), device);
-  return result == NVML_ERROR_NOT_FOUND ? find(support::uuid_text("MIG", uuid).data(), device)
-                                        : result;
+  return support::find_by_uuid(uuid, NVML_ERROR_NOT_FOUND,
+                               [&](const char* text) { return find(text, device); });
 }
 
 struct NvmlAdapter {

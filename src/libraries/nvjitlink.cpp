@@ -34,9 +34,11 @@ locate::Verdict vet(const locate::Exports& linker) {
   return {{}, version};
 }
 
+loader::Library* compiler() { return libraries::all[CUDALOAD_LIBRARY_NVRTC]; }
+
 int version_of_compiler() {
-  const loader::Binding* compiler = loader::loaded_binding(libraries::all[CUDALOAD_LIBRARY_NVRTC]);
-  return compiler != nullptr ? compiler->library.version : 0;
+  const loader::Binding* loaded = loader::loaded_binding(compiler());
+  return loaded != nullptr ? loaded->library.version : 0;
 }
 
 std::string advice(const std::string& file, const platform::Host& /*host*/) {
@@ -45,7 +47,11 @@ std::string advice(const std::string& file, const platform::Host& /*host*/) {
          "CUDALOAD_NVJITLINK to it.";
 }
 
-constexpr std::array<layers::Layer, 1> chain = {layers::nvjitlink_adapters};
+dispatch::Table adapters(const dispatch::Table& below, const layers::Loaded& linker) {
+  return layers::nvjitlink_adapters(below, linker, version_of_compiler);
+}
+
+constexpr std::array<layers::Layer, 1> chain = {adapters};
 
 constexpr loader::Description description = [] {
   loader::Description it;
@@ -53,10 +59,12 @@ constexpr loader::Description description = [] {
   it.file = platform::file_name("libnvJitLink.so#", "nvJitLink#.dll");
   it.homes = locate::toolkit_folders;
   it.follows = &libraries::cuda::library;
-  it.traits = {&catalog, {}, vet, locate::Kernel::any, nullptr, true, nullptr, "nvJitLink"};
+  it.traits = {&catalog, {}, vet};
+  it.traits.stubs_print = it.traits.has_stand_in = true;
+  it.traits.package = "nvJitLink";
   it.choose = loader::choose_release;
   it.judge = locate::fit_of_linker;
-  it.version_of_inputs = version_of_compiler;
+  it.takes_output_of = compiler;
   it.variable = "CUDALOAD_NVJITLINK";
   it.absent_code = NVJITLINK_ERROR_INTERNAL;
   it.missing_code = NVJITLINK_ERROR_OUTDATED_LIBRARY;

@@ -56,7 +56,8 @@ constexpr loader::Description description = [] {
   it.file = platform::file_name("libnvidia-ml.so.1", "nvml.dll");
   it.homes = platform::management_folders;
   it.follows = &libraries::cuda::library;
-  it.traits = {&catalog, vital, vet, locate::Kernel::same, nullptr, true};
+  it.traits = {&catalog, vital, vet, locate::Kernel::same};
+  it.traits.stubs_print = it.traits.has_stand_in = true;
   it.variable = "CUDALOAD_NVML";
   it.simulator_file = platform::file_name("libcudaload_sim.so.1", "cudaload_sim.dll");
   it.absent_code = NVML_ERROR_LIBRARY_NOT_FOUND;

@@ -25,9 +25,12 @@ locate::Verdict vet(const locate::Exports& compiler) {
   return {{}, major * 1000 + minor * 10};
 }
 
-std::string builtins(int version) {
-  if (!platform::is_windows) return "libnvrtc-builtins.so." + support::version_text(version);
-  return "nvrtc-builtins64_" + std::to_string(version / 1000) +
+// The alternative build of NVRTC has builtins of its own.
+std::string builtins(int version, std::string_view file_name) {
+  const std::string build = file_name.find(".alt") != std::string_view::npos ? ".alt" : "";
+  if (!platform::is_windows)
+    return "libnvrtc-builtins" + build + ".so." + support::version_text(version);
+  return "nvrtc-builtins" + build + "64_" + std::to_string(version / 1000) +
          std::to_string(version % 1000 / 10) + ".dll";
 }
 
@@ -53,7 +56,10 @@ constexpr loader::Description description = [] {
   it.file = platform::file_name("libnvrtc.so#", "nvrtc#.dll");
   it.homes = locate::toolkit_folders;
   it.follows = &libraries::cuda::library;
-  it.traits = {&catalog, vital, vet, locate::Kernel::any, nullptr, true, builtins, "NVRTC"};
+  it.traits = {&catalog, vital, vet};
+  it.traits.stubs_print = it.traits.has_stand_in = true;
+  it.traits.essential = builtins;
+  it.traits.package = "NVRTC";
   it.choose = loader::choose_release;
   it.judge = locate::fit_of_compiler;
   it.variable = "CUDALOAD_NVRTC";

@@ -3,23 +3,27 @@
 #include <algorithm>
 
 #include "loader/find.hpp"
-#include "loader/load.hpp"
+#include "loader/followed.hpp"
 #include "locate/choose.hpp"
 
 namespace cudaload::loader {
 namespace {
 
-// A driver that is opened only to be asked is closed again, so the program can still choose one.
-int version_of(const Library& driver) {
-  const Binding* binding = driver.binding;
+int version_of(const Library& library, int program_version) {
+  const Binding* binding = library.binding;
   if (binding != nullptr && (binding->loaded() || binding->declined))
     return binding->library.version;
-  Opened opened;
-  opened.may_call_hooks = false;
-  const int cap = read_cap(driver.description.cap_variable, opened.outcome);
-  if (open_file(driver.description, environment_request(driver.description), nullptr, opened))
-    return 0;
-  return capped(opened.found.verdict.version, cap);
+  return glance_at(library.description, program_version);
+}
+
+// A library that is not loaded yet may never be, so it cannot change the program's major version.
+int version_of_code(const Description& library, int program) {
+  const Library* source = library.takes_output_of != nullptr ? library.takes_output_of() : nullptr;
+  if (source == nullptr) return program;
+  const bool is_loaded = loaded_binding(source) != nullptr;
+  const int version = version_of(*source, program);
+  const bool counts = is_loaded || (program != 0 && version / 1000 == program / 1000);
+  return counts ? std::max(program, version) : program;
 }
 
 }  // namespace
@@ -27,10 +31,10 @@ int version_of(const Library& driver) {
 report::Diagnosis choose_release(const Description& library, const Request& request,
                                  Opened& opened) {
   locate::Choice choice{
-      library.judge, library.title, {request.program_version, request.minimum_version}};
-  if (library.version_of_inputs != nullptr)
-    choice.needs.program = std::max(choice.needs.program, library.version_of_inputs());
-  if (library.judge != nullptr) choice.needs.driver = version_of(*library.follows);
+      library.judge,
+      library.title,
+      {version_of_code(library, request.program_version), request.minimum_version}};
+  if (library.judge != nullptr) choice.needs.driver = version_of(*library.follows, 0);
   if (request.kind == Request::Kind::search) {
     opened.found = locate::choose(library.wanted(), opened.host, choice);
     return outcome_of_search(library, opened);

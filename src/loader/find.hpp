@@ -10,6 +10,10 @@ namespace cudaload::loader {
 report::Diagnosis open_file(const Description& library, const Request& request,
                             const Binding* needed, Opened& opened);
 
+/// The version of the file that the environment leads to, or 0. That is opened and closed again, so
+/// the program can still choose another. The working folder is not searched.
+int glance_at(const Description& library, int program_version);
+
 /// Nothing if a search has found a file, and otherwise why it has not.
 report::Diagnosis outcome_of_search(const Description& library, const Opened& opened);
 

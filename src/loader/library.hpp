@@ -39,8 +39,8 @@ struct Description {
                               Opened& opened) = nullptr;
   /// For `choose`: which of its releases suit. If it is null, the first will do.
   locate::Judge judge = nullptr;
-  /// The version that the program's other libraries want it to have, or 0.
-  int (*version_of_inputs)() = nullptr;
+  /// For `choose`: gives the library whose output it reads, and has to be as new as; or null.
+  Library* (*takes_output_of)() = nullptr;
 
   /// The variable that names its file or folder, or says `none` or `sim`.
   const char* variable = nullptr;
@@ -75,6 +75,7 @@ struct Description {
   std::string (*advice)(const std::string& file, const platform::Host& host) = nullptr;
 
   [[nodiscard]] const catalogs::Catalog& catalog() const { return slots->catalog(); }
+  [[nodiscard]] bool is_of_toolkit() const { return choose != nullptr; }
   [[nodiscard]] locate::Wanted wanted() const { return {{file, homes}, traits}; }
 };
 

@@ -9,6 +9,7 @@ namespace cudaload::loader {
 
 struct Opened {
   bool may_call_hooks = true;  ///< Set beforehand.
+  bool is_glance = false;      ///< Set beforehand: the file is only to be asked for its version.
   report::Diagnosis outcome;
   platform::Host host;
   locate::Found found;

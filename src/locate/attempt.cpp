@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/patterns.hpp"
+
 namespace cudaload::locate {
 namespace {
 
@@ -21,6 +23,7 @@ Verdict judge(void* library, const Wanted& wanted) {
     }
   }
   if (traits.vet == nullptr) return {};
+  if (traits.has_stand_in) platform::keep_own_calls_inside(library);
   return traits.vet({*traits.catalog, [&](const char* symbol) { return symbols.own(symbol); }});
 }
 
@@ -75,8 +78,10 @@ bool try_file(Attempt attempt, const Wanted& wanted, const platform::Host& host,
   if (!try_library(std::move(library), std::move(attempt), wanted, found)) return false;
   if (wanted.traits.essential == nullptr) return true;
 
-  const std::string name = wanted.traits.essential(found.verdict.version);
-  found.essential = find_essential(name, found.attempts.back().file, host);
+  const Candidate& opened_file = found.attempts.back().file;
+  const std::string name =
+      wanted.traits.essential(found.verdict.version, support::last_part(opened_file.path));
+  found.essential = find_essential(name, opened_file, host);
   if (found.essential.empty()) reject({CUDALOAD_REASON_MISSING_DEPENDENCY, name}, found);
   return found.library != nullptr;
 }

@@ -19,8 +19,9 @@ struct Traits {
   const char* release_marker = nullptr;
   /// Whether its stubs print when called, and so have to be known by that text.
   bool stubs_print = false;
+  bool has_stand_in = false;
   /// The file that a version of it opens by bare name and cannot work without, if there is one.
-  std::string (*essential)(int version) = nullptr;
+  std::string (*essential)(int version, std::string_view file_name) = nullptr;
   /// What users install it with, for messages.
   const char* package = "the driver";
 };

@@ -32,6 +32,16 @@ bool same_file(const std::string& a, const std::string& b) {
   return a == b || (first && second && first->identity == second->identity);
 }
 
+platform::Host without_working_folder(platform::Host host) {
+  for (platform::Folders* folders : {&host.program_folders, &host.other_folders}) {
+    const auto is_relative = [&](const std::string& folder) {
+      return contains(host.working_folders, folder);
+    };
+    folders->erase(std::remove_if(folders->begin(), folders->end(), is_relative), folders->end());
+  }
+  return host;
+}
+
 // From last to first. The dynamic linker knows nothing of the library's homes, and passes over the
 // run paths of other modules.
 Candidates::Candidates(const platform::Host& host, Places places)

@@ -31,6 +31,9 @@ bool is_small_and_has(const Candidate& file, std::initializer_list<std::string_v
 /// Whether two paths lead to one file.
 bool same_file(const std::string& a, const std::string& b);
 
+/// Less the folders that were given as empty or relative.
+platform::Host without_working_folder(platform::Host host);
+
 /// What to look for, and where besides the dynamic linker's places.
 struct Places {
   std::string name;  ///< Or a pattern. Of its matches in one folder, the newest comes first.

@@ -4,22 +4,11 @@
 #include <optional>
 #include <utility>
 
-#include "support/contains.hpp"
 #include "support/patterns.hpp"
 #include "support/values.hpp"
 
 namespace cudaload::locate {
 namespace {
-
-platform::Host without_working_folder(platform::Host host) {
-  for (platform::Folders* folders : {&host.program_folders, &host.other_folders}) {
-    const auto is_relative = [&](const std::string& folder) {
-      return support::contains(host.working_folders, folder);
-    };
-    folders->erase(std::remove_if(folders->begin(), folders->end(), is_relative), folders->end());
-  }
-  return host;
-}
 
 // Is offered one file after another, and keeps the best so far open.
 class Contest {
@@ -44,7 +33,7 @@ class Contest {
         CUDALOAD_REASON_UNSUITABLE_RELEASE,
         std::string(choice_.title) + " " + support::version_text(version) + ", but " +
             (fit.flaw.empty() ? "another suits as well or better" : fit.flaw)};
-    if (!best_.library || fit.rank > fit_.rank) {
+    if (!best_.library || fit.rank() > fit_.rank()) {
       best_ = std::move(found);
       fit_ = fit;
       best_place_ = tried_.size() - 1;
@@ -52,9 +41,9 @@ class Contest {
     return fit.is_enough;
   }
 
-  Found finish() {
+  Found finish(bool is_named = false) {
     if (best_.library) {
-      best_.remark = remark();
+      best_.remark = remark(is_named);
       tried_.erase(tried_.begin() + static_cast<std::ptrdiff_t>(best_place_));
     }
     best_.attempts.insert(best_.attempts.begin(), tried_.begin(), tried_.end());
@@ -78,9 +67,10 @@ class Contest {
     return found;
   }
 
-  [[nodiscard]] std::string remark() const {
+  [[nodiscard]] std::string remark(bool is_named) const {
     if (choice_.judge == nullptr) return {};
-    if (!fit_.flaw.empty()) return " No file suits better, but " + fit_.flaw + ".";
+    if (!fit_.flaw.empty())
+      return (is_named ? " It was named, but " : " No file suits better, but ") + fit_.flaw + ".";
     std::string suited;
     if (needs_.program != 0) suited = "code for CUDA " + support::version_text(needs_.program);
     if (needs_.driver != 0) {
@@ -136,7 +126,7 @@ Found choose_at(const std::string& path, const Wanted& wanted, const platform::H
       {},
       {CUDALOAD_REASON_NO_LIBRARY, {}}};
   contest.offer({is_folder ? absent : candidate_at(absolute).value_or(absent)});
-  return contest.finish();
+  return contest.finish(true);
 }
 
 }  // namespace cudaload::locate

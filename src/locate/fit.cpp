@@ -19,14 +19,14 @@ int rank_for_program(int version, int program) {
 
 // Code that the driver cannot load is worth nothing, so the driver counts before the program.
 Fit fit_of(int version, const Needs& needs, int rank_for_driver) {
-  const bool is_accepted = version >= needs.minimum;
-  Fit fit{{is_accepted ? 1 : 0, rank_for_driver, rank_for_program(version, needs.program)}, {}};
-  if (!is_accepted) {
+  Fit fit{
+      version >= needs.minimum, rank_for_driver, rank_for_program(version, needs.program), 0, {}};
+  if (!fit.is_accepted) {
     fit.flaw = "the program needs at least " + version_text(needs.minimum);
   } else if (rank_for_driver != best) {
     fit.flaw = "the driver is for CUDA " + version_text(needs.driver) + " and cannot load its " +
                (rank_for_driver == 0 ? "code" : "PTX");
-  } else if (fit.rank[2] != best) {
+  } else if (fit.for_program != best) {
     fit.flaw = "the program's code is for CUDA " + version_text(needs.program);
   }
   fit.is_enough = fit.flaw.empty();
@@ -46,10 +46,10 @@ Fit fit_of_compiler(int version, const Needs& needs) {
 
 Fit fit_of_linker(int version, const Needs& needs) {
   Fit fit = fit_of(version, needs, loads_its_cubins(version, needs) ? best : 0);
-  fit.rank[3] = version;
+  fit.newness = version;
   if (needs.program == 0) {
     // Its inputs may be of any release, so the newest of the first file's major version is safest.
-    fit.rank[2] = major_of(version) == major_of(needs.first) ? 1 : 0;
+    fit.for_program = major_of(version) == major_of(needs.first) ? 1 : 0;
     fit.is_enough = false;
   }
   return fit;

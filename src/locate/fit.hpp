@@ -1,8 +1,8 @@
 // How well a release of a toolkit's library suits the program and the driver.
 #pragma once
 
-#include <array>
 #include <string>
+#include <tuple>
 
 namespace cudaload::locate {
 
@@ -15,9 +15,17 @@ struct Needs {
 };
 
 struct Fit {
-  std::array<int, 4> rank{};  ///< Greater is better.
-  std::string flaw;           ///< A clause that can follow "but"; empty if there is none.
-  bool is_enough = true;      ///< Whether a search can end here.
+  bool is_accepted = true;  ///< Whether it is at least the minimum.
+  int for_driver = 0;
+  int for_program = 0;
+  int newness = 0;
+  std::string flaw;       ///< A clause that can follow "but"; empty if there is none.
+  bool is_enough = true;  ///< Whether a search can end here.
+
+  /// Greater is better.
+  [[nodiscard]] auto rank() const {
+    return std::tuple(is_accepted, for_driver, for_program, newness);
+  }
 };
 
 using Judge = Fit (*)(int version, const Needs& needs);

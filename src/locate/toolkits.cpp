@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 
+#include "locate/candidates.hpp"
 #include "platform/library.hpp"
 #include "platform/process.hpp"
 #include "platform/target.hpp"
@@ -108,8 +109,22 @@ Folders wheel_folders(const platform::Host& host, const Folders& program_prefixe
                     "lib/python3*/dist-packages"},
                    {"Lib/site-packages", "site-packages"}));
   return under(sites,
-               {"nvidia/*/lib", "nvidia/*/nvvm/lib64", "cutensor/lib", "cuquantum/lib", "nvpl/lib"},
-               {"nvidia/*/bin/x86_64", "nvidia/*/bin", "nvidia/*/nvvm/bin", "cutensor/bin"});
+               {"nvidia/*/lib", "nvidia/*/cu#/lib", "nvidia/*/nvvm/lib64", "cutensor/lib",
+                "cuquantum/lib", "nvpl/lib"},
+               {"nvidia/*/bin/x86_64", "nvidia/*/bin/x64", "nvidia/*/bin", "nvidia/*/nvvm/bin",
+                "cutensor/bin"});
+}
+
+// A toolkit in any place shows itself by its runtime, if that is on the linker's path.
+Folders roots_of_runtimes(const platform::Host& host) {
+  Folders roots;
+  Candidates runtimes(host, {platform::file_name("libcudart.so#", "cudart#.dll")});
+  while (const auto runtime = runtimes.next()) {
+    const std::string parent = folder_of(folder_of(runtime->path));
+    const bool is_target = support::last_part(folder_of(parent)) == "targets";
+    add(roots, {is_target ? folder_of(folder_of(parent)) : parent});
+  }
+  return roots;
 }
 
 Folders toolkit_roots(const platform::Host& host, const Folders& program_prefixes) {
@@ -118,6 +133,7 @@ Folders toolkit_roots(const platform::Host& host, const Folders& program_prefixe
     add(roots, {folder_of(records)});
   add(roots, named_by({"CUDA_HOME", "CUDA_PATH", "CUDNN_PATH", "NCCL_HOME"}));
   add(roots, prefixes_on_path(platform::file_name("nvcc", "nvcc.exe")));
+  add(roots, roots_of_runtimes(host));
   add(roots,
       under(is_windows ? named_by({"ProgramW6432", "ProgramFiles"}) : Folders{host.root + "/"},
             {"usr/local/cuda", "usr/local/cuda-#", "opt/cuda", "usr/lib/cuda",
@@ -142,7 +158,7 @@ Folders toolkit_folders(const platform::Host& host) {
       under(toolkit_roots(host, prefixes),
             {"lib64", "lib", "targets/*/lib", "nvvm/lib64", "extras/CUPTI/lib64", "build/lib"},
             {"Library/bin/x64", "Library/bin", "bin/x64", "bin", "bin/#/x64", "bin/#",
-             "nvvm/bin/x64", "nvvm/bin", "extras/CUPTI/lib64"}));
+             "nvvm/bin/x64", "nvvm/bin", "extras/CUPTI/lib/x64", "extras/CUPTI/lib64"}));
   return folders;
 }
 

@@ -70,7 +70,7 @@ std::vector<Library> open_system_libraries();
 /// Whether a hook or an auditor could answer a file name with a file that no search would find.
 bool may_be_redirected();
 
-/// What the system opens for a bare file name, or null. It does not vet the file.
+/// What the system opens for a bare file name or a path, or null. It does not vet the file.
 Library open_by_name(const char* name);
 
 /// The file of an open library; "" if that cannot be told.

@@ -27,6 +27,9 @@ struct Functions {
 /// As the system looks it up, or null.
 Function symbol_in(void* library, const char* symbol);
 
+/// Makes a library's calls of its own exports reach those, and not a stand-in's.
+void keep_own_calls_inside(void* library);
+
 bool has_preloaded_libraries();
 
 /// Whether one of those exports any of the symbols that are not null.

@@ -40,6 +40,8 @@ std::string describe_fault(const locate::Attempt& attempt, const platform::Host&
     case CUDALOAD_REASON_NOT_A_DRIVER:
       return "is not NVIDIA's library: " + detail + ". Remove or rename the file.";
     case CUDALOAD_REASON_DRIVER_CONFLICT:
+      if (package != locate::Traits().package)
+        return "is already in use. Choose the file of " + package + " before its first call.";
       return "is already loaded in this process, and a process can have only one driver. Choose "
              "the driver before anything else uses CUDA.";
     case CUDALOAD_REASON_VERSION_MISMATCH:

@@ -68,9 +68,9 @@ int cudaload_capture_begin(void* stream, unsigned mode) {
   return runtime::begin_capture(stream, mode);
 }
 
-void cudaload_blocking_enter() { runtime::enter_blocking_call(); }
+unsigned cudaload_blocking_enter() { return runtime::enter_legacy_call(); }
 
-void cudaload_blocking_leave() { runtime::leave_blocking_call(); }
+void cudaload_blocking_leave(unsigned ticket) { runtime::leave_legacy_call(ticket); }
 
 void cudaload_capture_catch_up() { runtime::catch_up(); }
 

@@ -6,7 +6,6 @@ namespace cudaload::runtime {
 namespace {
 
 constexpr unsigned relaxed_capture_mode = 2;
-constexpr unsigned non_blocking_stream = 1;
 constexpr unsigned buffer_id_attribute = 7;
 enum CaptureStatus : int { not_capturing, capturing, capture_spoiled };
 
@@ -131,6 +130,17 @@ bool free_pooled(const cudaload_resource& memory, cudaload_failure& failure) {
   return true;
 }
 
+// The legacy stream waits for every thread's own. While it cannot be used, the mapping has to wait.
+bool unmap(const cudaload_resource_info& info, cudaload_failure& failure) {
+  void* stream =
+      as_handle(info.number) == per_thread_stream() ? legacy_stream() : as_handle(info.number);
+  const platform::Lock lock(state().gate);
+  if (stream == legacy_stream() && capture_status(stream) != not_capturing) return false;
+  note(failure, driver(cuGraphicsUnmapResources)(1, &info.handle, stream),
+       "cuGraphicsUnmapResources");
+  return true;
+}
+
 void disable_peer(const cudaload_resource_info& info, cudaload_failure& failure) {
   const int result = info.number != 0 ? driver(cuCtxDisablePeerAccess)(info.handle) : CUDA_SUCCESS;
   // A reset of the peer ends the access.
@@ -167,6 +177,7 @@ bool destroy(const cudaload_resource& resource, cudaload_failure& failure) {
       by(cuGraphicsUnregisterResource, "cuGraphicsUnregisterResource");
       break;
     case CUDALOAD_KIND_PEER_ACCESS: disable_peer(info, failure); break;
+    case CUDALOAD_KIND_MAPPING: return unmap(info, failure);
     case CUDALOAD_KIND_POOLED_MEMORY: return free_pooled(resource, failure);
   }
   return true;

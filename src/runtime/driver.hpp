@@ -46,6 +46,8 @@ inline bool note(cudaload_failure& failure, int result, const char* call) {
   return false;
 }
 
+constexpr unsigned non_blocking_stream = 1;
+
 inline void* as_handle(std::uintptr_t number) {
   return reinterpret_cast<void*>(number);  // NOLINT(performance-no-int-to-ptr)
 }

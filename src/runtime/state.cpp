@@ -16,7 +16,7 @@ constexpr std::uint64_t standard_library = 3;
 #endif
 
 // Copies share a State only if they agree on it. Raise this with any change to state.hpp.
-constexpr std::uint64_t state_version = 3;
+constexpr std::uint64_t state_version = 4;
 constexpr std::uint64_t state_layout = state_version << 48U | standard_library << 40U |
                                        sizeof(State) << 20U | sizeof(cudaload_resource);
 

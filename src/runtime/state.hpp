@@ -4,6 +4,7 @@
 
 #include <cudaload/detail/runtime.h>
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <cstdlib>
@@ -81,6 +82,14 @@ struct cudaload_resource {
 
 namespace cudaload::runtime {
 
+/// Where a context's calls on the legacy stream meet the starts of its captures.
+struct Crossing {
+  std::atomic<int> legacy_calls{0};
+  std::atomic<int> starting_captures{0};
+};
+/// A prime number of them, because the addresses of contexts are aligned.
+using Crossings = std::array<Crossing, 251>;
+
 struct State {
   /// Never held during a call to the driver or the program.
   platform::Mutex mutex;
@@ -92,8 +101,7 @@ struct State {
 
   /// Makes one step of asking the driver and acting on its answer. Take it before `mutex`.
   platform::Mutex gate;
-  std::atomic<int> blocking_calls{0};
-  std::atomic<int> starting_captures{0};
+  Crossings crossings;
 };
 
 State& state();

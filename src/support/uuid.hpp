@@ -18,4 +18,11 @@ inline std::array<char, 41> uuid_text(const char* kind, const Uuid& id) {
   return text;
 }
 
+/// Calls `find` with the text of a GPU's UUID and, if that gives `not_found`, of a MIG instance's.
+template <typename Find>
+int find_by_uuid(const Uuid& id, int not_found, Find find) {
+  const int result = find(uuid_text("GPU", id).data());
+  return result == not_found ? find(uuid_text("MIG", id).data()) : result;
+}
+
 }  // namespace cudaload::support

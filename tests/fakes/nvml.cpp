@@ -25,13 +25,16 @@ int list(unsigned* count, std::uint64_t* words, std::size_t words_each) {
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
-int nvmlInit_v2() {
+int nvmlInitWithFlags(unsigned /*flags*/) {
   const char* result = std::getenv("FAKE_NVML_INIT");
   return result != nullptr ? static_cast<int>(std::strtol(result, nullptr, 10)) : 0;
 }
 
+// As in NVIDIA's library, the dynamic linker binds this call.
+int nvmlInit_v2() { return nvmlInitWithFlags(0); }
+
 int nvmlSystemGetNVMLVersion(char* text, unsigned capacity) {
-  if (std::strchr(FAKE_RELEASE, '.') == nullptr) return 1;
+  if (sizeof FAKE_RELEASE == sizeof "535") return 1;
   std::snprintf(text, capacity, "12.%s", FAKE_RELEASE);
   return 0;
 }

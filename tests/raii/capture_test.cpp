@@ -51,7 +51,8 @@ struct LegacyWork {
       [this] { legacy.launch_host_function([] {}); },
       [this] { static_cast<void>(legacy.query()); },
       [this] { static_cast<void>(pool.allocate<int>(1)); },
-      [this] { legacy.synchronize(); }};
+      [this] { legacy.synchronize(); },
+      [] { ContextView::current().synchronize(); }};
 
   LegacyWork() = default;
   LegacyWork(const LegacyWork&) = delete;
@@ -296,6 +297,32 @@ SIMULATOR_CASE("A capture waits for a blocking call, but not for one that waits 
   });
   CHECK(capture.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout);
   CHECK(capture.wait_for(std::chrono::minutes(1)) == std::future_status::ready);
+}
+
+SIMULATOR_CASE("A capture that waits holds up no other call for long, and ignores other contexts") {
+  const ContextView context = ContextView::current();
+  const Stream stream;
+  const auto capture_in = [](const ContextView& where, const StreamView& on) {
+    return std::async(std::launch::async, [where, on] {
+      const CurrentContext scope(where);
+      static_cast<void>(test::error_if_any([&] { static_cast<void>(Graph::capture(on, [] {})); }));
+    });
+  };
+  const detail::CaptureDelay under_way(CU_STREAM_LEGACY);
+  const auto waiting = capture_in(context, stream);
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  // This one nests, and the next is another thread's.
+  CHECK(StreamView().query());
+  std::thread([&] {
+    const CurrentContext scope(context);
+    StreamView().synchronize();
+  }).join();
+  {
+    const CurrentContext other(Device::at(1));
+    const Stream other_stream;
+    capture_in(other.context(), other_stream).wait();
+  }
+  CHECK(waiting.wait_for(std::chrono::seconds(0)) == std::future_status::timeout);
 }
 
 GPU_CASE("Beside a non-blocking stream, the capture's mode decides which threads may block") {

@@ -1,5 +1,7 @@
 // Where the libraries are found, and which release is taken.
+#include <atomic>
 #include <random>
+#include <thread>
 
 #include "libraries/generated/nvml.hpp"
 #include "locate/search.hpp"
@@ -149,6 +151,30 @@ TEST_CASE(
   }
 }
 
+TEST_CASE(
+    "A driver that is open only to be asked is no conflict for a thread that chooses another") {
+  const test::TemporaryFolder folder;
+  test::copy_fake("small_driver", folder / "first/" + file_name("libcuda.so.1", "nvcuda.dll"));
+  if (!test::isolated({{"CUDALOAD_DRIVER", folder / "first"},
+                       {"CUDALOAD_NVRTC", folder / "none"},
+                       {"TEST_ROOT", folder.path()}}))
+    return;
+  const std::string absent = root_given() + "/absent";
+  std::atomic<bool> done{false};
+  std::thread asking([&] {
+    for (int i = 0; i < 300; ++i) test::load(CUDALOAD_LIBRARY_NVRTC);
+    done = true;
+  });
+  cudaload_options options{};
+  options.driver = absent.c_str();
+  int conflicts = 0;
+  do {
+    if (cudaload_load(0, &options)->reason == CUDALOAD_REASON_DRIVER_CONFLICT) ++conflicts;
+  } while (!done);
+  asking.join();
+  CHECK(conflicts == 0);
+}
+
 TEST_CASE("No release that the driver cannot serve beats one that it can") {
   std::mt19937 random(4);
   const auto any_version = [&] {
@@ -161,12 +187,12 @@ TEST_CASE("No release that the driver cannot serve beats one that it can") {
     CAPTURE(a, b, needs.program, needs.driver);
     const locate::Fit first = locate::fit_of_compiler(a, needs);
     const locate::Fit second = locate::fit_of_compiler(b, needs);
-    if (a <= needs.driver && b > needs.driver) REQUIRE(first.rank > second.rank);
+    if (a <= needs.driver && b > needs.driver) REQUIRE(first.rank() > second.rank());
     if (first.is_enough)
-      REQUIRE((a <= needs.driver && a >= needs.program && first.rank >= second.rank));
+      REQUIRE((a <= needs.driver && a >= needs.program && first.rank() >= second.rank()));
     const bool loads_a = a / 1000 <= needs.driver / 1000;
     if ((loads_a && b / 1000 > needs.driver / 1000) || (a / 1000 == b / 1000 && a > b))
-      REQUIRE(locate::fit_of_linker(a, needs).rank > locate::fit_of_linker(b, needs).rank);
+      REQUIRE(locate::fit_of_linker(a, needs).rank() > locate::fit_of_linker(b, needs).rank());
   }
 }
 

@@ -106,6 +106,13 @@ TEST_CASE("An NVML function that is missing or hidden gives NVML's own error, an
   CHECK(cudaload_entry_point_count(&test::load(CUDALOAD_LIBRARY_NVML)) > 400);
 }
 
+TEST_CASE("NVML's calls of its own functions do not come back through the stand-in") {
+  if (on_nvml("535.104.05", {{"CUDALOAD_HIDE", "nvmlInitWithFlags"}})) {
+    CHECK(nvmlInit_v2() == NVML_SUCCESS);
+    CHECK(nvmlInitWithFlags(0) == NVML_ERROR_FUNCTION_NOT_FOUND);
+  }
+}
+
 TEST_CASE("NVML loads and starts without the driver, and a failed start is explained") {
   if (on_nvml("535.104.05", {{"CUDALOAD_DRIVER", test::fake("small_driver")}})) {
     CHECK(init_nvml().usable != 0);
@@ -172,6 +179,9 @@ TEST_CASE("With the simulated driver, NVML has the simulated devices and never a
     CHECK(nvmlDeviceGetPciInfo_v3(device, &pci) == NVML_SUCCESS);
     CHECK(cuDeviceGetPCIBusId(drivers.data(), 96, 1) == CUDA_SUCCESS);
     CHECK(std::string(pci.short_id.data()) == drivers.data());
+    nvml::Pci older{};
+    CHECK(nvmlDeviceGetPciInfo(device, &older) == NVML_SUCCESS);
+    CHECK((older.bus == pci.bus && older.id[0] == '\0'));
     Ptr found = nullptr;
     CHECK((nvmlDeviceGetHandleByPciBusId_v2(pci.id.data(), &found) == NVML_SUCCESS &&
            found == device));

@@ -1,5 +1,6 @@
 // cudaload_open. Its library is called "cuember", which no machine has installed.
 #include "stand_ins/support.hpp"
+#include "support/hardware.hpp"
 #include "support/libraries.hpp"
 
 using test::file_name;
@@ -90,8 +91,11 @@ TEST_CASE(
                     std::filesystem::path(used).parent_path().string()));
     for (const char* name : {"cuda", file_name("libcuda.so", "NVCUDA.DLL")})
       CHECK(cudaload_open(name, nullptr) == test::open_library(used));
-    CHECK(cudaload_open("nvrtc", &status) == nullptr);
-    CHECK_THAT(status->message, says("CUDALOAD_NVRTC"));
+    for (const char* name :
+         {"nvrtc", "libnvrtc.so", file_name("libnvrtc.so.13", "nvrtc64_130_0.dll")}) {
+      CHECK(cudaload_open(name, &status) == nullptr);
+      CHECK_THAT(status->message, says("CUDALOAD_NVRTC"));
+    }
   }
   if (test::isolated({{"CUDALOAD_DRIVER", "sim"}})) {
     const cudaload_status* status = nullptr;
@@ -105,11 +109,15 @@ TEST_CASE("The working folder is never searched, whatever the environment's empt
   const char* file = file_name("libcuember.so.12", "cuember64_12.dll");
   for (const char* inside : {"", "lib/", "bin/", "nvidia/ember/lib/", "nvidia/ember/bin/"})
     test::copy_fake("nvrtc_12080", folder / inside + file);
+  test::copy_fake("small_driver", folder / file_name("libcuda.so.1", "nvcuda.dll"));
+  const std::string compiler = test::install_nvrtc(folder / "named", 12080);
   const std::filesystem::path before = std::filesystem::current_path();
   if (!test::is_isolated()) std::filesystem::current_path(folder.path());
   const bool here = test::isolated({{"LD_LIBRARY_PATH", ":.:lib"},
                                     {"PYTHONPATH", file_name(":.", ";.")},
                                     {"CUDA_HOME", "."},
+                                    {"CUDALOAD_NVRTC", compiler},
+                                    {"CUDALOAD_MAX_VERSION", "9.1"},
                                     {"CUDA_PATH", ""},
                                     {"CONDA_PREFIX", "."}});
   std::filesystem::current_path(before);
@@ -117,4 +125,8 @@ TEST_CASE("The working folder is never searched, whatever the environment's empt
   REQUIRE(std::filesystem::exists(file));
   CHECK(cudaload_open("cuember", nullptr) == nullptr);
   CHECK(cudaload_open(file, nullptr) == nullptr);
+  // Nor is the driver there asked for its version, unless the machine has one of its own.
+  const std::string chosen = test::load(CUDALOAD_LIBRARY_NVRTC).message;
+  std::filesystem::current_path("named");
+  CHECK((chosen.find("CUDA 9.1") == std::string::npos || test::machine_has_driver()));
 }

@@ -106,6 +106,26 @@ TEST_CASE("An older nvJitLink refuses intermediate code that is too new, and doe
   __nvJitLinkDestroy_12_8(&linker);
 }
 
+TEST_CASE("nvJitLink is as new as the NVRTC that the program will get, or a failure names that") {
+  test::Environment environment = {
+      {"LD_LIBRARY_PATH",
+       test::wheel_libraries("nvjitlink-12.0") + ":" + test::wheel_libraries("nvrtc-12.6")},
+      {"PYTHONPATH", test::downloaded("wheels/nvjitlink-12.9")}};
+  if (test::isolated(environment))
+    CHECK(test::load(CUDALOAD_LIBRARY_NVJITLINK, {}, 12000).library_version == 12090);
+  environment["CUDALOAD_NVJITLINK"] = test::wheel_libraries("nvjitlink-12.0");
+  if (!test::isolated(environment)) return;
+  REQUIRE(test::load(CUDALOAD_LIBRARY_NVRTC, {}, 12000).library_version == 12060);
+  const auto create = reinterpret_cast<decltype(&__nvJitLinkCreate_12_8)>(
+      cudaload_symbol("__nvJitLinkCreate_12_0"));
+  nvJitLinkHandle linker = nullptr;
+  const char* option = "-nonsense";
+  const nvJitLinkResult result = create(&linker, 1, &option);
+  const char* why = cudaload_explain(result);
+  REQUIRE(why != nullptr);
+  CHECK_THAT(why, says("NVRTC 12.6") && says("is 12.0"));
+}
+
 TEST_CASE("nvJitLink 13, which has no names of 12, serves a program for 12.8") {
   if (test::isolated({{"CUDALOAD_NVJITLINK", test::wheel_libraries("nvjitlink-13.5")}}))
     CHECK(link_ptx("8.7").size > 0);

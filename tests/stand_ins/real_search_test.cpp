@@ -95,11 +95,40 @@ TEST_CASE("NVIDIA's stubs are stepped over without a call, so they print nothing
   CHECK(test::load(CUDALOAD_LIBRARY_NVML).attempts[0].reason == CUDALOAD_REASON_STUB_DRIVER);
 }
 
-TEST_CASE("The empty element in NVRTC's own run path loads nothing from the working folder") {
+TEST_CASE("Loading NVRTC and compiling take nothing from the working folder") {
+  // This release has an empty element in its own run path.
   if (!test::isolated({{"CUDALOAD_NVRTC", test::wheel_libraries("nvrtc-11.8")}})) return;
   const test::TemporaryFolder folder;
   for (const char* name : {"librt.so.1", "libdl.so.2", "libpthread.so.0"})
     test::write_file(folder / name, std::string(5000, 'x'));
   std::filesystem::current_path(folder.path());
   CHECK(nvrtc::compile_for(kernel, 80));
+  test::write_file(folder / "planted.h", "");
+  CHECK_THROWS_AS(nvrtc::compile_for("#include \"planted.h\"", 80), Error);
+  nvrtc::Options beside;
+  beside.file_name = folder / "source.cu";
+  CHECK(nvrtc::compile_for("#include \"planted.h\"\n__global__ void f() {}", 80, beside));
+}
+
+TEST_CASE("cudaload_open gives a library the nvJitLink that it needs, or names the one there is") {
+  const test::TemporaryFolder folder;
+  test::copy_fake("linker_user", folder / "libcuember.so.12");
+  test::Environment environment = {
+      {"LD_LIBRARY_PATH", folder.path() + ":" + test::wheel_libraries("nvjitlink-12.0")},
+      {"PYTHONPATH", test::downloaded("wheels/nvjitlink-12.9")}};
+  if (test::isolated(environment)) CHECK(cudaload_open("cuember", nullptr) != nullptr);
+  environment["CUDALOAD_NVJITLINK"] = test::wheel_libraries("nvjitlink-12.0");
+  if (test::isolated(environment)) {
+    const cudaload_status* status = nullptr;
+    CHECK(cudaload_open("cuember", &status) == nullptr);
+    CHECK_THAT(status->message, says("_12_8") && says("nvJitLink 12.0"));
+  }
+}
+
+TEST_CASE("cudaload_open vets the driver's stub, whatever its file is called") {
+  const std::string stub = test::real_stub();
+  if (!test::isolated()) return;
+  const cudaload_status* status = nullptr;
+  CHECK(cudaload_open(stub.c_str(), &status) == nullptr);
+  CHECK(status->reason == CUDALOAD_REASON_STUB_DRIVER);
 }

@@ -62,8 +62,9 @@ typedef enum cudaload_kind {
   CUDALOAD_KIND_MIPMAPPED_ARRAY,
   CUDALOAD_KIND_EXTERNAL_MEMORY,
   CUDALOAD_KIND_GRAPHICS_RESOURCE,
-  CUDALOAD_KIND_PEER_ACCESS,  /* The handle is the peer. The number is 1 if it is to be disabled. */
-  CUDALOAD_KIND_POOLED_MEMORY /* The handle is the stream, and the number the address. */
+  CUDALOAD_KIND_PEER_ACCESS, /* The handle is the peer. The number is 1 if it is to be disabled. */
+  CUDALOAD_KIND_POOLED_MEMORY, /* The handle is the stream, and the number the address. */
+  CUDALOAD_KIND_MAPPING        /* The handle is the graphics resource, and the number the stream. */
 } cudaload_kind;
 
 typedef enum cudaload_ending {
@@ -116,10 +117,11 @@ CUDALOAD_API void cudaload_context_was_reset(void* context);
 /* Begins a capture, but not while another thread frees pooled memory. It first waits up to a
  * second for the calls on the legacy stream that could meet it. */
 CUDALOAD_API int cudaload_capture_begin(void* stream, unsigned mode);
-/* These two bracket a call on the legacy stream, on its thread. */
-CUDALOAD_API void cudaload_blocking_enter(void);
-CUDALOAD_API void cudaload_blocking_leave(void);
-/* Frees the pooled memory that had to wait for a capture, if that has ended. */
+/* These two bracket a call on the legacy stream, on its thread. The second takes what the first
+ * gave. */
+CUDALOAD_API unsigned cudaload_blocking_enter(void);
+CUDALOAD_API void cudaload_blocking_leave(unsigned ticket);
+/* Ends the pooled memory and mappings that had to wait for a capture, if that has ended. */
 CUDALOAD_API void cudaload_capture_catch_up(void);
 /* Counts the pooled memory from the stream's capture that still has an owner. Those owners will
  * free nothing, so unless there is none the graph must be thrown away. */

@@ -14,15 +14,15 @@ CUDALOAD_LOCAL CUstream named(CUstream stream) noexcept {
   return PerThread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
 }
 
-// While one for the legacy stream lives, `Graph::capture` delays its start. They must not nest.
+// While one for the legacy stream lives, `Graph::capture` delays its start.
 class CaptureDelay {
  public:
   CUDALOAD_LOCAL explicit CaptureDelay(CUstream stream) noexcept
       : holds_(stream == CU_STREAM_LEGACY) {
-    if (holds_) cudaload_blocking_enter();
+    if (holds_) ticket_ = cudaload_blocking_enter();
   }
   CUDALOAD_LOCAL ~CaptureDelay() {
-    if (holds_) cudaload_blocking_leave();
+    if (holds_) cudaload_blocking_leave(ticket_);
   }
   CaptureDelay(const CaptureDelay&) = delete;
   CaptureDelay& operator=(const CaptureDelay&) = delete;
@@ -31,8 +31,10 @@ class CaptureDelay {
 
  private:
   bool holds_;
+  unsigned ticket_ = 0;
 };
 
+// Whether the call waits for its stream, which is then a default one.
 enum class Waits : bool { no, yes };
 
 // Reports an error if a stream cannot be used now. If it can, that holds while this lives.

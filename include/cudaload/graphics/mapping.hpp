@@ -52,15 +52,11 @@ class MappingView : public HandleView<CUgraphicsResource> {
 
 namespace detail {
 
-struct MappingTraits : OwnerTraits<MappingView> {
-  static constexpr const char* call = "cuGraphicsUnmapResources";
-  CUDALOAD_LOCAL static CUresult destroy(const View& mapping) noexcept {
-    CUgraphicsResource resource = mapping;
-    // This may be another thread, with another per-thread stream. The legacy one waits for all.
-    CUstream stream = mapping.stream().get();
-    if (stream == CU_STREAM_PER_THREAD) stream = CU_STREAM_LEGACY;
-    const cudaload::detail::CaptureDelay delay(stream);
-    return cuGraphicsUnmapResources(1, &resource, stream);
+struct MappingTraits : OwnerTraits<MappingView>, cudaload::detail::BuiltIn {
+  CUDALOAD_LOCAL static void describe(const View& mapping, cudaload_resource_info& info) noexcept {
+    info.kind = CUDALOAD_KIND_MAPPING;
+    info.handle = mapping.get();
+    info.number = reinterpret_cast<std::uintptr_t>(mapping.stream().get());
   }
 };
 
@@ -94,6 +90,7 @@ class Mapping : public Owner<Mapping, detail::MappingTraits> {
   template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
   CUDALOAD_LOCAL explicit Mapping(const ResourceView& resource, const StreamView& on = {},
                                   Caller caller = Caller::here()) {
+    cudaload_capture_catch_up();
     const cudaload::detail::StreamUse<PerThread> use(on, "Mapping", caller);
     if (!use) return;
     // The unmapping is compiled once for all source files, so the default stream needs its name.

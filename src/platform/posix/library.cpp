@@ -193,9 +193,12 @@ Library open_library(const std::string& path, Fault& fault,
 
 std::vector<Library> open_system_libraries() {
   std::vector<Library> opened;
-  if (!static_program_conflict().empty()) return opened;
-  for (const char* name : {"libm.so.6", "libdl.so.2", "libpthread.so.0", "librt.so.1"})
-    opened.push_back(open_by_name(name));
+  const auto c_library = loaded_libraries("libc.so.6");
+  if (c_library.empty()) return opened;
+  for (const char* name : {"libm.so.6", "libdl.so.2", "libpthread.so.0", "librt.so.1"}) {
+    if (loaded_libraries(name).empty())
+      opened.push_back(open_by_name(join(folder_of(c_library.front().path), name).c_str()));
+  }
   return opened;
 }
 

@@ -59,8 +59,7 @@ Module::Module(const dl_phdr_info& object)
   }
   const ElfW(Dyn)* soname = nullptr;
   for (const auto* entry = dynamic_; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
-    // The address is not relocated where the section is read-only.
-    const Address address = entry->d_un.d_ptr + (entry->d_un.d_ptr < base_ ? base_ : 0);
+    const Address address = address_in(*entry);
     switch (entry->d_tag) {
       case DT_STRTAB: strings_ = at<char>(address); break;
       case DT_SYMTAB: symbols_ = at<ElfW(Sym)>(address); break;
@@ -72,6 +71,36 @@ Module::Module(const dl_phdr_info& object)
     }
   }
   if (soname != nullptr && strings_ != nullptr) soname_ = strings_ + soname->d_un.d_val;
+}
+
+// The address is not relocated where the section is read-only.
+Address Module::address_in(const ElfW(Dyn) & entry) const {
+  return entry.d_un.d_ptr + (entry.d_un.d_ptr < base_ ? base_ : 0);
+}
+
+std::vector<Module::OwnReference> Module::own_references() const {
+  const auto entry_of = [this](ElfW(Sxword) tag) {
+    const auto* entry = dynamic_;
+    while (entry->d_tag != DT_NULL && entry->d_tag != tag) ++entry;
+    return entry->d_tag == tag ? *entry : ElfW(Dyn){};
+  };
+  std::vector<OwnReference> found;
+  const auto read = [&](ElfW(Sxword) table, ElfW(Sxword) size, std::size_t first) {
+    const auto* relocations = at<ElfW(Rela)>(address_in(entry_of(table)));
+    for (std::size_t i = first; i < entry_of(size).d_un.d_val / sizeof *relocations; ++i) {
+      const ElfW(Sym)& symbol = symbols_[ELF64_R_SYM(relocations[i].r_info)];
+      if (symbol.st_shndx == SHN_UNDEF || ELF64_ST_TYPE(symbol.st_info) != STT_FUNC ||
+          relocations[i].r_addend != 0)
+        continue;
+      found.push_back({const_cast<Address*>(at<Address>(base_ + relocations[i].r_offset)),
+                       base_ + symbol.st_value});
+    }
+  };
+  if (dynamic_ == nullptr || symbols_ == nullptr) return found;
+  // Those that name no symbol come first.
+  read(DT_RELA, DT_RELASZ, entry_of(DT_RELACOUNT).d_un.d_val);
+  read(DT_JMPREL, DT_PLTRELSZ, 0);
+  return found;
 }
 
 bool Module::is_own() const {

@@ -8,6 +8,7 @@
 #include <functional>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "support/span.hpp"
 
@@ -59,6 +60,13 @@ class Module {
   /// The same if it is a plain function, as an address. Otherwise null.
   [[nodiscard]] void* function(const SymbolName& name) const;
 
+  /// A cell that the dynamic linker fills with a function which the module itself defines.
+  struct OwnReference {
+    Address* cell;
+    Address own;
+  };
+  [[nodiscard]] std::vector<OwnReference> own_references() const;
+
  private:
   enum class Position { program, preloaded, other };
   friend std::optional<Module> find_module(const std::function<bool(const Module&)>& matches);
@@ -66,6 +74,7 @@ class Module {
   explicit Module(const dl_phdr_info& object);
   template <typename Matches>
   [[nodiscard]] bool needs_any(Matches matches) const;
+  [[nodiscard]] Address address_in(const ElfW(Dyn) & entry) const;
   [[nodiscard]] bool exports(std::uint32_t index, const SymbolName& name) const;
   [[nodiscard]] const ElfW(Sym) * find_by_gnu_hash(const SymbolName& name) const;
   [[nodiscard]] const ElfW(Sym) * find_by_classic_hash(const SymbolName& name) const;

@@ -27,7 +27,13 @@ Devices read_devices(const Host& /*host*/) {
 
 std::vector<Folders> openers_folders() { return {}; }
 
-Folders driver_folders(const Host& /*host*/) { return {}; }
+// The driver's other parts, such as OptiX, are in the folder of the driver store that it runs from.
+Folders driver_folders(const Host& /*host*/) {
+  Folders folders;
+  for (const LoadedLibrary& part : loaded_libraries("nvcuda64.dll"))
+    folders.push_back(folder_of(part.path));
+  return folders;
+}
 
 // Drivers that are not of the DCH kind put NVML beside nvidia-smi.
 Folders management_folders(const Host& host) {

@@ -8,6 +8,9 @@ Function symbol_in(void* library, const char* symbol) {
   return reinterpret_cast<Function>(GetProcAddress(static_cast<HMODULE>(library), symbol));
 }
 
+// A DLL calls its own functions directly.
+void keep_own_calls_inside(void* /*library*/) {}
+
 bool has_preloaded_libraries() { return false; }
 
 bool is_exported_by_preloaded(support::Span<const char*> /*symbols*/) { return false; }

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <cstdint>
 #include <cstdio>
+#include <cstring>
 #include <string_view>
 
 #include "catalogs/nvml_types.hpp"
@@ -89,12 +90,40 @@ int put_release(char* text, unsigned capacity) {
              [&](const MachineFacts&) { return put_text(text, capacity, "simulated"); });
 }
 
+int put_count(unsigned* count) {
+  return ask(no_device, count,
+             [&](const MachineFacts& facts) { return put(count, facts.devices); });
+}
+
+int put_handle(unsigned index, Handle* device) {
+  const Handle handle = Handle{index} + 1;
+  return ask_device(handle, device, [&](const MachineFacts&) { return put(device, handle); });
+}
+
+int find_by_pci(const char* id, Handle* device) {
+  return find_device(id, device, [&](const MachineFacts& facts) {
+    const Pci pci = pci_of(facts);
+    return support::same_in_any_case(id, pci.id.data()) ||
+           support::same_in_any_case(id, pci.short_id.data());
+  });
+}
+
+// The older variants' structure ends before the long id.
+int put_pci(Handle device, void* out, std::size_t bytes) {
+  return ask_device(device, out, [&](const MachineFacts& facts) {
+    const Pci pci = pci_of(facts);
+    std::memcpy(out, &pci, bytes);
+    return NVML_SUCCESS;
+  });
+}
+
 }  // namespace
 
 // None of these calls another: a stand-in that exports the same name would get that call.
 // NOLINTBEGIN(readability-identifier-naming)
 CUDALOAD_SIM_EXPORT int nvmlInitWithFlags(unsigned flags) { return start_session(flags); }
 
+CUDALOAD_SIM_EXPORT int nvmlInit() { return start_session(0); }
 CUDALOAD_SIM_EXPORT int nvmlInit_v2() { return start_session(0); }
 
 CUDALOAD_SIM_EXPORT int nvmlShutdown() {
@@ -122,14 +151,14 @@ CUDALOAD_SIM_EXPORT int nvmlSystemGetCudaDriverVersion(int* version) {
              [&](const MachineFacts& facts) { return put(version, facts.version); });
 }
 
-CUDALOAD_SIM_EXPORT int nvmlDeviceGetCount_v2(unsigned* count) {
-  return ask(no_device, count,
-             [&](const MachineFacts& facts) { return put(count, facts.devices); });
-}
+CUDALOAD_SIM_EXPORT int nvmlDeviceGetCount(unsigned* count) { return put_count(count); }
+CUDALOAD_SIM_EXPORT int nvmlDeviceGetCount_v2(unsigned* count) { return put_count(count); }
 
+CUDALOAD_SIM_EXPORT int nvmlDeviceGetHandleByIndex(unsigned index, Handle* device) {
+  return put_handle(index, device);
+}
 CUDALOAD_SIM_EXPORT int nvmlDeviceGetHandleByIndex_v2(unsigned index, Handle* device) {
-  const Handle handle = Handle{index} + 1;
-  return ask_device(handle, device, [&](const MachineFacts&) { return put(device, handle); });
+  return put_handle(index, device);
 }
 
 CUDALOAD_SIM_EXPORT int nvmlDeviceGetHandleByUUID(const char* uuid, Handle* device) {
@@ -138,12 +167,11 @@ CUDALOAD_SIM_EXPORT int nvmlDeviceGetHandleByUUID(const char* uuid, Handle* devi
   });
 }
 
+CUDALOAD_SIM_EXPORT int nvmlDeviceGetHandleByPciBusId(const char* id, Handle* device) {
+  return find_by_pci(id, device);
+}
 CUDALOAD_SIM_EXPORT int nvmlDeviceGetHandleByPciBusId_v2(const char* id, Handle* device) {
-  return find_device(id, device, [&](const MachineFacts& facts) {
-    const Pci pci = pci_of(facts);
-    return support::same_in_any_case(id, pci.id.data()) ||
-           support::same_in_any_case(id, pci.short_id.data());
-  });
+  return find_by_pci(id, device);
 }
 
 CUDALOAD_SIM_EXPORT int nvmlDeviceGetIndex(Handle device, unsigned* index) {
@@ -164,9 +192,14 @@ CUDALOAD_SIM_EXPORT int nvmlDeviceGetUUID(Handle device, char* uuid, unsigned ca
   });
 }
 
-CUDALOAD_SIM_EXPORT int nvmlDeviceGetPciInfo_v3(Handle device, Pci* pci) {
-  return ask_device(device, pci,
-                    [&](const MachineFacts& facts) { return put(pci, pci_of(facts)); });
+CUDALOAD_SIM_EXPORT int nvmlDeviceGetPciInfo(Handle device, void* pci) {
+  return put_pci(device, pci, offsetof(Pci, id));
+}
+CUDALOAD_SIM_EXPORT int nvmlDeviceGetPciInfo_v2(Handle device, void* pci) {
+  return put_pci(device, pci, offsetof(Pci, id));
+}
+CUDALOAD_SIM_EXPORT int nvmlDeviceGetPciInfo_v3(Handle device, void* pci) {
+  return put_pci(device, pci, sizeof(Pci));
 }
 
 CUDALOAD_SIM_EXPORT int nvmlDeviceGetMemoryInfo(Handle device, FirstMemory* memory) {
