@@ -175,3 +175,15 @@ TEST_CASE_METHOD(OnGpu, "The OpenGL example saves a curve on a painted ground", 
   CHECK(pixel(8, 4) == "\4\2\3");
   CHECK(pixel(256, 256) == "\xff\xff\xff");
 }
+
+TEST_CASE("A mapping on the default stream that ends during a capture is unmapped after it",
+          "[gpu]") {
+  const OnGpu gpu;
+  const auto resource = graphics::Resource::gl_image(gpu.texture, GL_TEXTURE_2D);
+  const Stream blocking;
+  std::optional<graphics::Mapping> mapping(std::in_place, resource);
+  CHECK(Graph::capture(blocking, [&] { mapping.reset(); }));
+  CHECK_FALSE(take_error());
+  // It would be an error if the resource were still mapped.
+  CHECK(graphics::Mapping(resource));
+}
