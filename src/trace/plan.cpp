@@ -47,12 +47,9 @@ Subject subject_for(const Point& point, const Plan& asked, const Filter& filter)
   if (is_tracing) subject.news = kernel_news_of(point);
   if (subject.is_traced) subject.kernel = kernel_field_of(point);
   if (asked.finds_leaks) subject.object = object_role_of(point);
-  // NVML calls its own functions by their exported names, which lead to cudaload's. Unlike the
-  // driver and the decoder, it has no callbacks from which a program could make such a call.
-  subject.hides_inner_calls = point.library == std::string_view("nvml");
   subject.needs_more = asked.destination.form == Destination::Form::text || subject.may_fail ||
                        subject.news != KernelNews::none || subject.kernel != nullptr ||
-                       subject.object || subject.hides_inner_calls;
+                       subject.object;
   return subject;
 }
 

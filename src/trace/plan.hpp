@@ -18,13 +18,11 @@ struct Subject {
   KernelNews news = KernelNews::none;
   const Field* kernel = nullptr;
   ObjectRole object{};
-  /// Whether a call from inside another of this kind is the library's own, and not the program's.
-  bool hides_inner_calls = false;
   /// Whether anything is to be done but to record the call once it has returned.
   bool needs_more = false;
 
   [[nodiscard]] bool is_of_interest() const {
-    return is_traced || may_fail || news != KernelNews::none || object || hides_inner_calls;
+    return is_traced || may_fail || news != KernelNews::none || object;
   }
 };
 

@@ -12,7 +12,6 @@ namespace {
 
 std::atomic<Session*> newest{nullptr};
 platform::Mutex starting;
-thread_local bool is_hiding_calls = false;
 
 void complain_of_trace(const char* cause, const char* outcome) noexcept {
   try {
@@ -108,9 +107,7 @@ Observed::Observed(const Word* arguments, const layers::Passage& passage) noexce
       refusal_(passage.refusal),
       call_{*subject_.point, arguments, passage} {
   if (subject_.needs_more && session_ != nullptr) {
-    if (subject_.hides_inner_calls && std::exchange(is_hiding_calls, true)) {
-      session_ = nullptr;
-    } else if (const int injected = session_->before(subject_, call_); injected != 0) {
+    if (const int injected = session_->before(subject_, call_); injected != 0) {
       refusal_ = injected;
       call_.is_injected = true;
     }
@@ -124,10 +121,7 @@ void Observed::finish(Word result) noexcept {
   call_.result = result;
   // A callback may have forked.
   if (session_ == nullptr || session_->generation_ != platform::fork_generation()) return;
-  if (subject_.needs_more) {
-    if (subject_.hides_inner_calls) is_hiding_calls = false;
-    session_->after(subject_, call_);
-  }
+  if (subject_.needs_more) session_->after(subject_, call_);
   if (subject_.is_traced && (!session_->plan_.only_failures || call_.code() != 0))
     session_->record([this](Recorder& recorder) { recorder.end(call_); });
 }

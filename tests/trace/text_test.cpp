@@ -210,24 +210,6 @@ TEST_CASE("A call from inside another interrupts its line, which is then resumed
                                  "<... cuMemFree_v2 resumed>) = CUDA_SUCCESS"});
 }
 
-TEST_CASE("The calls that NVML makes of its own functions are neither traced nor counted") {
-  const test::TemporaryFolder folder;
-  const test::Environment more = {{"CUDALOAD_NVML", test::fake("recording_driver")},
-                                  {"CUDALOAD_FAIL", "nvmlShutdown@2"}};
-  if (!traced_on_fake(folder, more)) return;
-  const auto call = [](const char* symbol) {
-    return reinterpret_cast<int (*)()>(cudaload_symbol(symbol))();
-  };
-  REQUIRE(cudaload_symbol("nvmlShutdown") != nullptr);
-  test::Recorder nvml;
-  nvml.answer = [&](const fake::Call& made) {
-    return made.symbol == "nvmlInit_v2" ? call("nvmlShutdown") : 0;
-  };
-  CHECK(call("nvmlInit_v2") + call("nvmlShutdown") == 0);
-  CHECK(test::OwnTrace().take() ==
-        std::vector<std::string>{"nvmlInit_v2() = NVML_SUCCESS", "nvmlShutdown() = NVML_SUCCESS"});
-}
-
 TEST_CASE("With nothing asked for, the table holds the driver's own function") {
   const test::Environment off = {
       {"CUDALOAD_TRACE", "0"}, {"CUDALOAD_LEAKS", " Off"}, {"CUDALOAD_FAIL", " "}};
