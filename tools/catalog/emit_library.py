@@ -36,11 +36,11 @@ def rows(catalog: Catalog) -> Iterator[str]:
 def entries_header(catalog: Catalog) -> Iterator[str]:
     yield from ("#pragma once", '#include "catalogs/catalog.hpp"')
     yield f"namespace cudaload::catalogs::{catalog.library.name} {{"
-    yield from ("extern const Catalog catalog;", "// NOLINTBEGIN(readability-identifier-naming)")
+    yield from ("extern const Catalog catalog;", "// NOLINTBEGIN(*-identifier*)")
     for slot, entry in enumerate(catalog.entries):
         result, *parameters = entry.function.abi
         yield f"constexpr Entry<{result}({', '.join(parameters)})> {entry.symbol}{{{slot}}};"
-    yield from ("// NOLINTEND(readability-identifier-naming)", "}")
+    yield from ("// NOLINTEND(*-identifier*)", "}")
 
 
 def catalog_source(catalog: Catalog, members: Sequence[Entry]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 #include "catalogs/catalog.hpp"
 namespace cudaload::catalogs::cuda {
 extern const Catalog catalog;
-// NOLINTBEGIN(readability-identifier-naming)
+// NOLINTBEGIN(*-identifier*)
 constexpr Entry<I32(Ptr, Ptr)> cuArray3DCreate{0};
 constexpr Entry<I32(Ptr, Ptr)> cuArray3DCreate_v2{1};
 constexpr Entry<I32(Ptr, Ptr)> cuArray3DGetDescriptor{2};
@@ -784,5 +784,5 @@ constexpr Entry<I32(Ptr, U32, Ptr)> cuVDPAUGetDevice{776};
 constexpr Entry<I32(Ptr, Ptr)> cuWGLGetDevice{777};
 constexpr Entry<I32(Ptr, Ptr, U32, Ptr)> cuWaitExternalSemaphoresAsync{778};
 constexpr Entry<I32(Ptr, Ptr, U32, Ptr)> cuWaitExternalSemaphoresAsync_ptsz{779};
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(*-identifier*)
 }

@@ -3,7 +3,7 @@
 #include "catalogs/catalog.hpp"
 namespace cudaload::catalogs::nvcuvid {
 extern const Catalog catalog;
-// NOLINTBEGIN(readability-identifier-naming)
+// NOLINTBEGIN(*-identifier*)
 constexpr Entry<I32(Ptr, Ptr)> cuvidCreateDecoder{0};
 constexpr Entry<I32(Ptr, Ptr)> cuvidCreateVideoParser{1};
 constexpr Entry<I32(Ptr, Ptr, Ptr)> cuvidCreateVideoSource{2};
@@ -28,5 +28,5 @@ constexpr Entry<I32(Ptr, Ptr)> cuvidReconfigureDecoder{20};
 constexpr Entry<I32(Ptr, U32)> cuvidSetVideoSourceState{21};
 constexpr Entry<I32(Ptr, U32)> cuvidUnmapVideoFrame{22};
 constexpr Entry<I32(Ptr, U64)> cuvidUnmapVideoFrame64{23};
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(*-identifier*)
 }

@@ -3,8 +3,8 @@
 #include "catalogs/catalog.hpp"
 namespace cudaload::catalogs::nvenc {
 extern const Catalog catalog;
-// NOLINTBEGIN(readability-identifier-naming)
+// NOLINTBEGIN(*-identifier*)
 constexpr Entry<I32(Ptr)> NvEncodeAPICreateInstance{0};
 constexpr Entry<I32(Ptr)> NvEncodeAPIGetMaxSupportedVersion{1};
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(*-identifier*)
 }

@@ -3,7 +3,7 @@
 #include "catalogs/catalog.hpp"
 namespace cudaload::catalogs::nvjitlink {
 extern const Catalog catalog;
-// NOLINTBEGIN(readability-identifier-naming)
+// NOLINTBEGIN(*-identifier*)
 constexpr Entry<U64(Ptr, Ptr, Ptr, Ptr, Ptr, Ptr, Ptr, Ptr)> __nvJitLinkAPI{0};
 constexpr Entry<I32(Ptr, U32, Ptr, U64, Ptr)> __nvJitLinkAddData_12_0{1};
 constexpr Entry<I32(Ptr, U32, Ptr, U64, Ptr)> __nvJitLinkAddData_12_1{2};
@@ -241,5 +241,5 @@ constexpr Entry<I32(Ptr, Ptr)> nvJitLinkGetLinkedLTOIRSize{233};
 constexpr Entry<I32(Ptr, Ptr)> nvJitLinkGetLinkedPtx{234};
 constexpr Entry<I32(Ptr, Ptr)> nvJitLinkGetLinkedPtxSize{235};
 constexpr Entry<I32(Ptr, Ptr)> nvJitLinkVersion{236};
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(*-identifier*)
 }

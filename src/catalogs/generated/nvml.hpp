@@ -3,7 +3,7 @@
 #include "catalogs/catalog.hpp"
 namespace cudaload::catalogs::nvml {
 extern const Catalog catalog;
-// NOLINTBEGIN(readability-identifier-naming)
+// NOLINTBEGIN(*-identifier*)
 constexpr Entry<I32(Ptr)> nvmlComputeInstanceDestroy{0};
 constexpr Entry<I32(Ptr, Ptr)> nvmlComputeInstanceGetInfo{1};
 constexpr Entry<I32(Ptr, Ptr)> nvmlComputeInstanceGetInfo_v2{2};
@@ -449,5 +449,5 @@ constexpr Entry<I32(U32, Ptr)> nvmlVgpuTypeGetMaxInstancesPerVm{441};
 constexpr Entry<I32(U32, Ptr, Ptr)> nvmlVgpuTypeGetName{442};
 constexpr Entry<I32(U32, Ptr)> nvmlVgpuTypeGetNumDisplayHeads{443};
 constexpr Entry<I32(U32, U32, Ptr, Ptr)> nvmlVgpuTypeGetResolution{444};
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(*-identifier*)
 }

@@ -3,7 +3,7 @@
 #include "catalogs/catalog.hpp"
 namespace cudaload::catalogs::nvrtc {
 extern const Catalog catalog;
-// NOLINTBEGIN(readability-identifier-naming)
+// NOLINTBEGIN(*-identifier*)
 constexpr Entry<U64(Ptr, Ptr, Ptr, Ptr, Ptr, Ptr, Ptr, Ptr)> __nvrtcCPEx{0};
 constexpr Entry<U64(Ptr, Ptr, Ptr, Ptr, Ptr, Ptr, Ptr, Ptr)> __nvrtcNvvmHandle{1};
 constexpr Entry<I32(Ptr, Ptr)> nvrtcAddNameExpression{2};
@@ -37,5 +37,5 @@ constexpr Entry<I32(Ptr, Ptr)> nvrtcRemoveBundledHeaders{29};
 constexpr Entry<I32(Ptr, Ptr, Ptr)> nvrtcSetFlowCallback{30};
 constexpr Entry<I32(U64)> nvrtcSetPCHHeapSize{31};
 constexpr Entry<I32(Ptr, Ptr)> nvrtcVersion{32};
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(*-identifier*)
 }

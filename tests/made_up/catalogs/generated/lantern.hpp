@@ -3,7 +3,7 @@
 #include "catalogs/catalog.hpp"
 namespace cudaload::catalogs::lantern {
 extern const Catalog catalog;
-// NOLINTBEGIN(readability-identifier-naming)
+// NOLINTBEGIN(*-identifier*)
 constexpr Entry<I32()> lanternCount{0};
 constexpr Entry<I32(Ptr, F32)> lanternDim{1};
 constexpr Entry<Ptr(U32)> lanternErrorString{2};
@@ -12,5 +12,5 @@ constexpr Entry<I32(Ptr)> lanternGetVersion{4};
 constexpr Entry<F64(Ptr)> lanternGetWatts{5};
 constexpr Entry<Ptr(Ptr, F64)> lanternLight{6};
 constexpr Entry<void(Ptr)> lanternPutOut{7};
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(*-identifier*)
 }
