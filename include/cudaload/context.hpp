@@ -40,6 +40,7 @@ class ContextView : public HandleView<CUcontext> {
   }
 
   /** Waits for all of its work. */
+  template <bool PerThread = CUDALOAD_PER_THREAD_STREAM>
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool synchronize(Caller caller = Caller::here()) const;
   /** Its device. */
   [[nodiscard]] CUDALOAD_LOCAL Device device(Caller caller = Caller::here()) const;
@@ -190,11 +191,12 @@ class [[nodiscard]] CurrentContext {
   Caller caller_;
 };
 
-inline bool ContextView::synchronize(Caller caller) const {
+template <bool PerThread>
+bool ContextView::synchronize(Caller caller) const {
   const CurrentContext scope(*this, caller);
   cudaload_capture_catch_up();
   return scope &&
-         detail::StreamUse<false>(CU_STREAM_LEGACY, detail::Waits::no, "synchronize", caller) &&
+         detail::StreamUse<PerThread>(CU_STREAM_LEGACY, detail::Waits::no, "synchronize", caller) &&
          CUDALOAD_CALL(cuCtxSynchronize());
 }
 

@@ -121,15 +121,18 @@ struct GraphTraits : OwnerTraits<GraphView> {
 template <bool PerThread>
 struct OpenCapture {
   CUstream stream;
+  unsigned ticket;
   bool open = true;
 
-  CUDALOAD_LOCAL explicit OpenCapture(CUstream capturing) noexcept : stream(capturing) {}
+  CUDALOAD_LOCAL OpenCapture(CUstream capturing, unsigned given) noexcept
+      : stream(capturing), ticket(given) {}
   OpenCapture(const OpenCapture&) = delete;
   OpenCapture& operator=(const OpenCapture&) = delete;
   CUDALOAD_LOCAL ~OpenCapture() {
     CUgraph graph = nullptr;
     if (open) cudaload_capture_disown(named<PerThread>(stream));
-    if (open && cuStreamEndCapture(stream, &graph) == CUDA_SUCCESS) cuGraphDestroy(graph);
+    if (open && cudaload_capture_end(named<PerThread>(stream), &graph, ticket) == CUDA_SUCCESS)
+      cuGraphDestroy(graph);
     cudaload_capture_catch_up();
   }
 };
@@ -161,9 +164,10 @@ class Graph : public Owner<Graph, detail::GraphTraits> {
       CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_THREAD_LOCAL,
       Caller caller = Caller::here()) {
     if (!detail::usable(stream, "capture", caller)) return {};
-    const int begun = cudaload_capture_begin(detail::named<PerThread>(stream), mode);
+    unsigned ticket = 0;
+    const int begun = cudaload_capture_begin(detail::named<PerThread>(stream), mode, &ticket);
     if (!detail::check({begun, "cuStreamBeginCapture"}, caller)) return {};
-    detail::OpenCapture<PerThread> capturing(stream);
+    detail::OpenCapture<PerThread> capturing(stream, ticket);
     if constexpr (std::is_same_v<decltype(work()), bool>) {
       if (!work()) return {};
     } else {
@@ -178,8 +182,9 @@ class Graph : public Owner<Graph, detail::GraphTraits> {
     }
     CUgraph graph = nullptr;
     capturing.open = false;
-    return adopt(CUDALOAD_CALL(cuStreamEndCapture(stream, &graph)) ? graph : nullptr, nullptr, {},
-                 caller);
+    const int ended = cudaload_capture_end(detail::named<PerThread>(stream), &graph, ticket);
+    return adopt(detail::check({ended, "cuStreamEndCapture"}, caller) ? graph : nullptr, nullptr,
+                 {}, caller);
   }
 };
 

@@ -5,6 +5,7 @@
 // CUDALOAD_INTERNAL marks a variable as this module's, so that reading it takes one instruction.
 // CUDALOAD_STATIC_EXPORT marks a function that the static library defines in a library's place.
 // CUDALOAD_IF_LINKED declares a variable whose address is null unless something else links it in.
+// CUDALOAD_RARELY(condition) keeps the other path free of a jump.
 // CUDALOAD_UNSEEN_BY_TSAN keeps ThreadSanitizer from looking at a function.
 #define CUDALOAD_ON_any(...) __VA_ARGS__
 #ifdef _WIN32
@@ -13,6 +14,7 @@
 #define CUDALOAD_INTERNAL
 #define CUDALOAD_STATIC_EXPORT
 #define CUDALOAD_IF_LINKED
+#define CUDALOAD_RARELY(condition) (condition)
 #define CUDALOAD_UNSEEN_BY_TSAN
 #else
 #define CUDALOAD_ON_elf(...) __VA_ARGS__
@@ -21,6 +23,7 @@
 // Hidden, so that a plugin exports none; weak, so that a program's own shim for one still links.
 #define CUDALOAD_STATIC_EXPORT __attribute__((visibility("hidden"), weak))
 #define CUDALOAD_IF_LINKED __attribute__((weak, visibility("hidden")))
+#define CUDALOAD_RARELY(condition) __builtin_expect(condition, 0)
 #define CUDALOAD_UNSEEN_BY_TSAN __attribute__((no_sanitize("thread"), noinline))
 #endif
 

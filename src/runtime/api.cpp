@@ -64,8 +64,12 @@ void cudaload_context_drop(cudaload_resource* held, cudaload_failure* failure) {
 
 void cudaload_context_was_reset(void* context) { runtime::note_reset(context); }
 
-int cudaload_capture_begin(void* stream, unsigned mode) {
-  return runtime::begin_capture(stream, mode);
+int cudaload_capture_begin(void* stream, unsigned mode, unsigned* ticket) {
+  return runtime::begin_capture(stream, mode, *ticket);
+}
+
+int cudaload_capture_end(void* stream, void* graph, unsigned ticket) {
+  return runtime::end_capture(stream, graph, ticket);
 }
 
 unsigned cudaload_blocking_enter() { return runtime::enter_legacy_call(); }

@@ -1,5 +1,6 @@
-// Keeps calls on the legacy default stream apart from the start of a capture. The driver can crash
-// if one thread uses that stream just as another begins to capture a stream that it waits for.
+// Keeps calls on the legacy default stream apart from the start and the end of a capture. The
+// driver can crash if one thread uses that stream just as another begins or ends the capture of a
+// stream that it waits for.
 #pragma once
 
 namespace cudaload::runtime {
@@ -9,7 +10,8 @@ namespace cudaload::runtime {
 unsigned enter_legacy_call();
 void leave_legacy_call(unsigned ticket);
 
-/// Gives the driver's result.
-int begin_capture(void* stream, unsigned mode);
+/// These give the driver's result. The second takes the ticket that the first gave.
+int begin_capture(void* stream, unsigned mode, unsigned& ticket);
+int end_capture(void* stream, void* graph, unsigned ticket);
 
 }  // namespace cudaload::runtime

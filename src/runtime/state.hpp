@@ -82,10 +82,10 @@ struct cudaload_resource {
 
 namespace cudaload::runtime {
 
-/// Where a context's calls on the legacy stream meet the starts of its captures.
+/// Where a context's calls on the legacy stream meet the starts and ends of its captures.
 struct Crossing {
   std::atomic<int> legacy_calls{0};
-  std::atomic<int> starting_captures{0};
+  std::atomic<int> changing_captures{0};
 };
 /// A prime number of them, because the addresses of contexts are aligned.
 using Crossings = std::array<Crossing, 251>;

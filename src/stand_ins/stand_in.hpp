@@ -19,7 +19,7 @@ class StandIn {
   template <catalogs::Slot slot, typename Result, typename... Parameters>
   static auto target(catalogs::Entry<Result(Parameters...)> /*entry*/) {
     const Cell* cells = known_cells.load(std::memory_order_acquire);
-    if (cells == nullptr) return &first_call<slot, Result, Parameters...>;
+    if (CUDALOAD_RARELY(cells == nullptr)) return &first_call<slot, Result, Parameters...>;
     return reinterpret_cast<Result (*)(Parameters...)>(cells[slot].load(std::memory_order_acquire));
   }
 

@@ -18,7 +18,6 @@ TEST_CASE("NVML through cudaload gives what a direct link gives", "[gpu]") {
   // The adapters answer in place of these.
   const char* newest =
       "nvmlDeviceGetComputeRunningProcesses_v3 nvmlDeviceGetComputeRunningProcesses_v2 "
-      "nvmlDeviceGetHandleByUUIDV "
       "nvmlSystemGetCudaDriverVersion_v2 nvmlDeviceGetMemoryInfo_v2";
   CHECK(test::run(test::program("nvml_report"), {}, {{"CUDALOAD_HIDE", newest}}).out == direct.out);
 }

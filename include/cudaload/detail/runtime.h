@@ -116,7 +116,9 @@ CUDALOAD_API void cudaload_context_was_reset(void* context);
 
 /* Begins a capture, but not while another thread frees pooled memory. It first waits up to a
  * second for the calls on the legacy stream that could meet it. */
-CUDALOAD_API int cudaload_capture_begin(void* stream, unsigned mode);
+CUDALOAD_API int cudaload_capture_begin(void* stream, unsigned mode, unsigned* ticket);
+/* Ends one in the same way, given the ticket from its start. `graph` points to a CUgraph. */
+CUDALOAD_API int cudaload_capture_end(void* stream, void* graph, unsigned ticket);
 /* These two bracket a call on the legacy stream, on its thread. The second takes what the first
  * gave. */
 CUDALOAD_API unsigned cudaload_blocking_enter(void);

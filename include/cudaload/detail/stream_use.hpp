@@ -1,5 +1,6 @@
 // No thread may use the legacy default stream while a stream that it waits for is being captured.
-// The driver spoils the capture if one does, and can crash if that call meets the capture's start.
+// The driver spoils the capture if one does, and can crash if that call meets the capture's start
+// or end.
 #pragma once
 
 #include <cudaload/detail/ownership.hpp>
@@ -14,7 +15,7 @@ CUDALOAD_LOCAL CUstream named(CUstream stream) noexcept {
   return PerThread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
 }
 
-// While one for the legacy stream lives, `Graph::capture` delays its start.
+// While one for the legacy stream lives, `Graph::capture` delays its start and its end.
 class CaptureDelay {
  public:
   CUDALOAD_LOCAL explicit CaptureDelay(CUstream stream) noexcept
@@ -38,6 +39,7 @@ class CaptureDelay {
 enum class Waits : bool { no, yes };
 
 // Reports an error if a stream cannot be used now. If it can, that holds while this lives.
+// `PerThread` has to be the including file's own setting, because cuda.h renames the call below.
 template <bool PerThread>
 class StreamUse {
  public:
