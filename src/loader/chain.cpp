@@ -18,7 +18,7 @@ layers::Loaded describe_loaded(const Description& description, const Opened& ope
   library.release = report::lasting_text(file.release, report::Purpose::success);
   library.version = opened.version;
   library.max_version = opened.max_version;
-  library.toolkit_title = description.judge != nullptr ? description.title : nullptr;
+  library.toolkit_title = description.is_of_toolkit() ? description.title : nullptr;
   library.simulated = opened.found.verdict.simulated;
   bool* hidden = support::lasting_array<bool>(size);
   std::copy(opened.hidden.begin(), opened.hidden.end(), hidden);
