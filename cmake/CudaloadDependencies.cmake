@@ -20,6 +20,17 @@ set(cudaload_pin_benchmark 1.7 benchmark=1.8.4
     https://github.com/google/benchmark/archive/v1.9.1.tar.gz
     32131c08ee31eeff2c8968d7e874f3cb648034377dfc32a4c377fa8796d84981)
 
+# <name> of a C library: conda-forge packages, the makers' archive, its SHA-256, and the sources to
+# compile from that.
+set(cudaload_pin_zstd "zstd=1.5.7 zstd-static=1.5.7"
+    https://github.com/facebook/zstd/releases/download/v1.5.7/zstd-1.5.7.tar.gz
+    eb33e51f49a15e023950cd7825ca74a4a2b43db8354825ac24fc1b7ee09e6fa3
+    lib/common/*.c lib/decompress/*.c)
+set(cudaload_pin_lz4 "lz4-c=1.10.0 lz4-c-static=1.10.0"
+    https://github.com/lz4/lz4/releases/download/v1.10.0/lz4-1.10.0.tar.gz
+    537512904744b35e232912055ccf8ec66d768639ff3abe5788d90d792ec5f48b
+    lib/lz4.c)
+
 if(CUDALOAD_FETCH)
   find_program(CUDALOAD_CONDA NAMES micromamba mamba conda DOC "The conda client to download with")
 endif()
@@ -92,4 +103,39 @@ function(cudaload_require name)
     string(APPEND CMAKE_CXX_FLAGS " -w")
     add_subdirectory("${source}" "${PROJECT_BINARY_DIR}/${name}" EXCLUDE_FROM_ALL SYSTEM)
   endif()
+endfunction()
+
+# Makes the target cudaload_<name> for <name>.h and lib<name>. One that is downloaded is static.
+function(cudaload_require_c_library name)
+  set(pin ${cudaload_pin_${name}})
+  list(POP_FRONT pin packages url sha256)
+  find_path(CUDALOAD_${name}_INCLUDE_DIR ${name}.h)
+  find_library(CUDALOAD_${name}_LIBRARY ${name})
+  if(CUDALOAD_${name}_INCLUDE_DIR AND CUDALOAD_${name}_LIBRARY)
+    set(headers "${CUDALOAD_${name}_INCLUDE_DIR}")
+    set(library "${CUDALOAD_${name}_LIBRARY}")
+  elseif(NOT CUDALOAD_FETCH)
+    message(FATAL_ERROR "The ${name} library is needed. Install it with its headers, or configure "
+                        "with -DCUDALOAD_FETCH=ON to download it.")
+  elseif(CUDALOAD_CONDA AND NOT CMAKE_CROSSCOMPILING AND NOT WIN32)
+    separate_arguments(packages)
+    list(POP_FRONT packages with_headers with_archive)
+    cudaload_conda_package(${with_headers} prefix)
+    set(headers "${prefix}/include")
+    cudaload_conda_package(${with_archive} prefix)
+    set(library "${prefix}/lib/lib${name}.a")
+  else()
+    cudaload_archive(${name} ${url} ${sha256} source)
+    list(TRANSFORM pin PREPEND "${source}/")
+    file(GLOB sources ${pin})
+    set(headers "${source}/lib")
+    set(library cudaload_built_${name})
+    add_library(${library} STATIC ${sources})
+    target_compile_definitions(${library} PRIVATE ZSTD_DISABLE_ASM)
+    target_compile_options(${library} PRIVATE -w)
+    set_target_properties(${library} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  endif()
+  add_library(cudaload_${name} INTERFACE IMPORTED GLOBAL)
+  target_include_directories(cudaload_${name} INTERFACE "${headers}")
+  target_link_libraries(cudaload_${name} INTERFACE "${library}")
 endfunction()
