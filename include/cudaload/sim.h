@@ -81,7 +81,7 @@ typedef struct cudaload_sim_kernel {
   void (*dispose)(void* user); /**< May be NULL. Called once, also if the definition fails. */
 } cudaload_sim_kernel;
 
-/** Defines a kernel for every module, or replaces the one of that name. */
+/** Defines a kernel for every module, or replaces the one of that name. It runs instead of PTX. */
 CUDALOAD_SIM_API cudaload_sim_error cudaload_sim_define_kernel(const cudaload_sim_kernel* kernel);
 
 /** Gives each cubin and fatbin that is loaded later a zeroed global. PTX declares its own. */
@@ -89,6 +89,16 @@ CUDALOAD_SIM_API cudaload_sim_error cudaload_sim_define_global(const char* name,
 
 /** The address of a global in the module of a running kernel, or NULL if it has none. */
 CUDALOAD_SIM_API void* cudaload_sim_global(const cudaload_sim_launch* launch, const char* name);
+
+/** Sets how many threads run a kernel's blocks; 0 for one on each core. Results and findings do not
+ *  depend on it. A reset restores the value of `CUDALOAD_SIM_THREADS`.
+ */
+CUDALOAD_SIM_API cudaload_sim_error cudaload_sim_set_threads(unsigned count);
+
+/** Stops a kernel in which no block has ended for that many steps. A step is about one instruction
+ *  of one warp. A reset restores the value of `CUDALOAD_SIM_STEPS`.
+ */
+CUDALOAD_SIM_API cudaload_sim_error cudaload_sim_limit_steps(unsigned long long steps);
 
 /** Calls that are to fail. They return the code and do nothing else. */
 typedef struct cudaload_sim_fault {
@@ -116,21 +126,27 @@ CUDALOAD_SIM_API cudaload_sim_error cudaload_sim_clear_faults(void);
 CUDALOAD_SIM_API cudaload_sim_error cudaload_sim_count_calls(const char* name, size_t* count);
 
 /** The kinds of finding: X(constant, word). */
-#define CUDALOAD_SIM_KINDS(X)           \
-  X(OUT_OF_BOUNDS, out_of_bounds)       \
-  X(DOUBLE_FREE, double_free)           \
-  X(USE_AFTER_FREE, use_after_free)     \
-  X(USE_AFTER_RESET, use_after_reset)   \
-  X(NO_CONTEXT, no_context)             \
-  X(WRONG_CONTEXT, wrong_context)       \
-  X(NO_PEER_ACCESS, no_peer_access)     \
-  X(INVALID_ARGUMENT, invalid_argument) \
-  X(FORBIDDEN_CALL, forbidden_call)     \
-  X(LEAK, leak)                         \
-  X(NO_KERNEL, no_kernel)               \
-  X(KERNEL_FAILED, kernel_failed)       \
-  X(NOT_MODELLED, not_modelled)         \
-  X(BAD_SETTING, bad_setting)
+#define CUDALOAD_SIM_KINDS(X)             \
+  X(OUT_OF_BOUNDS, out_of_bounds)         \
+  X(DOUBLE_FREE, double_free)             \
+  X(USE_AFTER_FREE, use_after_free)       \
+  X(USE_AFTER_RESET, use_after_reset)     \
+  X(NO_CONTEXT, no_context)               \
+  X(WRONG_CONTEXT, wrong_context)         \
+  X(NO_PEER_ACCESS, no_peer_access)       \
+  X(INVALID_ARGUMENT, invalid_argument)   \
+  X(FORBIDDEN_CALL, forbidden_call)       \
+  X(LEAK, leak)                           \
+  X(NO_KERNEL, no_kernel)                 \
+  X(KERNEL_FAILED, kernel_failed)         \
+  X(NOT_MODELLED, not_modelled)           \
+  X(BAD_SETTING, bad_setting)             \
+  X(MISALIGNED, misaligned)               \
+  X(UNSET_VALUE, unset_value)             \
+  X(RACE, race)                           \
+  X(DIVERGENT_BARRIER, divergent_barrier) \
+  X(DEADLOCK, deadlock)                   \
+  X(STEP_LIMIT, step_limit)
 
 /** Which rule a finding is about. */
 typedef enum cudaload_sim_kind {

@@ -83,6 +83,14 @@ inline void set_peer(int device, int peer, bool possible) {
   detail::check(cudaload_sim_set_peer(device, peer, possible ? 1 : 0));
 }
 
+/** Sets how many threads run a kernel's blocks; 0 for one on each core. */
+inline void set_threads(unsigned count) { detail::check(cudaload_sim_set_threads(count)); }
+
+/** Stops a kernel in which no block has ended for that many steps. */
+inline void limit_steps(unsigned long long steps) {
+  detail::check(cudaload_sim_limit_steps(steps));
+}
+
 /** A size or a position in three dimensions. */
 struct Dim3 {
   unsigned x;

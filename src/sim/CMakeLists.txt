@@ -6,8 +6,11 @@ endif()
 cudaload_require(fmt)
 find_package(Threads REQUIRED)
 
+add_subdirectory(ptx)
+
 set(api api/context.cpp api/copy.cpp api/device.cpp api/event.cpp api/fill.cpp api/launch.cpp
-        api/memory.cpp api/module.cpp api/peer.cpp api/pointer.cpp api/pool.cpp api/stream.cpp)
+        api/library.cpp api/link.cpp api/memory.cpp api/module.cpp api/occupancy.cpp api/peer.cpp
+        api/pointer.cpp api/pool.cpp api/stream.cpp api/texture.cpp)
 include(list_modelled.cmake)
 cudaload_list_modelled(${CMAKE_CURRENT_BINARY_DIR}/modelled.inc ${api})
 
@@ -17,11 +20,11 @@ cudaload_list_modelled(${CMAKE_CURRENT_BINARY_DIR}/modelled.inc ${api})
 # The simulator is two libraries, so that a test can link its controls and get no cu* symbol that
 # would take the place of cudaload's. This one has the model and the controls.
 add_library(cudaload_sim_model SHARED ${api} api/control.cpp api/sweep.cpp
-  model/address_index.cpp model/call.cpp model/devices.cpp model/environment.cpp model/faults.cpp
-  model/findings.cpp model/heap.cpp model/lifetime.cpp model/message.cpp model/names.cpp
-  model/ptx.cpp model/queue.cpp model/state.cpp
+  model/address_index.cpp model/call.cpp model/code.cpp model/devices.cpp model/environment.cpp
+  model/faults.cpp model/findings.cpp model/heap.cpp model/jit_log.cpp model/lifetime.cpp
+  model/modules.cpp model/names.cpp model/ptx_launch.cpp model/queue.cpp model/state.cpp
   $<TARGET_OBJECTS:cudaload_common>)
-target_link_libraries(cudaload_sim_model PRIVATE cudaload_headers fmt::fmt-header-only Threads::Threads)
+target_link_libraries(cudaload_sim_model PRIVATE cudaload_sim_ptx)
 
 # This one has the entry points. cudaload opens it, and nothing links it.
 add_library(cudaload_sim SHARED api/exports.cpp)

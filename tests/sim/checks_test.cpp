@@ -185,8 +185,6 @@ TEST_CASE("A launch fails clearly without a host function that fits") {
   sim::start();
   enter();
   CUfunction function = kernel("scale");
-  GIVES(NOT_SUPPORTED, scale(function, allocate(4), 1));
-  expect_finding(Kind::no_kernel, "cuLaunchKernel", "no host function stands for kernel \"scale\"");
   sim::define_kernel("scale", [](const sim::Launch&, float*) {});
   GIVES(NOT_SUPPORTED, scale(function, allocate(4), 1));
   expect_finding(Kind::no_kernel, "cuLaunchKernel", "(4, 8), but those of its host function (8)");
@@ -219,12 +217,13 @@ TEST_CASE("What is not modelled is missing, and does not pretend to succeed") {
   const cudaload::Status cuda = sim::start();
   enter();
   CUgraph graph = nullptr;
-  int registers = 0;
+  int width = 0;
   CHECK_FALSE(cuda.has("cuGraphCreate"));
   CHECK_FALSE(cuda.has("cuMemAlloc_v1"));
   CHECK(cuda.has("cuMemcpyHtoD_v2_ptds"));
   GIVES(NOT_SUPPORTED, cuGraphCreate(&graph, 0));
-  GIVES(NOT_SUPPORTED, cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel("small")));
+  GIVES(NOT_SUPPORTED,
+        cuFuncGetAttribute(&width, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, kernel("small")));
   expect_finding(Kind::not_modelled, "cuFuncGetAttribute", "does not model");
 }
 
@@ -305,8 +304,8 @@ TEST_CASE("PTX as a compiler writes it is read, and damaged PTX is refused witho
   CHECK(download(get(cuModuleGetGlobal, &bytes, module, "open"), 1) == Numbers{0x8ffff});
   CHECK(bytes == 4);
   OK(cuModuleGetGlobal(&address, nullptr, module, "second"));
-  GIVES(NOT_SUPPORTED, cuModuleGetGlobal(&address, nullptr, module, "pointer"));
-  expect_finding(Kind::not_modelled, "cuModuleGetGlobal", "\"pointer\"");
+  CHECK(*host_of<CUdeviceptr>(get(cuModuleGetGlobal, nullptr, module, "pointer")) ==
+        get(cuModuleGetGlobal, nullptr, module, "scale"));
   sim::define_kernel("k", [](const sim::Launch&) {});
   GIVES(NOT_SUPPORTED, launch(get(cuModuleGetFunction, module, "k")));
   expect_finding(Kind::no_kernel, "cuLaunchKernel", "(8, 12)");

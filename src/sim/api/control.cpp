@@ -91,6 +91,7 @@ cudaload_sim_error cudaload_sim_reset() {
     this_thread().context = 0;
     retired.swap(state.kernels);
     state.globals.clear();
+    state.execution = state.first_execution;
     clear_faults(state);
     state.calls = 0;
     std::fill(state.calls_by_base.begin(), state.calls_by_base.end(), 0);
@@ -164,7 +165,21 @@ void* cudaload_sim_global(const cudaload_sim_launch* launch, const char* name) {
   if (launch == nullptr || name == nullptr) return nullptr;
   const auto& globals = static_cast<const Module*>(launch->module)->globals;
   const auto found = globals.find(std::string_view(name));
-  return found != globals.end() && found->second ? pointer_to(found->second->address) : nullptr;
+  return found != globals.end() ? pointer_to(found->second->address) : nullptr;
+}
+
+cudaload_sim_error cudaload_sim_set_threads(unsigned count) {
+  return control([&](State& state, Lock&) {
+    demand(count <= max_host_threads, "Kernels can run on at most {} threads.", max_host_threads);
+    state.execution.threads = count;
+  });
+}
+
+cudaload_sim_error cudaload_sim_limit_steps(unsigned long long steps) {
+  return control([&](State& state, Lock&) {
+    demand(steps != 0, "The limit on steps must be above 0.");
+    state.execution.max_steps = steps;
+  });
 }
 
 cudaload_sim_error cudaload_sim_fail(const cudaload_sim_fault* fault) {

@@ -1,7 +1,9 @@
 // Copies in one, two and three dimensions, within and between devices.
 #include "sim/api/define.hpp"
+#include "sim/model/arrays.hpp"
 #include "sim/model/heap.hpp"
 #include "sim/model/queue.hpp"
+#include "sim/ptx/set_bytes.hpp"
 
 namespace cudaload::sim::api {
 namespace {
@@ -20,9 +22,14 @@ struct End {
   std::size_t slice = 0;
   std::size_t offset = 0;  ///< Of the first byte, from `address`.
   Ref<void> storage{};
+  Ref<ptx::SetBytes> set{};
+  Address block_address = 0;
 
   [[nodiscard]] char* row(std::size_t y, std::size_t z) const {
     return pointer_to(address + offset + z * slice + y * pitch);
+  }
+  [[nodiscard]] std::size_t in_block(const char* bytes) const {
+    return number_of(bytes) - block_address;
   }
 };
 
@@ -33,17 +40,29 @@ End on_host(const void* pointer) { return unified(number_of(pointer)); }
 void move_bytes(const End& to, const End& from, Extent extent) {
   for (std::size_t z = 0; z < extent.depth; ++z) {
     for (std::size_t y = 0; y < extent.height; ++y) {
-      std::memmove(to.row(y, z), from.row(y, z), extent.width);
+      char* const target = to.row(y, z);
+      const char* const source = from.row(y, z);
+      std::memmove(target, source, extent.width);
+      if (to.set && from.set) {
+        to.set->copy(to.in_block(target), *from.set, from.in_block(source), extent.width);
+      } else if (to.set) {
+        to.set->mark(to.in_block(target), extent.width, true);
+      }
     }
   }
 }
 
 // Checks the bounds, and returns the block, or null for pageable memory.
-const Block* check_bounds(Call& call, const End& end, Extent extent, const char* role) {
+const Block* check_bounds(Call& call, End& end, Extent extent, const char* role) {
   const std::size_t last_row = capped_sum(capped_product(extent.depth - 1, end.slice),
                                           capped_product(extent.height - 1, end.pitch));
   const std::size_t span = capped_sum(end.offset, capped_sum(last_row, extent.width));
-  return resolve(call, end.address, span, end.side, role);
+  Block* block = resolve(call, end.address, span, end.side, role);
+  if (block != nullptr) {
+    end.set = set_bytes_of(call.state, *block);
+    end.block_address = block->address;
+  }
+  return block;
 }
 
 // The program may change pageable memory as soon as the call returns.
@@ -87,6 +106,7 @@ struct Place {
   const CUmemorytype& type;
   const void* host;
   Address device;
+  CUarray array;
   std::size_t pitch;
   std::size_t x;
   std::size_t y;
@@ -94,7 +114,7 @@ struct Place {
   std::size_t rows = 0;  ///< In each slice.
 };
 
-End locate(Call& call, const Place& place, Extent extent, const char* role) {
+End locate(Call& call, Place place, Extent extent, const char* role) {
   int type = 0;  // The program may have left any value there.
   std::memcpy(&type, &place.type, sizeof type);
   End end = unified(place.device);
@@ -102,7 +122,13 @@ End locate(Call& call, const Place& place, Extent extent, const char* role) {
     case CU_MEMORYTYPE_HOST: end = on_host(place.host); break;
     case CU_MEMORYTYPE_DEVICE: end = on_device(place.device); break;
     case CU_MEMORYTYPE_UNIFIED: break;
-    case CU_MEMORYTYPE_ARRAY: call.not_modelled("arrays");
+    case CU_MEMORYTYPE_ARRAY: {
+      const Ref<Block> array = get_array(call, place.array);
+      end = on_device(array->address);
+      place.pitch = row_bytes(*array->array);
+      place.rows = std::max<std::size_t>(array->array->Height, 1);
+      break;
+    }
     default: call.invalid(compose("{} has no memory type.", role));
   }
   const bool has_slices = extent.depth > 1 || place.z != 0;
@@ -128,8 +154,9 @@ template <typename Shape>
 void copy_shape(Call& call, const Shape* given, Async async = std::nullopt) {
   call.stream(async.value_or(nullptr));
   const Shape& s = call.at(given);
-  Place to{s.dstMemoryType, s.dstHost, s.dstDevice, s.dstPitch, s.dstXInBytes, s.dstY};
-  Place from{s.srcMemoryType, s.srcHost, s.srcDevice, s.srcPitch, s.srcXInBytes, s.srcY};
+  Place to{s.dstMemoryType, s.dstHost, s.dstDevice, s.dstArray, s.dstPitch, s.dstXInBytes, s.dstY};
+  Place from{s.srcMemoryType, s.srcHost,     s.srcDevice, s.srcArray,
+             s.srcPitch,      s.srcXInBytes, s.srcY};
   Extent extent{s.WidthInBytes, s.Height};
   if constexpr (!std::is_same_v<Shape, CUDA_MEMCPY2D>) {
     extent.depth = s.Depth;
@@ -145,6 +172,12 @@ void copy_shape(Call& call, const Shape* given, Async async = std::nullopt) {
   if (extent.width == 0 || extent.height == 0 || extent.depth == 0) return;
   const End target = locate(call, to, extent, "the destination");
   copy(call, target, locate(call, from, extent, "the source"), extent, async);
+}
+
+End in_array(Call& call, CUarray array, std::size_t offset) {
+  End end = on_device(get_array(call, array)->address);
+  end.offset = offset;
+  return end;
 }
 
 // It needs no peer access: without it, a real driver goes through the host.
@@ -201,6 +234,16 @@ CUDALOAD_MODEL(cuMemcpyPeer, Call& call, CUdeviceptr to, CUcontext to_context, C
 CUDALOAD_MODEL(cuMemcpyPeerAsync, Call& call, CUdeviceptr to, CUcontext to_context,
                CUdeviceptr from, CUcontext from_context, std::size_t bytes, CUstream stream) {
   copy_peer(call, to, to_context, from, from_context, bytes, stream);
+}
+
+CUDALOAD_MODEL(cuMemcpyHtoA_v2, Call& call, CUarray to, std::size_t offset, const void* from,
+               std::size_t bytes) {
+  copy(call, in_array(call, to, offset), on_host(from), {bytes});
+}
+
+CUDALOAD_MODEL(cuMemcpyAtoH_v2, Call& call, void* to, CUarray from, std::size_t offset,
+               std::size_t bytes) {
+  copy(call, on_host(to), in_array(call, from, offset), {bytes});
 }
 
 CUDALOAD_MODEL(cuMemcpy2D_v2, Call& call, const CUDA_MEMCPY2D* shape) { copy_shape(call, shape); }

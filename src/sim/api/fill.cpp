@@ -4,6 +4,7 @@
 #include "sim/api/define.hpp"
 #include "sim/model/heap.hpp"
 #include "sim/model/queue.hpp"
+#include "sim/ptx/set_bytes.hpp"
 
 namespace cudaload::sim::api {
 namespace {
@@ -18,14 +19,17 @@ void fill(Call& call, Address address, std::size_t pitch, T value, std::size_t w
                "the address or the pitch is not a multiple of the value's size.");
   call.require(height == 1 || row_bytes <= pitch, "a row is longer than the pitch.");
   const std::size_t span = capped_sum(capped_product(height - 1, pitch), row_bytes);
-  const Block& block = *resolve(call, address, span, Side::device, "the destination");
+  Block& block = *resolve(call, address, span, Side::device, "the destination");
   // A blocking memset waits only if the host can see the memory.
   const bool waits = !async && !block.only_on_device();
-  const Mark done = submit(call, stream, pace_for(span), [=, storage = block.storage](CUresult) {
-    for (std::size_t y = 0; y < height; ++y) {
-      std::fill_n(pointer_to<T*>(address + y * pitch), width, value);
-    }
-  });
+  const Mark done = submit(call, stream, pace_for(span),
+                           [=, storage = block.storage, set = set_bytes_of(call.state, block),
+                            offset = address - block.address](CUresult) {
+                             for (std::size_t y = 0; y < height; ++y) {
+                               std::fill_n(pointer_to<T*>(address + y * pitch), width, value);
+                               if (set) set->mark(offset + y * pitch, row_bytes, true);
+                             }
+                           });
   if (waits) finish(call, *stream->context, {done});
 }
 

@@ -1,9 +1,13 @@
-// Launches, which run the host function that a test has defined for the kernel.
+// Launches. They run the host function that a test has defined for the kernel, or else its PTX.
+#include "sim/ptx/execute/launch.hpp"
+
 #include <algorithm>
 
 #include "sim/api/define.hpp"
 #include "sim/model/faults.hpp"
 #include "sim/model/heap.hpp"
+#include "sim/model/modules.hpp"
+#include "sim/model/ptx_launch.hpp"
 #include "sim/model/queue.hpp"
 
 namespace cudaload::sim::api {
@@ -28,6 +32,14 @@ void check_geometry(Call& call, const Function& function, const cudaload_sim_lau
   check("threads in a block", std::size_t{shape.block[0]} * shape.block[1] * shape.block[2], 1,
         function.max_threads);
   check("bytes of dynamic shared memory", shape.shared_bytes, 0, function.max_dynamic_shared);
+  if (function.code == nullptr) return;
+  const std::vector<std::uint64_t>& required = function.code->required_threads;
+  for (std::size_t axis = 0; axis < 3 && !required.empty(); ++axis) {
+    const int count = axis < required.size()
+                          ? static_cast<int>(std::min<std::uint64_t>(required[axis], INT32_MAX))
+                          : 1;
+    check("threads along an axis", shape.block[axis], count, count);
+  }
 }
 
 std::string sizes_of(const Parameters& parameters) {
@@ -36,18 +48,17 @@ std::string sizes_of(const Parameters& parameters) {
   return compose("({})", text);
 }
 
+// Null if the kernel's PTX is to run.
 Ref<const Kernel> kernel_for(Call& call, const Function& function, const Module& module) {
   const auto found = call.state.kernels.find(function.name);
   if (found == call.state.kernels.end()) {
-    call.violation(CUDA_ERROR_NOT_SUPPORTED, CUDALOAD_SIM_NO_KERNEL,
-                   compose("no host function stands for {}. The simulator runs no device code: "
-                           "give it one with sim::define_kernel.",
-                           function));
+    if (function.code != nullptr) return nullptr;
+    no_code(call, CUDA_ERROR_NOT_SUPPORTED, module, function.name);
   }
   const Parameters& own = found->second->parameters;
   const auto same_size = [](const auto& a, const auto& b) { return a.size == b.size; };
-  if (module.is_ptx && !std::equal(own.begin(), own.end(), function.parameters.begin(),
-                                   function.parameters.end(), same_size)) {
+  if (!module.is_binary && !std::equal(own.begin(), own.end(), function.parameters.begin(),
+                                       function.parameters.end(), same_size)) {
     call.violation(
         CUDA_ERROR_NOT_SUPPORTED, CUDALOAD_SIM_NO_KERNEL,
         compose("the parameters of {} have the sizes {}, but those of its host function {}.",
@@ -70,6 +81,7 @@ class Arguments {
       size = offsets.back() + each.size;
       alignment = std::max(alignment, each.alignment);
     }
+    size_ = size;
     if (size == 0) return;
     const char* buffer = list == nullptr ? packed(call, extra, size) : nullptr;
     bytes_.resize(size + alignment);
@@ -85,6 +97,11 @@ class Arguments {
   }
 
   [[nodiscard]] void* const* addresses() const { return addresses_.data(); }
+
+  [[nodiscard]] std::vector<char> bytes() const {
+    const auto* first = size_ != 0 ? static_cast<const char*>(addresses_[0]) : nullptr;
+    return {first, first + size_};
+  }
 
  private:
   static const char* packed(Call& call, void* const* extra, std::size_t needed) {
@@ -104,17 +121,12 @@ class Arguments {
     return buffer;
   }
 
+  std::size_t size_ = 0;
   std::vector<char> bytes_;
   std::vector<void*> addresses_;
 };
 
-bool can_use(const Context& context, const Block& block) {
-  if (block.pool) return block.pool->serves(*context.device);
-  return !block.only_on_device() || block.device == context.device ||
-         context.peers.count(block.context->id) != 0;
-}
-
-struct Launch {
+struct HostLaunch {
   cudaload_sim_launch shape;
   Ref<const Function> function;
   Ref<const Module> module;
@@ -184,46 +196,88 @@ struct Launch {
   }
 };
 
-}  // namespace
+void check_cooperative(Call& call, const Function& function, const cudaload_sim_launch& shape) {
+  if (function.device->attribute(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH) == 0)
+    throw Failure{CUDA_ERROR_NOT_SUPPORTED};
+  const std::size_t blocks = std::size_t{shape.grid[0]} * shape.grid[1] * shape.grid[2];
+  const std::size_t most = resident_blocks(
+      function, std::size_t{shape.block[0]} * shape.block[1] * shape.block[2], shape.shared_bytes);
+  if (blocks <= most) return;
+  call.invalid(compose("the device holds {} blocks of {} at once, not {}.", most, function, blocks),
+               CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
+}
 
-CUDALOAD_MODEL(cuLaunchKernel, Call& call, CUfunction handle, unsigned grid_x, unsigned grid_y,
-               unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z,
-               unsigned shared_bytes, CUstream stream_handle, void** list, void** extra) {
-  const Ref<Stream> stream = call.stream(stream_handle);
-  const Ref<Function> function = call.get<Function>(handle);
+void launch(Call& call, CUfunction handle, const CUlaunchConfig& config, bool is_cooperative,
+            void** list, void** extra) {
+  const Ref<Stream> stream = call.stream(config.hStream);
+  const Ref<Function> function = function_for(call, handle, stream->context);
   call.require_same_context(*function, *stream);
-  const cudaload_sim_launch shape{{grid_x, grid_y, grid_z},
-                                  {block_x, block_y, block_z},
-                                  shared_bytes,
+  const cudaload_sim_launch shape{{config.gridDimX, config.gridDimY, config.gridDimZ},
+                                  {config.blockDimX, config.blockDimY, config.blockDimZ},
+                                  config.sharedMemBytes,
                                   function->device->ordinal,
                                   nullptr,
                                   nullptr};
   check_geometry(call, *function, shape);
+  if (is_cooperative) check_cooperative(call, *function, shape);
   const Ref<Module> module = call.get<Module>(pointer_to(function->module));
   Ref<const Kernel> kernel = kernel_for(call, *function, *module);
-  Arguments arguments(call, kernel->parameters, list, extra);
-  auto launch = std::make_shared<Launch>(
-      Launch{shape, function, module, std::move(kernel), std::move(arguments)});
-  launch->inspect_arguments(call);
+  Arguments arguments(call, kernel ? kernel->parameters : function->parameters, list, extra);
+  if (!kernel) {
+    submit(call, stream, Pace::lengthy,
+           ptx_launch(call, function, shape, arguments.bytes(), is_cooperative));
+    return;
+  }
+  auto own = std::make_shared<HostLaunch>(
+      HostLaunch{shape, function, module, std::move(kernel), std::move(arguments)});
+  own->inspect_arguments(call);
+  call.state.heap.last_set_id = call.state.last_id;
   submit(call, stream, Pace::lengthy,
-         [launch = std::move(launch), name = call.site.name](CUresult status) {
-           if (status == CUDA_SUCCESS) launch->run(name);
+         [own = std::move(own), name = call.site.name](CUresult status) {
+           if (status == CUDA_SUCCESS) own->run(name);
          });
+}
+
+}  // namespace
+
+CUDALOAD_MODEL(cuLaunchKernel, Call& call, CUfunction function, unsigned grid_x, unsigned grid_y,
+               unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z,
+               unsigned shared_bytes, CUstream stream, void** list, void** extra) {
+  launch(call, function,
+         {grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream, nullptr, 0},
+         false, list, extra);
+}
+
+CUDALOAD_MODEL(cuLaunchCooperativeKernel, Call& call, CUfunction function, unsigned grid_x,
+               unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y,
+               unsigned block_z, unsigned shared_bytes, CUstream stream, void** list) {
+  launch(call, function,
+         {grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream, nullptr, 0},
+         true, list, nullptr);
 }
 
 CUDALOAD_MODEL(cuLaunchKernelEx, Call& call, const CUlaunchConfig* given, CUfunction function,
                void** list, void** extra) {
   const CUlaunchConfig& config = call.at(given);
+  bool is_cooperative = false;
   for (unsigned i = 0; i < config.numAttrs; ++i) {
+    const CUlaunchAttribute& attribute = (&call.at(config.attrs))[i];
     int id = 0;  // A newer header has values that an older one's type cannot hold.
-    std::memcpy(&id, &(&call.at(config.attrs))[i].id, sizeof id);
-    if (id != CU_LAUNCH_ATTRIBUTE_IGNORE && id != CU_LAUNCH_ATTRIBUTE_PRIORITY) {
-      call.not_modelled(compose("launch attribute {}", id));
+    std::memcpy(&id, &attribute.id, sizeof id);
+    switch (id) {
+      case CU_LAUNCH_ATTRIBUTE_COOPERATIVE:
+        is_cooperative = attribute.value.cooperative != 0;
+        break;
+      // These allow or tune something, and change no result.
+      case CU_LAUNCH_ATTRIBUTE_IGNORE:
+      case CU_LAUNCH_ATTRIBUTE_PRIORITY:
+      case CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW:
+      case CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION: break;
+      case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION: call.not_modelled("clusters");
+      default: call.not_modelled(compose("launch attribute {}", id));
     }
   }
-  model_cuLaunchKernel(call, function, config.gridDimX, config.gridDimY, config.gridDimZ,
-                       config.blockDimX, config.blockDimY, config.blockDimZ, config.sharedMemBytes,
-                       config.hStream, list, extra);
+  launch(call, function, config, is_cooperative, list, extra);
 }
 
 }  // namespace cudaload::sim::api

@@ -8,7 +8,7 @@ namespace {
 // A null block is the program's own memory, which has an answer only in a list of attributes.
 void put_attribute(Call& call, void* out, int attribute, const Block* known, Address address) {
   call.require(out != nullptr, "the pointer for the result is null.");
-  const Block none{};
+  const Block none;
   const Block& block = known != nullptr ? *known : none;
   const auto flag = [&](bool value) { put_bytes(out, value ? 1U : 0U); };
   switch (attribute) {

@@ -50,7 +50,7 @@ class Run {
     // A default pool, or a kernel of an older module, may only have been looked up in this run.
     end_all(state_, own_name, [&](const Object& object) {
       return object.id > last_id_ && object.type != Type::function &&
-             &object != object.device->default_pool.get();
+             object.type != Type::library_kernel && &object != object.device->default_pool.get();
     });
     for (const Primary& primary : primaries_) {
       primary.device->primary_users = std::min(primary.device->primary_users, primary.users);

@@ -97,6 +97,19 @@ void apply_environment(State& state) {
   });
   replace_devices(state, std::vector<cudaload_sim_device>(count, device));
 
+  read(state, "CUDALOAD_SIM_THREADS", [&](std::string_view value) {
+    const std::size_t wanted = parse_number(value).value_or(SIZE_MAX);
+    demand(wanted <= max_host_threads, "Write a number of threads up to {}, or 0 for all cores.",
+           max_host_threads);
+    state.execution.threads = static_cast<unsigned>(wanted);
+  });
+  read(state, "CUDALOAD_SIM_STEPS", [&](std::string_view value) {
+    const std::size_t wanted = parse_number(value).value_or(0);
+    demand(wanted != 0, "Write a number of steps above 0.");
+    state.execution.max_steps = wanted;
+  });
+  state.first_execution = state.execution;
+
   read(state, "CUDALOAD_SIM_FAIL", [&](std::string_view value) {
     for (const auto fault : support::split(value, ",;")) state.faults.push_back(parse_fault(fault));
   });

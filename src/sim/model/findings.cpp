@@ -13,8 +13,8 @@ constexpr std::size_t max_findings = 10'000;
 }  // namespace
 
 std::string describe(const Object& object) {
-  constexpr std::array kinds{"device",  "pool",   "global",
-                             "managed", "pinned", "registered"};  // As in Memory.
+  constexpr std::array kinds{"device",     "pool",     "global",      "managed", "pinned",
+                             "registered", "constant", "kernel heap", "array"};  // As in Memory.
   std::string what = compose("{} {}", noun(object.type), object.id);
   if (object.type == Type::function) {
     what = compose("kernel {}", support::quoted(static_cast<const Function&>(object).name));
@@ -22,13 +22,23 @@ std::string describe(const Object& object) {
     const auto& block = static_cast<const Block&>(object);
     what = compose("the {} bytes of {} memory at {:#x}", block.size,
                    kinds.at(static_cast<std::size_t>(block.kind)), block.address);
+    if (!block.name.empty()) what += compose(" for {}", support::quoted(block.name));
   }
   return compose("{} (device {}, from {})", what, object.device->ordinal, object.made_by);
 }
 
 const char* noun(Type type) {
-  constexpr std::array nouns{"context",     "stream", "event", "allocation",
-                             "memory pool", "module", "kernel"};
+  constexpr std::array nouns{"context",
+                             "stream",
+                             "event",
+                             "allocation",
+                             "memory pool",
+                             "module",
+                             "kernel",
+                             "library",
+                             "library kernel",
+                             "linker",
+                             "texture or surface object"};
   return nouns.at(static_cast<std::size_t>(type));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 
+#include "sim/ptx/set_bytes.hpp"
 #include "support/contains.hpp"
 
 namespace cudaload::sim::model {
@@ -58,6 +59,7 @@ void evict_oldest(Heap& heap) {
   heap.index.erase(block);
   heap.quarantined_bytes -= block.size;
   block.storage.reset();
+  block.set.reset();
   heap.quarantine.pop_front();
 }
 
@@ -179,6 +181,20 @@ void trim_pools(State& state) {
 
 void empty_quarantine(State& state) {
   while (!state.heap.quarantine.empty()) evict_oldest(state.heap);
+}
+
+Ref<ptx::SetBytes> set_bytes_of(const State& state, Block& block) {
+  const bool starts_unset = block.kind == Memory::device || block.kind == Memory::pooled ||
+                            block.kind == Memory::kernel_heap;
+  if (!starts_unset || block.id <= state.heap.last_set_id) return nullptr;
+  if (!block.set) block.set = std::make_shared<ptx::SetBytes>(block.size);
+  return block.set;
+}
+
+bool can_use(const Context& context, const Block& block) {
+  if (block.pool) return block.pool->serves(*context.device);
+  return !block.only_on_device() || block.device == context.device ||
+         context.peers.count(block.context->id) != 0;
 }
 
 Block* live_block(const State& state, Address address) {

@@ -34,6 +34,12 @@ void trim_pools(State& state);
 /// Lets the host reuse the addresses of all freed blocks.
 void empty_quarantine(State& state);
 
+/// Which of a block's bytes have been set. Null if all count as set.
+Ref<ptx::SetBytes> set_bytes_of(const State& state, Block& block);
+
+/// Whether a context's kernels can reach the block.
+bool can_use(const Context& context, const Block& block);
+
 /// The live block around an address, or null.
 Block* live_block(const State& state, Address address);
 

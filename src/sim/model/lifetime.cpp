@@ -23,11 +23,22 @@ void end_context(State& state, Context& context, const char* call) {
   if (context.device->primary.get() == &context) context.device->primary.reset();
 }
 
-void end_module(State& state, const Module& module, const char* call) {
+void end_module(State& state, Module& module, const char* call) {
   for (const auto& [name, function] : module.functions) end(state, function, call);
-  for (const auto& [name, block] : module.globals) {
-    if (block) end(state, block, call);
-  }
+  for (const auto& block : module.variables) end(state, block, call);
+  module.program.reset();
+}
+
+// An object is remembered for a while after its end, but its code can be large.
+void forget_code(Function& function) {
+  function.program.reset();
+  function.code = nullptr;
+}
+
+void end_library(State& state, Library& library, const char* call) {
+  for (const auto& [name, kernel] : library.kernels) end(state, kernel, call);
+  for (const auto& [context, module] : library.modules) end(state, module, call);
+  library.code = {};
 }
 
 void end_pool(State& state, const Ref<Pool>& pool) {
@@ -43,10 +54,13 @@ void end_pool(State& state, const Ref<Pool>& pool) {
 void end(State& state, const Ref<Object>& object, const char* call) {
   if (object->ended_by != nullptr) return;
   object->ended_by = call;
+  object->end_number = ++state.last_end_number;
   state.objects.erase(object->handle);
   switch (object->type) {
     case Type::context: end_context(state, static_cast<Context&>(*object), call); break;
     case Type::module: end_module(state, static_cast<Module&>(*object), call); break;
+    case Type::function: forget_code(static_cast<Function&>(*object)); break;
+    case Type::library: end_library(state, static_cast<Library&>(*object), call); break;
     case Type::memory: reclaim(state, std::static_pointer_cast<Block>(object)); break;
     case Type::pool: end_pool(state, std::static_pointer_cast<Pool>(object)); break;
     default: break;

@@ -4,7 +4,7 @@
 
 #include "catalogs/generated/cuda.hpp"
 #include "catalogs/results.hpp"
-#include "sim/model/message.hpp"
+#include "sim/text/message.hpp"
 #include "support/contains.hpp"
 #include "support/strings.hpp"
 
@@ -21,10 +21,10 @@ std::size_t modelled_base(std::string_view name) {
 #undef CUDALOAD_MODELLED
   };
   const auto found = catalogs::find_name(support::trim(name), catalog);
-  demand(found.catalog != nullptr, "{} is not an entry point.", support::quoted(name));
+  text::demand(found.catalog != nullptr, "{} is not an entry point.", support::quoted(name));
   const catalogs::Slot base = found.catalog->rows[found.slot].base;
-  demand(found.catalog == &catalog && support::contains(modelled, base),
-         "{} is not simulated, so its calls never arrive.", found.catalog->symbol(base));
+  text::demand(found.catalog == &catalog && support::contains(modelled, base),
+               "{} is not simulated, so its calls never arrive.", found.catalog->symbol(base));
   return base;
 }
 

@@ -15,6 +15,18 @@
 #include <string>
 #include <vector>
 
+namespace cudaload::sim::ptx {
+class SetBytes;
+namespace execute {
+struct Image;
+struct Kernel;
+struct Program;
+}  // namespace execute
+namespace parse {
+struct Module;
+}  // namespace parse
+}  // namespace cudaload::sim::ptx
+
 namespace cudaload::sim::model {
 
 template <typename T>
@@ -65,9 +77,21 @@ struct Device {
   }
 };
 
-enum class Type { context, stream, event, memory, pool, module, function };
+enum class Type {
+  context,
+  stream,
+  event,
+  memory,
+  pool,
+  module,
+  function,
+  library,
+  library_kernel,
+  linker,
+  image
+};
 
-struct Object {
+struct Object : std::enable_shared_from_this<Object> {
   Type type{};
   Handle handle = 0;
   std::uint64_t id = 0;  ///< Rises with each object.
@@ -75,6 +99,7 @@ struct Object {
   Ref<Context> context;  ///< The one that it ends with, if any.
   const char* made_by = "";
   const char* ended_by = nullptr;  ///< Null while it is alive.
+  std::uint64_t end_number = 0;    ///< Rises with each object that ends.
   bool ended_with_context = false;
   bool can_leak = true;  ///< False if the program need not or could not release it.
 };
@@ -85,6 +110,7 @@ struct Context : Object {
   std::map<int, std::size_t> limits;
   int cache_config = CU_FUNC_CACHE_PREFER_NONE;
   std::set<std::uint64_t> peers;  ///< The ids of the contexts whose memory it may use.
+  std::size_t kernel_heap_used = 0;
   Ref<Stream> legacy_stream;
   std::map<std::uint64_t, Ref<Stream>> thread_streams;
 };
@@ -142,7 +168,17 @@ struct Pool : Object {
   }
 };
 
-enum class Memory { device, pooled, global, managed, pinned, registered };
+enum class Memory {
+  device,
+  pooled,
+  global,
+  managed,
+  pinned,
+  registered,
+  constant,
+  kernel_heap,
+  array
+};
 
 /// An allocation. Its address is the same on the host and on every device.
 struct Block : Object {
@@ -154,6 +190,9 @@ struct Block : Object {
   unsigned flags = 0;
   bool sync_memops = false;
   Ref<Pool> pool;
+  std::string name;        ///< Of a module's variable.
+  Ref<ptx::SetBytes> set;  ///< Made by set_bytes_of().
+  Ref<const CUDA_ARRAY3D_DESCRIPTOR> array;
 
   [[nodiscard]] bool on_host() const {
     return kind == Memory::pinned || kind == Memory::registered;
@@ -168,24 +207,61 @@ struct Kernel {
   Ref<void> user;
 };
 
+/// A texture or a surface object.
+struct Image : Object {
+  static constexpr Type own_type = Type::image;
+  Ref<const ptx::execute::Image> view;
+  CUDA_RESOURCE_DESC resource{};
+  CUDA_TEXTURE_DESC texture{};
+};
+
+/// What the simulator has read of an image.
+struct Code {
+  std::vector<Ref<const ptx::parse::Module>> ptx;  ///< None if it has only machine code.
+  /// A binary image also has the kernels and globals that a test has defined.
+  bool is_binary = false;
+};
+
 struct Function;
 
 struct Module : Object {
   static constexpr Type own_type = Type::module;
-  bool is_ptx = false;  ///< Other images are not read.
+  bool is_binary = false;
+  Ref<const ptx::execute::Program> program;  ///< Null if its image has no PTX.
   std::map<std::string, Ref<Function>, std::less<>> functions;
-  /// Fixed once it is loaded. A global whose initial value is not modelled is null.
-  std::map<std::string, Ref<Block>, std::less<>> globals;
+  std::map<std::string, Ref<Block>, std::less<>> globals;  ///< Fixed once it is loaded.
+  std::vector<Ref<Block>> variables;  ///< Those too, and any whose names they hide.
 };
 
 struct Function : Object {
   static constexpr Type own_type = Type::function;
   std::string name;
   Handle module = 0;
+  Ref<const ptx::execute::Program> program;  ///< These two are null if it has no PTX.
+  const ptx::execute::Kernel* code = nullptr;
   std::vector<cudaload_sim_parameter> parameters;  ///< As the PTX declares them.
   int max_threads = 0;
+  int static_shared = 0;
   int max_dynamic_shared = 0;
   int carveout = -1;
+};
+
+struct LibraryKernel;
+
+/// Code that belongs to no context. It becomes a module in each context that uses it.
+struct Library : Object {
+  static constexpr Type own_type = Type::library;
+  Code code;
+  std::map<std::uint64_t, Ref<Module>> modules;  ///< By the context's id.
+  std::map<std::string, Ref<LibraryKernel>, std::less<>> kernels;
+};
+
+struct LibraryKernel : Object {
+  static constexpr Type own_type = Type::library_kernel;
+  std::string name;
+  Handle library = 0;
+  /// What has been set for each device, by its ordinal and the attribute.
+  std::map<int, std::map<int, int>> attributes;
 };
 
 }  // namespace cudaload::sim::model

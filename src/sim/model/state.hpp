@@ -10,10 +10,13 @@
 #include <unordered_map>
 
 #include "sim/model/address_index.hpp"
-#include "sim/model/message.hpp"
 #include "sim/model/objects.hpp"
+#include "sim/text/message.hpp"
 
 namespace cudaload::sim::model {
+
+using text::compose;
+using text::demand;
 
 struct Finding {
   cudaload_sim_kind kind;
@@ -40,9 +43,19 @@ struct Heap {
   std::size_t total_used = 0;
   std::size_t total_limit = SIZE_MAX;
   std::vector<Ref<Pool>> pools;
+  /// A host function may have written to any block up to this id, so all their bytes count as set.
+  std::uint64_t last_set_id = 0;
 };
 
 using Kernels = std::map<std::string, Ref<const Kernel>, std::less<>>;
+
+constexpr unsigned max_host_threads = 1024;
+
+/// How kernels are run.
+struct Execution {
+  unsigned threads = 0;  ///< Zero for one on each core.
+  std::uint64_t max_steps = 4'000'000'000;
+};
 
 struct State {
   std::mutex mutex;
@@ -57,6 +70,7 @@ struct State {
   std::uint64_t last_id = 0;
   std::unordered_map<Handle, Ref<Object>> objects;
   std::deque<Ref<Object>> ended;  ///< The latest, to say what a stale handle was.
+  std::uint64_t last_end_number = 0;
   std::uint64_t last_thread = 0;
   std::unordered_map<std::uint64_t, std::vector<Handle>> covered_contexts;  ///< By thread.
   std::vector<Ref<Stream>> busy_streams;
@@ -64,6 +78,8 @@ struct State {
 
   Kernels kernels;
   std::map<std::string, std::size_t> globals;
+  Execution execution;
+  Execution first_execution;  ///< As the environment has it.
 
   std::vector<Fault> faults;
   std::size_t calls = 0;

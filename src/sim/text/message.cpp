@@ -1,9 +1,9 @@
-#include "sim/model/message.hpp"
+#include "sim/text/message.hpp"
 
-namespace cudaload::sim::model {
+namespace cudaload::sim::text {
 
 std::string vcompose(fmt::string_view format, fmt::format_args arguments) {
   return fmt::vformat(format, arguments);
 }
 
-}  // namespace cudaload::sim::model
+}  // namespace cudaload::sim::text

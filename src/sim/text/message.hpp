@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace cudaload::sim::model {
+namespace cudaload::sim::text {
 
 /// `fmt::vformat`, whose code is then compiled once and not for each file.
 std::string vcompose(fmt::string_view format, fmt::format_args arguments);
@@ -24,4 +24,4 @@ void demand(bool condition, fmt::format_string<const Arguments&...> otherwise,
   if (!condition) throw std::invalid_argument(compose(otherwise, arguments...));
 }
 
-}  // namespace cudaload::sim::model
+}  // namespace cudaload::sim::text

@@ -1,0 +1,218 @@
+// Arrays, and the texture and surface objects through which kernels use them.
+#include <algorithm>
+
+#include "sim/api/define.hpp"
+#include "sim/model/arrays.hpp"
+#include "sim/model/heap.hpp"
+#include "sim/model/lifetime.hpp"
+#include "sim/model/queue.hpp"
+#include "sim/ptx/execute/launch.hpp"
+
+namespace cudaload::sim::api {
+namespace {
+
+using View = ptx::execute::Image;
+
+// The program may have left any value in an enumeration.
+template <typename Enumeration>
+int value_of(const Enumeration& member) {
+  int value = 0;
+  std::memcpy(&value, &member, sizeof value);
+  return value;
+}
+
+View view_of_format(Call& call, int format, unsigned channels) {
+  View view;
+  view.channel_bytes = channel_bytes(format);
+  call.require(format > 0, "there is no such format.");
+  if (view.channel_bytes == 0) call.not_modelled(compose("the format {:#x}", format));
+  call.require(channels == 1 || channels == 2 || channels == 4,
+               "an element has 1, 2 or 4 channels.");
+  view.channels = channels;
+  view.channel = format >= CU_AD_FORMAT_HALF          ? View::Channel::floating
+                 : format >= CU_AD_FORMAT_SIGNED_INT8 ? View::Channel::signed_integer
+                                                      : View::Channel::unsigned_integer;
+  return view;
+}
+
+void check_extent(Call& call, const Device& device, const CUDA_ARRAY3D_DESCRIPTOR& shape) {
+  const bool is_layered = (shape.Flags & CUDA_ARRAY3D_LAYERED) != 0;
+  call.require(
+      shape.Width != 0 && (is_layered ? shape.Depth != 0 : shape.Height != 0 || shape.Depth == 0),
+      "the array has no such extent.");
+  const auto fits = [&](std::size_t size, int attribute) {
+    return size <= static_cast<std::size_t>(device.attribute(attribute));
+  };
+  const bool is_volume = shape.Depth != 0 && !is_layered;
+  call.require(fits(shape.Width, is_volume ? CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH
+                                           : CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH) &&
+                   fits(shape.Height, is_volume ? CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT
+                                                : CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT) &&
+                   fits(shape.Depth, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH),
+               "the array is larger than the device allows.");
+}
+
+View view_of_array(Call& call, CUarray handle) {
+  const Ref<Block> block = get_array(call, handle);
+  const CUDA_ARRAY3D_DESCRIPTOR& shape = *block->array;
+  View view = view_of_format(call, shape.Format, shape.NumChannels);
+  view.address = block->address;
+  view.extent = {shape.Width, std::max<std::size_t>(shape.Height, 1),
+                 std::max<std::size_t>(shape.Depth, 1)};
+  view.pitch = row_bytes(shape);
+  return view;
+}
+
+View view_of_memory(Call& call, const Device& device, const CUDA_RESOURCE_DESC& resource,
+                    bool is_buffer) {
+  const auto& linear = resource.res.linear;
+  const auto& pitched = resource.res.pitch2D;
+  View view = is_buffer ? view_of_format(call, value_of(linear.format), linear.numChannels)
+                        : view_of_format(call, value_of(pitched.format), pitched.numChannels);
+  const std::size_t texel = std::size_t{view.channel_bytes} * view.channels;
+  view.is_buffer = is_buffer;
+  view.address = is_buffer ? linear.devPtr : pitched.devPtr;
+  view.extent = {is_buffer ? linear.sizeInBytes / texel : pitched.width,
+                 is_buffer ? 1 : pitched.height, 1};
+  view.pitch = is_buffer ? 0 : pitched.pitchInBytes;
+  const auto is_aligned = [&](std::size_t value, int attribute) {
+    return value % static_cast<std::size_t>(std::max(device.attribute(attribute), 1)) == 0;
+  };
+  const std::size_t row = capped_product(view.extent[0], texel);
+  call.require(row != 0 && view.extent[1] != 0 && (is_buffer || row <= view.pitch),
+               "the texture is empty, or wider than its pitch.");
+  call.require(is_aligned(view.address, CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT) &&
+                   is_aligned(view.pitch, CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT),
+               "the address or the pitch is not aligned as the device needs it for a texture.");
+  resolve(call, view.address, capped_sum(capped_product(view.extent[1] - 1, view.pitch), row),
+          Side::device, "the texture");
+  return view;
+}
+
+void apply(Call& call, const CUDA_TEXTURE_DESC& texture, View& view) {
+  if ((texture.flags & CU_TRSF_SRGB) != 0) call.not_modelled("sRGB textures");
+  const int filter = value_of(texture.filterMode);
+  call.require(filter == CU_TR_FILTER_MODE_POINT || filter == CU_TR_FILTER_MODE_LINEAR,
+               "there is no such filter mode.");
+  view.normalized_coordinates = (texture.flags & CU_TRSF_NORMALIZED_COORDINATES) != 0;
+  view.reads_integers = view.channel != View::Channel::floating &&
+                        ((texture.flags & CU_TRSF_READ_AS_INTEGER) != 0 || view.channel_bytes == 4);
+  view.filters = filter == CU_TR_FILTER_MODE_LINEAR && !view.reads_integers;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    view.address_modes[axis] = value_of(texture.addressMode[axis]);
+    call.require(
+        view.address_modes[axis] >= 0 && view.address_modes[axis] <= CU_TR_ADDRESS_MODE_BORDER,
+        "there is no such address mode.");
+  }
+  std::memcpy(view.border.data(), texture.borderColor, sizeof view.border);
+}
+
+Ref<Image> add_image(Call& call, const CUDA_RESOURCE_DESC& resource, const View& view) {
+  Ref<Image> image = call.add<Image>(call.context());
+  image->view = std::make_shared<View>(view);
+  image->resource = resource;
+  return image;
+}
+
+Ref<Image> get_image(Call& call, Handle handle, bool is_surface) {
+  Ref<Image> image = call.get<Image>(pointer_to(handle), CUDA_ERROR_INVALID_VALUE);
+  call.require(image->view->is_surface == is_surface,
+               is_surface ? "that is a texture object." : "that is a surface object.");
+  return image;
+}
+
+}  // namespace
+
+CUDALOAD_MODEL(cuArray3DCreate_v2, Call& call, CUarray* out, const CUDA_ARRAY3D_DESCRIPTOR* given) {
+  const Ref<Context> context = call.context();
+  CUarray& handle = call.at(out);
+  const CUDA_ARRAY3D_DESCRIPTOR& shape = call.at(given);
+  view_of_format(call, value_of(shape.Format), shape.NumChannels);
+  const unsigned others = shape.Flags & ~unsigned{CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_SURFACE_LDST |
+                                                  CUDA_ARRAY3D_TEXTURE_GATHER};
+  if (others != 0) call.not_modelled(compose("arrays with the flags {:#x}", others));
+  check_extent(call, *context->device, shape);
+  const std::size_t rows =
+      std::max<std::size_t>(shape.Height, 1) * std::max<std::size_t>(shape.Depth, 1);
+  auto kept = std::make_shared<CUDA_ARRAY3D_DESCRIPTOR>(shape);
+  const Ref<Block> block =
+      allocate(call, context, Memory::array, capped_product(row_bytes(shape), rows));
+  block->array = std::move(kept);
+  put_handle(handle, *block);
+}
+
+CUDALOAD_MODEL(cuArrayCreate_v2, Call& call, CUarray* out, const CUDA_ARRAY_DESCRIPTOR* given) {
+  const CUDA_ARRAY_DESCRIPTOR& flat = call.at(given);
+  view_of_format(call, value_of(flat.Format), flat.NumChannels);
+  const CUDA_ARRAY3D_DESCRIPTOR shape{flat.Width, flat.Height, 0, flat.Format, flat.NumChannels, 0};
+  model_cuArray3DCreate_v2(call, out, &shape);
+}
+
+CUDALOAD_MODEL(cuArray3DGetDescriptor_v2, Call& call, CUDA_ARRAY3D_DESCRIPTOR* out,
+               CUarray handle) {
+  call.at(out) = *get_array(call, handle)->array;
+}
+
+CUDALOAD_MODEL(cuArrayGetDescriptor_v2, Call& call, CUDA_ARRAY_DESCRIPTOR* out, CUarray handle) {
+  const CUDA_ARRAY3D_DESCRIPTOR shape = *get_array(call, handle)->array;
+  call.require(shape.Depth == 0, "the array has three dimensions.");
+  call.at(out) = {shape.Width, shape.Height, shape.Format, shape.NumChannels};
+}
+
+CUDALOAD_MODEL(cuArrayDestroy, Call& call, CUarray handle) {
+  const Ref<Context> context = get_array(call, handle)->context;
+  wait_for(call.state, call.lock, pending_in(call.state, context.get()));
+  end(call.state, get_array(call, handle), call.site.name);
+}
+
+CUDALOAD_MODEL(cuTexObjectCreate, Call& call, CUtexObject* out, const CUDA_RESOURCE_DESC* given,
+               const CUDA_TEXTURE_DESC* texture, const CUDA_RESOURCE_VIEW_DESC* reinterpretation) {
+  const Ref<Device> device = call.context()->device;
+  CUtexObject& handle = call.at(out);
+  const CUDA_RESOURCE_DESC& resource = call.at(given);
+  const int type = value_of(resource.resType);
+  if (reinterpretation != nullptr) call.not_modelled("views of resources");
+  if (type == CU_RESOURCE_TYPE_MIPMAPPED_ARRAY) call.not_modelled("mipmaps");
+  call.require(type >= 0 && type <= CU_RESOURCE_TYPE_PITCH2D, "there is no such type of resource.");
+  View view = type == CU_RESOURCE_TYPE_ARRAY
+                  ? view_of_array(call, resource.res.array.hArray)
+                  : view_of_memory(call, *device, resource, type == CU_RESOURCE_TYPE_LINEAR);
+  apply(call, call.at(texture), view);
+  const Ref<Image> image = add_image(call, resource, view);
+  image->texture = *texture;
+  handle = image->handle;
+}
+
+CUDALOAD_MODEL(cuSurfObjectCreate, Call& call, CUsurfObject* out, const CUDA_RESOURCE_DESC* given) {
+  call.context();
+  CUsurfObject& handle = call.at(out);
+  const CUDA_RESOURCE_DESC& resource = call.at(given);
+  call.require(value_of(resource.resType) == CU_RESOURCE_TYPE_ARRAY, "a surface needs an array.");
+  View view = view_of_array(call, resource.res.array.hArray);
+  view.is_surface = true;
+  handle = add_image(call, resource, view)->handle;
+}
+
+CUDALOAD_MODEL(cuTexObjectDestroy, Call& call, CUtexObject handle) {
+  if (handle != 0) end(call.state, get_image(call, handle, false), call.site.name);
+}
+
+CUDALOAD_MODEL(cuSurfObjectDestroy, Call& call, CUsurfObject handle) {
+  if (handle != 0) end(call.state, get_image(call, handle, true), call.site.name);
+}
+
+CUDALOAD_MODEL(cuTexObjectGetResourceDesc, Call& call, CUDA_RESOURCE_DESC* out,
+               CUtexObject handle) {
+  call.at(out) = get_image(call, handle, false)->resource;
+}
+
+CUDALOAD_MODEL(cuTexObjectGetTextureDesc, Call& call, CUDA_TEXTURE_DESC* out, CUtexObject handle) {
+  call.at(out) = get_image(call, handle, false)->texture;
+}
+
+CUDALOAD_MODEL(cuSurfObjectGetResourceDesc, Call& call, CUDA_RESOURCE_DESC* out,
+               CUsurfObject handle) {
+  call.at(out) = get_image(call, handle, true)->resource;
+}
+
+}  // namespace cudaload::sim::api

@@ -1,0 +1,58 @@
+#include "sim/ptx/check/journal.hpp"
+
+namespace cudaload::sim::ptx::check {
+namespace {
+
+using namespace execute;
+
+char* data_of(const Region& region) {
+  return reinterpret_cast<char*>(region.address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+class JournalObserver final : public Observer {
+ public:
+  explicit JournalObserver(Pages<Journal::Page>& pages) : pages_(pages) {}
+
+  void accesses(Warp& /*warp*/, const Access& access) override {
+    if (access.shape.space != Space::global || !access.writes()) return;
+    access.for_runs(access.lanes, [&](std::size_t offset, std::size_t bytes) {
+      for (std::size_t part = 0; bytes != 0; offset += part, bytes -= part) {
+        part = std::min(bytes, page_bytes - offset % page_bytes);
+        page_at(*access.region, offset / page_bytes * page_bytes)
+            .written.mark(offset % page_bytes, part, true);
+      }
+    });
+  }
+
+ private:
+  Journal::Page& page_at(const Region& region, std::size_t offset) {
+    Journal::Page& page = pages_.at(region.address + offset);
+    const std::lock_guard lock(page.mutex);
+    if (page.region != nullptr) return page;
+    const std::size_t size = std::min(page_bytes, region.size - offset);
+    page.bytes.assign(data_of(region) + offset, data_of(region) + offset + size);
+    if (region.set != nullptr) page.were_set.copy(0, *region.set, offset, size);
+    page.region = &region;
+    page.offset = offset;
+    return page;
+  }
+
+  Pages<Journal::Page>::View pages_;
+};
+
+}  // namespace
+
+std::unique_ptr<Observer> Journal::observe() { return std::make_unique<JournalObserver>(pages_); }
+
+void Journal::undo() {
+  pages_.for_each([](const Page& page) {
+    for (std::size_t i = 0; i < page.bytes.size(); ++i) {
+      if (!page.written.any(i, 1)) continue;
+      data_of(*page.region)[page.offset + i] = page.bytes[i];
+      if (page.region->set != nullptr)
+        page.region->set->mark(page.offset + i, 1, page.were_set.any(i, 1));
+    }
+  });
+}
+
+}  // namespace cudaload::sim::ptx::check

@@ -1,0 +1,139 @@
+#include "sim/ptx/check/ordering.hpp"
+
+namespace cudaload::sim::ptx::check {
+namespace {
+
+constexpr unsigned lane_bits = 5;
+
+}  // namespace
+
+Numbering::Numbering(const Launch& launch)
+    : block_shift(std::max(bit_width(volume(launch.block) - 1), lane_bits)),
+      bits(block_shift + bit_width(volume(launch.grid) - 1)) {}
+
+void Ordering::begin(const Block& block) {
+  block_ = block.number;
+  time_ = barrier_time_ = fence_time_ = 0;
+  common_ = fenced_ = {};
+  warps_.assign(block.warps.size(), {});
+  threads_.clear();
+  for (auto& each : arrivals_) each.clear();
+}
+
+std::uint64_t Ordering::tick() { return time_ = std::min(time_ + 1, last_time_); }
+
+Ordering::Thread& Ordering::state_of(unsigned thread) {
+  threads_.resize(warps_.size() * warp_size);
+  return threads_[thread];
+}
+
+Clock Ordering::clock_for(unsigned thread, unsigned low_bits, std::uint64_t time) const {
+  return {number_of(thread) >> low_bits, numbering_.bits - low_bits, time};
+}
+
+bool Ordering::precedes(std::uint64_t number, std::uint64_t time, unsigned thread) const {
+  if (time == last_time_ || number == number_of(thread)) return true;
+  if (number >> numbering_.block_shift == block_ && time < barrier_time_) return true;
+  if (number >> lane_bits == number_of(thread) >> lane_bits) {
+    const WarpTimes& warp = warps_[thread / warp_size];
+    if (time < warp.time) return true;
+    if (!warp.met.empty() && time < warp.met[thread % warp_size][number % warp_size]) return true;
+  }
+  return time < common_.time_of(number, numbering_.bits) ||
+         (!threads_.empty() && time < threads_[thread].known.time_of(number, numbering_.bits));
+}
+
+bool Ordering::has_acquired_nothing(unsigned thread) const {
+  return time_ != last_time_ && common_.is_empty() &&
+         (threads_.empty() || threads_[thread].known.is_empty());
+}
+
+void Ordering::synchronize(const Warp& warp, Mask lanes) {
+  WarpTimes& own = warps_[warp.index];
+  if (lanes == warp.live) {
+    own.time = tick();
+    own.met.clear();
+  } else {
+    own.met.resize(warp_size);
+    Lanes latest{};
+    for_lanes(lanes, [&](unsigned lane) {
+      for (unsigned other = 0; other < warp_size; ++other)
+        latest[other] = std::max(latest[other], own.met[lane][other]);
+    });
+    tick();
+    for_lanes(lanes, [&](unsigned lane) { latest[lane] = time_; });
+    for_lanes(lanes, [&](unsigned lane) { own.met[lane] = latest; });
+  }
+  if (threads_.empty()) return;
+  Thread* const threads = &threads_[std::size_t{warp.index} * warp_size];
+  Clock known;
+  for_lanes(lanes, [&](unsigned lane) { known.join(threads[lane].known); });
+  for_lanes(lanes, [&](unsigned lane) { threads[lane].known = known; });
+  if (own.fence_time == 0) return;
+  own.fenced = clock_for(warp.index * warp_size, lane_bits, std::exchange(own.fence_time, 0));
+  own.fenced.join(known);
+}
+
+void Ordering::arrive(unsigned warp, unsigned barrier) {
+  arrivals_[barrier].emplace_back(warp, tick());
+}
+
+void Ordering::open(unsigned barrier, Mask warps, bool whole) {
+  if (whole) {
+    barrier_time_ = tick();
+    for (Thread& thread : threads_) common_.join(std::exchange(thread.known, {}));
+    for (WarpTimes& warp : warps_) warp.met.clear();
+    if (fence_time_ != 0) {
+      fenced_ = clock_for(0, numbering_.block_shift, std::exchange(fence_time_, 0));
+      fenced_.join(common_);
+    }
+  } else {
+    Clock known;
+    for (const auto& [warp, time] : arrivals_[barrier]) {
+      known.join(clock_for(warp * warp_size, lane_bits, time));
+      for (unsigned lane = 0; lane < warp_size; ++lane)
+        known.join(state_of(warp * warp_size + lane).known);
+    }
+    for_lanes(warps, [&](unsigned warp) {
+      for (unsigned lane = 0; lane < warp_size; ++lane)
+        state_of(warp * warp_size + lane).known = known;
+    });
+  }
+  arrivals_[barrier].clear();
+}
+
+void Ordering::fence(unsigned warp, Mask lanes) {
+  fence_time_ = warps_[warp].fence_time = tick();
+  for_lanes(lanes, [&](unsigned lane) {
+    Thread& thread = state_of(warp * warp_size + lane);
+    thread.fence = Fence{time_, barrier_time_, warps_[warp].time, thread.known, common_};
+  });
+}
+
+Clock Ordering::clock_of(const Fence& fence, unsigned thread) const {
+  Clock clock = clock_for(thread, 0, fence.time);
+  clock.join(clock_for(thread, lane_bits, fence.warp_time));
+  clock.join(clock_for(thread, numbering_.block_shift, fence.barrier_time));
+  const std::vector<Lanes>& met = warps_[thread / warp_size].met;
+  for (unsigned lane = 0; lane < met.size(); ++lane) {
+    clock.join(clock_for(thread / warp_size * warp_size + lane, 0,
+                         std::min(met[thread % warp_size][lane], fence.time)));
+  }
+  clock.join(fence.known);
+  clock.join(fence.common);
+  return clock;
+}
+
+Clock Ordering::released(unsigned thread) {
+  Clock clock = fenced_;
+  clock.join(warps_[thread / warp_size].fenced);
+  if (threads_.empty() || !threads_[thread].fence) return clock;
+  Fence& fence = *threads_[thread].fence;
+  if (!fence.released) fence.released = clock_of(fence, thread);
+  clock.join(*fence.released);
+  return clock;
+}
+
+void Ordering::acquire(unsigned thread, const Clock& clock) { state_of(thread).known.join(clock); }
+
+}  // namespace cudaload::sim::ptx::check

@@ -1,0 +1,315 @@
+// Integer arithmetic. A sum or a product's low half is the same at any width, so it is done once.
+#include <algorithm>
+#include <limits>
+
+#include "sim/ptx/compile/families.hpp"
+#include "sim/ptx/compile/lanewise.hpp"
+
+namespace cudaload::sim::ptx::compile {
+namespace {
+
+using std::int32_t;
+using std::int64_t;
+using std::uint32_t;
+using std::uint64_t;
+
+Type take_integer(Decoder& d) {
+  return d.take_type({Type::u16, Type::u32, Type::u64, Type::s16, Type::s32, Type::s64});
+}
+
+int32_t saturate(int64_t value) {
+  return static_cast<int32_t>(std::clamp<int64_t>(value, INT32_MIN, INT32_MAX));
+}
+
+Handler saturating_add() {
+  return lanewise([](int32_t a, int32_t b) { return saturate(int64_t{a} + b); });
+}
+
+template <typename T>
+T high_product(T a, T b) {
+  const uint64_t x = to_bits(a);
+  const uint64_t y = to_bits(b);
+  if constexpr (sizeof(T) < 8) {
+    return static_cast<T>(x * y >> 8 * sizeof(T));
+  } else {
+    constexpr uint64_t half = low_bits(32);
+    const uint64_t first = (x >> 32U) * (y & half) + ((x & half) * (y & half) >> 32U);
+    const uint64_t second = (x & half) * (y >> 32U) + (first & half);
+    uint64_t high = (x >> 32U) * (y >> 32U) + (first >> 32U) + (second >> 32U);
+    if constexpr (std::is_signed_v<T>) high -= (a < 0 ? y : 0) + (b < 0 ? x : 0);
+    return static_cast<T>(high);
+  }
+}
+
+// For an instruction of two sources, on one value or on each half of a pair.
+void emit_binary(Decoder& d, Type type, Handler handler, Modes modes = {}) {
+  if (type != Type::u16x2 && type != Type::s16x2) {
+    d.emit_plain(handler, {type, type}).modes = modes;
+    return;
+  }
+  const Operand a = d.in(1, type);
+  const Operand b = d.in(2, type);
+  const Operand low = d.compute(handler, {a, b}, Flow::compute, modes);
+  const Operand high =
+      d.compute(handler, {upper_half(d, a), upper_half(d, b)}, Flow::compute, modes);
+  join_halves(d, d.out(0), low, high);
+}
+
+// The carry of a sum, or the borrow of a difference, is kept for the next instruction.
+void emit_with_carry(Decoder& d, Type type, bool subtracts, Operand a, Operand b) {
+  if (parse::size_of(type) < 4) Decoder::refuse();
+  const Operand carry_in = d.opcode().back() == 'c' ? d.carry() : d.constant(0);
+  Modes modes;
+  modes.detail = 8 * parse::size_of(type);
+  const Handler overflows = subtracts ? lanewise([](Modes m, uint64_t x, uint64_t y, bool borrow) {
+    return (x & low_bits(m.detail)) < (y & low_bits(m.detail)) ||
+           (borrow && ((x ^ y) & low_bits(m.detail)) == 0);
+  })
+                                      : lanewise([](Modes m, uint64_t x, uint64_t y, bool carry) {
+                                          const uint64_t room = ~x & low_bits(m.detail);
+                                          return (y & low_bits(m.detail)) > room ||
+                                                 (carry && (y & low_bits(m.detail)) == room);
+                                        });
+  const Operand carry_out = d.compute(overflows, {a, b, carry_in}, Flow::compute, modes);
+  d.emit(subtracts
+             ? lanewise([](uint64_t x, uint64_t y, bool borrow) { return x - y - to_bits(borrow); })
+             : lanewise([](uint64_t x, uint64_t y, bool carry) { return x + y + to_bits(carry); }),
+         {d.out(0)}, {a, b, carry_in});
+  if (d.take("cc")) d.copy(d.carry(), carry_out);
+}
+
+bool uses_carry(const Decoder& d) { return d.has("cc") || d.opcode().back() == 'c'; }
+
+void add_or_subtract(Decoder& d) {
+  if (has_floating_type(d)) return decode_floating_arithmetic(d);
+  const bool subtracts = d.opcode()[0] == 's';
+  const Type type = d.has("u16x2") || d.has("s16x2") ? d.take_type() : take_integer(d);
+  if (uses_carry(d)) return emit_with_carry(d, type, subtracts, d.in(1, type), d.in(2, type));
+  if (type == Type::s32 && d.take("sat")) {
+    return emit_binary(d, type,
+                       subtracts
+                           ? lanewise([](int32_t a, int32_t b) { return saturate(int64_t{a} - b); })
+                           : saturating_add());
+  }
+  emit_binary(
+      d, type,
+      subtracts ? lanewise_fast([](uint64_t a, uint64_t b) { return a - b; }) : add_handler());
+}
+
+Handler product_handler(Type type, unsigned part) {
+  if (part == 0) return lanewise_fast([](uint64_t a, uint64_t b) { return a * b; });
+  return by_integer(type, [&](auto zero) {
+    using T = decltype(zero);
+    if (part == 1) return lanewise([](T a, T b) { return high_product(a, b); });
+    if constexpr (sizeof(T) == 8) {
+      Decoder::refuse();
+    } else {
+      return lanewise_fast([](T a, T b) { return to_bits(a) * to_bits(b); });
+    }
+  });
+}
+
+Handler product_of_24_bits(Type type, unsigned part, Modes& modes) {
+  if (parse::size_of(type) != 4 || part == 2) Decoder::refuse();
+  modes.detail = part * 16;
+  if (is_signed(type)) {
+    return lanewise([](Modes m, uint64_t a, uint64_t b) {
+      return extend(a, 24, true) * extend(b, 24, true) >> m.detail;
+    });
+  }
+  return lanewise([](Modes m, uint64_t a, uint64_t b) {
+    return extend(a, 24, false) * extend(b, 24, false) >> m.detail;
+  });
+}
+
+// mul, mad, madc, mul24 and mad24.
+void multiply(Decoder& d) {
+  if (has_floating_type(d)) return decode_floating_arithmetic(d);
+  const unsigned part = d.take_one({"lo", "hi", "wide"});
+  const Type type = take_integer(d);
+  const bool is_short = d.opcode().back() == '4';
+  Modes modes;
+  const Handler product =
+      is_short ? product_of_24_bits(type, part, modes) : product_handler(type, part);
+  if (d.opcode()[1] == 'u') return emit_binary(d, type, product, modes);
+  if (part == 0 && !is_short && !uses_carry(d)) {
+    d.emit_plain(lanewise_fast([](uint64_t a, uint64_t b, uint64_t c) { return a * b + c; }),
+                 {type, type, type});
+    return;
+  }
+  const Operand result = d.compute(product, {d.in(1, type), d.in(2, type)}, Flow::compute, modes);
+  const Operand addend = d.in(3, type);
+  if (uses_carry(d)) return emit_with_carry(d, type, false, result, addend);
+  const bool saturates = type == Type::s32 && part == 1 && d.take("sat");
+  d.emit(saturates ? saturating_add() : add_handler(), {d.out(0)}, {result, addend});
+}
+
+// PTX leaves a division by zero open. GPUs give all ones.
+void divide(Decoder& d) {
+  if (has_floating_type(d)) return decode_floating_arithmetic(d);
+  const Type type = take_integer(d);
+  Modes modes;
+  modes.detail = d.opcode() == "rem" ? 1 : 0;
+  emit_binary(d, type,
+              by_integer(type,
+                         [](auto zero) {
+                           using T = decltype(zero);
+                           return lanewise([](Modes m, T a, T b) {
+                             if (b == 0) return ~uint64_t{0};
+                             if (std::is_signed_v<T> && b == static_cast<T>(-1))
+                               return m.detail != 0 ? 0 : 0 - to_bits(a);
+                             return m.detail != 0 ? to_bits(a % b) : to_bits(a / b);
+                           });
+                         }),
+              modes);
+}
+
+void change_sign(Decoder& d) {
+  if (has_floating_type(d)) return decode_floating_arithmetic(d);
+  const Type type = d.take_type({Type::s16, Type::s32, Type::s64});
+  const Handler absolute =
+      lanewise([](Modes m, uint64_t a) { return (a >> m.detail & 1U) != 0 ? 0 - a : a; });
+  d.emit_plain(d.opcode() == "abs" ? absolute : lanewise([](uint64_t a) { return 0 - a; }), {type})
+      .modes.detail = 8 * parse::size_of(type) - 1;
+}
+
+void extreme(Decoder& d) {
+  if (has_floating_type(d)) return decode_floating_arithmetic(d);
+  const Type type = d.take_type();
+  const Type own = type == Type::u16x2 ? Type::u16 : type == Type::s16x2 ? Type::s16 : type;
+  Modes modes;
+  modes.relu = is_signed(type) && d.take("relu");
+  modes.detail = d.opcode() == "max" ? 1 : 0;
+  emit_binary(d, type,
+              by_integer(own,
+                         [](auto zero) {
+                           using T = decltype(zero);
+                           return lanewise([](Modes m, T a, T b) {
+                             const T chosen = m.detail != 0 ? std::max(a, b) : std::min(a, b);
+                             return m.relu ? std::max(chosen, T{0}) : chosen;
+                           });
+                         }),
+              modes);
+}
+
+void absolute_difference(Decoder& d) {
+  const Type type = take_integer(d);
+  d.emit_plain(by_integer(type,
+                          [](auto zero) {
+                            using T = decltype(zero);
+                            return lanewise([](T a, T b, uint64_t c) {
+                              return c + to_bits(std::max(a, b)) - to_bits(std::min(a, b));
+                            });
+                          }),
+               {type, type, type});
+}
+
+/// How the packed instructions see their sources, in Modes::detail.
+struct Packing {
+  unsigned bits;  ///< Of a part of the first source.
+  bool a_signed;
+  bool b_signed;
+  bool result_signed;
+  unsigned operation;
+
+  [[nodiscard]] uint32_t encode() const {
+    return operation << 8U | bits | (a_signed ? 1U : 0U) | (b_signed ? 2U : 0U) |
+           (result_signed ? 4U : 0U);
+  }
+  static Packing decode(uint32_t detail) {
+    return {detail & 24U, (detail & 1U) != 0, (detail & 2U) != 0, (detail & 4U) != 0, detail >> 8U};
+  }
+};
+
+bool take_signedness(Decoder& d) { return is_signed(d.take_type({Type::u32, Type::s32})); }
+
+void dot_product(Decoder& d) {
+  const bool has_four = d.opcode() == "dp4a";
+  const Packing packing{has_four ? 8U : 16U, take_signedness(d), take_signedness(d), false,
+                        has_four ? 0 : d.take_one({"lo", "hi"})};
+  d.emit_plain(lanewise([](Modes m, uint32_t a, uint32_t b, uint64_t sum) {
+                 const Packing own = Packing::decode(m.detail);
+                 for (unsigned i = 0; i < 32 / own.bits; ++i) {
+                   sum += extend(a >> i * own.bits, own.bits, own.a_signed) *
+                          extend(b >> (i + 2 * own.operation) * 8, 8, own.b_signed);
+                 }
+                 return sum;
+               }),
+               {Type::u32, Type::u32, Type::u32})
+      .modes.detail = packing.encode();
+}
+
+constexpr std::array<std::string_view, 7> video_names{"vadd", "vsub", "vavrg", "vabsdiff",
+                                                      "vmin", "vmax", "vset"};
+constexpr unsigned video_set = 6;
+constexpr unsigned video_accumulates = 16;
+
+int64_t video_result(unsigned operation, int64_t a, int64_t b) {
+  const std::array comparisons{a == b, a != b, (a < b), a <= b, (a > b), a >= b};
+  switch (operation) {
+    case 0: return a + b;
+    case 1: return a - b;
+    case 2: return a + b >= 0 ? (a + b + 1) / 2 : (a + b - 1) / 2;
+    case 3: return std::max(a, b) - std::min(a, b);
+    case 4: return std::min(a, b);
+    case 5: return std::max(a, b);
+    default: return comparisons[operation - video_set] ? 1 : 0;
+  }
+}
+
+// The video instructions on two or four parts, without selectors.
+void packed_video(Decoder& d) {
+  const std::string_view name = d.opcode().substr(0, d.opcode().size() - 1);
+  auto operation = static_cast<unsigned>(std::find(video_names.begin(), video_names.end(), name) -
+                                         video_names.begin());
+  const bool result_signed = operation != video_set && take_signedness(d);
+  if (operation == video_set) operation += d.take_one({"eq", "ne", "lt", "le", "gt", "ge"});
+  Modes modes;
+  modes.saturate = d.take("sat");
+  if (!modes.saturate && d.take("add")) operation += video_accumulates;
+  modes.detail = Packing{d.opcode().back() == '4' ? 8U : 16U, take_signedness(d),
+                         take_signedness(d), result_signed, operation}
+                     .encode();
+  d.emit_plain(lanewise([](Modes m, uint32_t a, uint32_t b, uint64_t c) {
+                 const Packing own = Packing::decode(m.detail);
+                 const bool accumulates = own.operation >= video_accumulates;
+                 const auto most =
+                     from_bits<int64_t>(low_bits(own.result_signed ? own.bits - 1 : own.bits));
+                 uint64_t result = accumulates ? c : 0;
+                 for (unsigned shift = 0; shift < 32; shift += own.bits) {
+                   int64_t part =
+                       video_result(own.operation % video_accumulates,
+                                    from_bits<int64_t>(extend(a >> shift, own.bits, own.a_signed)),
+                                    from_bits<int64_t>(extend(b >> shift, own.bits, own.b_signed)));
+                   if (m.saturate)
+                     part = std::clamp<int64_t>(part, own.result_signed ? -most - 1 : 0, most);
+                   result +=
+                       accumulates ? to_bits(part) : (to_bits(part) & low_bits(own.bits)) << shift;
+                 }
+                 return result;
+               }),
+               {Type::u32, Type::u32, Type::u32})
+      .modes = modes;
+}
+
+}  // namespace
+
+Handler add_handler() {
+  return lanewise_fast([](uint64_t a, uint64_t b) { return a + b; });
+}
+
+void add_integer(Opcodes& opcodes) {
+  for (const char* name : {"add", "addc", "sub", "subc"}) opcodes[name] = add_or_subtract;
+  for (const char* name : {"mul", "mad", "madc", "mul24", "mad24"}) opcodes[name] = multiply;
+  for (const char* name : {"vadd2", "vsub2", "vavrg2", "vabsdiff2", "vmin2", "vmax2", "vset2",
+                           "vadd4", "vsub4", "vavrg4", "vabsdiff4", "vmin4", "vmax4", "vset4"}) {
+    opcodes[name] = packed_video;
+  }
+  opcodes["div"] = opcodes["rem"] = divide;
+  opcodes["abs"] = opcodes["neg"] = change_sign;
+  opcodes["min"] = opcodes["max"] = extreme;
+  opcodes["sad"] = absolute_difference;
+  opcodes["dp4a"] = opcodes["dp2a"] = dot_product;
+}
+
+}  // namespace cudaload::sim::ptx::compile

@@ -1,0 +1,62 @@
+// One run of a launch: what its blocks share, and the order in which they run.
+#pragma once
+
+#include <atomic>
+#include <set>
+#include <tuple>
+
+#include "sim/ptx/execute/observer.hpp"
+
+namespace cudaload::sim::ptx::execute {
+
+/// Thrown to end the kernel with an error.
+struct Stop {
+  CUresult error;
+  cudaload_sim_kind kind;
+  std::string message;
+};
+
+/// Thrown to give up a run on several threads, because the order of its blocks could show.
+struct NeedsOrder {};
+
+/// A run on one thread is the same each time. One on several threads has no outcome: it either
+/// does just what that one would do, finding nothing, or gives up.
+class Grid {
+ public:
+  Grid(const Launch& own, bool parallel);
+
+  /// Runs blocks until none is left. In a parallel run, each thread calls it.
+  void work();
+
+  /// Makes the other threads of a parallel run return soon.
+  void abandon() { is_abandoned_ = true; }
+  [[nodiscard]] bool is_abandoned() const { return is_abandoned_; }
+
+  /// Comes before anything that depends on the order of blocks.
+  void require_order() const {
+    if (is_parallel) throw NeedsOrder{};
+  }
+
+  /// Whether to report a finding about those two instructions, which may be the same. That is so
+  /// once for each pair of source lines, up to a limit.
+  bool is_news(cudaload_sim_kind kind, std::uint32_t instruction, std::uint32_t other);
+
+  const Launch& launch;
+  const bool is_parallel;
+  std::vector<Check*> checks;
+  Outcome outcome;
+
+  std::vector<Region> shared_regions;  ///< By slot.
+  std::size_t shared_storage = 0;
+  std::vector<char> arguments;
+  Region argument_region;
+
+ private:
+  using Line = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>;
+
+  std::atomic<std::uint64_t> next_block_{0};
+  std::atomic<bool> is_abandoned_{false};
+  std::set<std::tuple<cudaload_sim_kind, Line, Line>> reported_;
+};
+
+}  // namespace cudaload::sim::ptx::execute

@@ -1,0 +1,70 @@
+#include "sim/ptx/run.hpp"
+
+#include <system_error>
+#include <thread>
+
+#include "sim/ptx/check/checks.hpp"
+#include "sim/ptx/check/journal.hpp"
+
+namespace cudaload::sim::ptx {
+namespace {
+
+using namespace execute;
+
+// A smaller grid is over before the threads have started.
+constexpr std::uint64_t least_parallel_threads = 2048;
+
+using Checks = std::array<std::unique_ptr<Check>, 3>;
+
+Checks add_checks(Grid& grid) {
+  Checks checks{check::check_races(grid), check::check_unset_values(), check::check_barriers()};
+  for (const auto& check : checks) grid.checks.push_back(check.get());
+  return checks;
+}
+
+bool run_in_parallel(const Launch& launch) {
+  Grid grid(launch, true);
+  check::Journal journal;
+  grid.checks.push_back(&journal);
+  const Checks checks = add_checks(grid);
+  const auto work = [&grid] {
+    try {
+      grid.work();
+    } catch (...) {
+      grid.abandon();
+    }
+  };
+  std::vector<std::thread> helpers;
+  const std::uint64_t count = std::min<std::uint64_t>(launch.host_threads, volume(launch.grid)) - 1;
+  helpers.reserve(count);
+  try {
+    while (helpers.size() < count) helpers.emplace_back(work);
+  } catch (const std::exception&) {
+    // The threads that did start take all the blocks.
+  }
+  work();
+  for (std::thread& helper : helpers) helper.join();
+  if (grid.is_abandoned()) journal.undo();
+  return !grid.is_abandoned();
+}
+
+}  // namespace
+
+Outcome run(const Launch& launch) {
+  const std::uint64_t blocks = volume(launch.grid);
+  const bool is_worth_threads = launch.host_threads > 1 && blocks > 1 &&
+                                launch.grid_workspace == 0 &&
+                                blocks * volume(launch.block) >= least_parallel_threads;
+  if (is_worth_threads && run_in_parallel(launch)) return {};
+  Grid grid(launch, false);
+  const Checks checks = add_checks(grid);
+  try {
+    grid.work();
+  } catch (Stop& stop) {
+    grid.outcome.error = stop.error;
+    grid.outcome.findings.push_back({stop.kind, std::move(stop.message)});
+  }
+  return std::move(grid.outcome);
+}
+
+}  // namespace cudaload::sim::ptx
