@@ -15,6 +15,9 @@ add_subdirectory(video)
 if(CUDALOAD_BUILD_TOOL)
   add_custom_target(demo USES_TERMINAL VERBATIM
     COMMAND ${CMAKE_COMMAND} -DINFO=$<TARGET_FILE:cudaload-info> -DEXAMPLE=$<TARGET_FILE:gpu_or_cpu>
-            -P ${CMAKE_CURRENT_SOURCE_DIR}/demo.cmake
+            -DHAS_SIMULATOR=$<TARGET_EXISTS:cudaload_sim> -P ${CMAKE_CURRENT_SOURCE_DIR}/demo.cmake
     DEPENDS cudaload-info gpu_or_cpu)
+  if(TARGET cudaload_sim)
+    add_dependencies(demo cudaload_sim)
+  endif()
 endif()

@@ -4,3 +4,8 @@ if(NOT status MATCHES "^[01]$")
   message(FATAL_ERROR "cudaload-info failed: ${status}")
 endif()
 execute_process(COMMAND "${EXAMPLE}" COMMAND_ECHO STDOUT COMMAND_ERROR_IS_FATAL ANY)
+if(status EQUAL 1 AND HAS_SIMULATOR)
+  message("There is no GPU to use, so the same program now runs its kernel on the simulator.")
+  execute_process(COMMAND "${CMAKE_COMMAND}" -E env CUDALOAD_DRIVER=sim CUDALOAD_SIM_REPORT=1 "${EXAMPLE}"
+                  COMMAND_ECHO STDOUT COMMAND_ERROR_IS_FATAL ANY)
+endif()

@@ -48,7 +48,7 @@ int main() {
     std::fprintf(stderr, "The GPU failed with error %d.\n", result);
     return 1;
   } else {
-    std::printf("Using the GPU. %s\n", cuda.message());
+    std::printf("Using the %s. %s\n", cuda.simulated() ? "simulator" : "GPU", cuda.message());
   }
   std::printf("The squares of 1 to 100 add up to %u.\n",
               std::accumulate(numbers.begin(), numbers.end(), 0U));
