@@ -14,3 +14,5 @@ target_link_libraries(sim_plain_program PRIVATE cudaload::cudaload)
 add_executable(sim_outside_main outside_main.cpp)
 target_link_libraries(sim_outside_main PRIVATE cudaload::static)
 add_dependencies(sim_tests sim_plain_program sim_outside_main)
+
+add_subdirectory(ptx)
