@@ -1,0 +1,182 @@
+// Kernels on the simulator, with all its checks, beside Oclgrind with its check for races. Both use
+// one thread, neither's time includes compiling, and their results must agree.
+#include <CL/cl.h>
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <cudaload/sim.hpp>
+#include <fstream>
+#include <map>
+#include <random>
+
+#include "bench_kernels.h"
+#include "support/ratios.hpp"
+
+namespace {
+
+using Numbers = std::vector<float>;
+
+constexpr std::size_t count = std::size_t{1} << 20U;
+constexpr std::size_t bytes = count * sizeof(float);
+constexpr unsigned block_threads = 256;
+
+struct Case {
+  const char* name;
+  unsigned blocks;
+  double target;  ///< Zero for none.
+};
+
+constexpr std::array<Case, 6> cases{{{"saxpy", 4096, 100},
+                                     {"tiled_product", 64, 100},
+                                     {"collatz", 32, 0},
+                                     {"insertion_sort", 32, 0},
+                                     {"bitonic_sort", 32, 0},
+                                     {"gather", 512, 0}}};
+
+void must(int result) {
+  if (result != 0) throw std::runtime_error(fmt::format("Error {}", result));
+}
+
+// Small whole numbers, so that every sum is exact.
+Numbers inputs() {
+  std::mt19937 random(1);
+  Numbers numbers(count);
+  for (float& number : numbers) number = static_cast<float>(random() % 100);
+  return numbers;
+}
+
+template <typename Work>
+double seconds_of(Work work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+void check_result(const Case& own, const Numbers& result) {
+  static std::map<const Case*, Numbers> firsts;
+  if (firsts.try_emplace(&own, result).first->second != result)
+    throw std::runtime_error(fmt::format("The results of {} differ.", own.name));
+}
+
+class Simulator {
+ public:
+  Simulator() {
+    cudaload::sim::start();
+    CUcontext context = nullptr;
+    must(cuDevicePrimaryCtxRetain(&context, 0));
+    must(cuCtxSetCurrent(context));
+    must(cuModuleLoadData(&module_, bench_kernels));
+    must(cuMemAlloc(&in_, bytes));
+    must(cuMemAlloc(&out_, bytes));
+    must(cuMemcpyHtoD(in_, result_.data(), bytes));
+  }
+
+  double launch(const Case& own, unsigned threads) {
+    cudaload::sim::set_threads(threads);
+    CUfunction kernel = nullptr;
+    must(cuModuleGetFunction(&kernel, module_, own.name));
+    must(cuMemsetD32(out_, 0, count));
+    std::array<void*, 2> arguments{&in_, &out_};
+    return seconds_of([&] {
+      must(cuLaunchKernel(kernel, own.blocks, 1, 1, block_threads, 1, 1, 0, nullptr,
+                          arguments.data(), nullptr));
+      must(cuCtxSynchronize());
+    });
+  }
+
+  double time(const Case& own, unsigned threads) {
+    const double seconds = launch(own, threads);
+    must(cuMemcpyDtoH(result_.data(), out_, bytes));
+    must(static_cast<int>(cudaload::sim::take_findings().size()));
+    check_result(own, result_);
+    return seconds;
+  }
+
+ private:
+  CUmodule module_ = nullptr;
+  CUdeviceptr in_ = 0;
+  CUdeviceptr out_ = 0;
+  Numbers result_ = inputs();
+};
+
+class Oclgrind {
+ public:
+  Oclgrind() {
+    setenv("OCLGRIND_DATA_RACES", "1", 1);
+    setenv("OCLGRIND_NUM_THREADS", "1", 1);
+    cl_platform_id platform = nullptr;
+    cl_device_id device = nullptr;
+    must(clGetPlatformIDs(1, &platform, nullptr));
+    must(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));
+    cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
+    queue_ = clCreateCommandQueue(context, device, 0, nullptr);
+    std::string source;
+    std::getline(std::ifstream(KERNELS_SOURCE), source, '\0');
+    const char* text = source.c_str();
+    program_ = clCreateProgramWithSource(context, 1, &text, nullptr, nullptr);
+    must(clBuildProgram(program_, 1, &device, "", nullptr, nullptr));
+    for (cl_mem& buffer : buffers_)
+      buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, inputs().data(), nullptr);
+  }
+
+  double time(const Case& own) {
+    cl_kernel kernel = clCreateKernel(program_, own.name, nullptr);
+    for (cl_uint i = 0; i < 2; ++i) must(clSetKernelArg(kernel, i, sizeof(void*), &buffers_.at(i)));
+    Numbers result(count);
+    must(clEnqueueWriteBuffer(queue_, buffers_[1], CL_TRUE, 0, bytes, result.data(), 0, nullptr,
+                              nullptr));
+    const std::size_t group = block_threads;
+    const std::size_t all = group * own.blocks;
+    const double seconds = seconds_of([&] {
+      must(clEnqueueNDRangeKernel(queue_, kernel, 1, nullptr, &all, &group, 0, nullptr, nullptr));
+      must(clFinish(queue_));
+    });
+    must(clEnqueueReadBuffer(queue_, buffers_[1], CL_TRUE, 0, bytes, result.data(), 0, nullptr,
+                             nullptr));
+    must(clReleaseKernel(kernel));
+    check_result(own, result);
+    return seconds;
+  }
+
+ private:
+  cl_command_queue queue_ = nullptr;
+  cl_program program_ = nullptr;
+  std::array<cl_mem, 2> buffers_{};
+};
+
+double peak_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return 1024 * static_cast<double>(usage.ru_maxrss);
+}
+
+// This comes first, while the process has never been larger than it is.
+void print_shadow_memory(Simulator& simulator) {
+  const double before = peak_bytes() + bytes;  // The launch is the first to touch its output.
+  for (const unsigned threads : {1U, 0U}) {
+    simulator.launch(cases[0], threads);
+    fmt::print("{:8.3f}x memory target <= 4            shadow of saxpy on {}\n",
+               (peak_bytes() - before) / (2 * bytes), threads == 1 ? "one thread" : "all cores");
+  }
+}
+
+}  // namespace
+
+void bench::set_up() {
+  static Simulator simulator;
+  print_shadow_memory(simulator);
+  static Oclgrind oclgrind;
+  for (const Case& own : cases) {
+    const std::string ours = add_measured(fmt::format("{}, simulator", own.name), 1,
+                                          [&own] { return simulator.time(own, 1); });
+    at_least_faster(own.target, ours,
+                    add_measured(fmt::format("{}, Oclgrind", own.name), 1,
+                                 [&own] { return oclgrind.time(own); }));
+    at_least_faster(0,
+                    add_measured(fmt::format("{}, all cores", own.name), 1,
+                                 [&own] { return simulator.time(own, 0); }),
+                    ours);
+  }
+}
