@@ -1,6 +1,6 @@
 #include "sim/ptx/run.hpp"
 
-#include <system_error>
+#include <new>
 #include <thread>
 
 #include "sim/ptx/check/checks.hpp"
@@ -63,6 +63,10 @@ Outcome run(const Launch& launch) {
   } catch (Stop& stop) {
     grid.outcome.error = stop.error;
     grid.outcome.findings.push_back({stop.kind, std::move(stop.message)});
+  } catch (const std::bad_alloc&) {
+    grid.outcome.error = CUDA_ERROR_LAUNCH_FAILED;
+    grid.outcome.findings.push_back(
+        {CUDALOAD_SIM_KERNEL_FAILED, "the simulator ran out of the host's memory."});
   }
   return std::move(grid.outcome);
 }

@@ -5,6 +5,7 @@
 #include "sim/ptx/compile/families.hpp"
 #include "sim/ptx/compile/lanewise.hpp"
 #include "sim/ptx/execute/memory.hpp"
+#include "sim/ptx/execute/words.hpp"
 
 namespace cudaload::sim::ptx::compile {
 namespace {
@@ -12,8 +13,14 @@ namespace {
 using std::uint32_t;
 using std::uint64_t;
 
+constexpr std::size_t max_pending_copies = 16384;
+
 // The inputs are the destination, the source, and how many bytes to read. The rest become zero.
 void begin_copy(Warp& warp, const Instruction& step, Mask lanes) {
+  if (warp.copies.size() == max_pending_copies) {
+    stop(warp, step, first_of(lanes), CUDA_ERROR_LAUNCH_FAILED, CUDALOAD_SIM_NOT_MODELLED,
+         compose("begins a copy while its warp has not waited for {} others", max_pending_copies));
+  }
   Warp::PendingCopy copy{
       &step, lanes, warp.read(step.in[0]), warp.read(step.in[1]), {}, warp.committed_groups};
   for_lanes(lanes, [&](unsigned lane) {

@@ -59,7 +59,9 @@ uint64_t round_magnitude(Format format, bool negative, uint64_t significand, int
   return largest_of(format) + (overflows ? 1 : 0);
 }
 
-uint64_t sign_of(Format format, bool negative) { return to_bits(negative) << (format.bits() - 1); }
+uint64_t sign_of(Format format, bool negative) {
+  return negative ? low_bits(format.bits() - 1) + 1 : 0;
+}
 
 // A step keeps its type in Modes::detail, above the half that it reads.
 Format format_in(Modes modes) { return format_of(static_cast<Type>(modes.detail / 2)); }

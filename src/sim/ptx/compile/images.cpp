@@ -165,7 +165,7 @@ std::optional<uint64_t> surface_address(const Warp& warp, const Instruction& ste
   const Image& image = image_of(warp, step, lane, true);
   const std::size_t row_bytes = image.extent[0] * image.channels * image.channel_bytes;
   const unsigned bytes = step.shape.bytes();
-  const Position last{static_cast<int64_t>(row_bytes / bytes * bytes) - bytes,
+  const Position last{static_cast<int64_t>(row_bytes & ~std::size_t{bytes - 1}) - bytes,
                       static_cast<int64_t>(image.extent[1]) - 1,
                       static_cast<int64_t>(image.extent[2]) - 1};
   Position at{};

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "sim/ptx/execute/block.hpp"
+#include "sim/ptx/execute/memory.hpp"
 #include "sim/ptx/execute/words.hpp"
 
 namespace cudaload::sim::ptx::execute {
@@ -69,6 +70,58 @@ class Standstill {
                      name_of(block), block.launch.max_steps, whereabouts(block))};
 }
 
+/// One thread's blocks. Each runs to its end before the next begins, unless it polls and so may be
+/// waiting for a later one.
+class Worker {
+ public:
+  explicit Worker(Grid& grid) : grid_(grid) {}
+
+  [[nodiscard]] bool has_work() const { return has_more_ || !resident_.empty(); }
+
+  void run_round() {
+    const bool has_room = resident_.size() < grid_.launch.resident_blocks;
+    has_progressed_ = has_more_ && (resident_.empty() || (has_waited_ && has_room));
+    if (has_progressed_) admit();
+    has_waited_ = false;
+    for (auto next = resident_.begin(); next != resident_.end();) {
+      const auto block = next++;
+      if (give_turn(*block)) spare_.splice(spare_.begin(), resident_, block);
+    }
+    if (standstill_.is_reached(resident_, has_progressed_))
+      stop_at_standstill(resident_, has_more_);
+  }
+
+ private:
+  void admit() {
+    const auto number = grid_.take_block();
+    has_more_ = number.has_value();
+    if (!number) return;
+    if (spare_.empty()) spare_.emplace_back(grid_);
+    spare_.front().begin(*number);
+    resident_.splice(resident_.end(), spare_, spare_.begin());
+  }
+
+  // True if the block has ended.
+  bool give_turn(Block& block) {
+    const std::uint64_t before = block.steps;
+    const bool has_ended = block.run();
+    steps_ = has_ended ? 0 : steps_ + (block.steps - before);
+    if (steps_ > grid_.launch.max_steps) stop_at_limit(block);
+    if (std::exchange(block.has_progressed, false)) has_progressed_ = true;
+    if (std::exchange(block.has_waited, false) && !has_ended) has_waited_ = true;
+    return has_ended;
+  }
+
+  Grid& grid_;
+  std::list<Block> resident_;
+  std::list<Block> spare_;
+  Standstill standstill_;
+  std::uint64_t steps_ = 0;  ///< Since a block last ended.
+  bool has_more_ = true;
+  bool has_progressed_ = false;
+  bool has_waited_ = false;
+};
+
 }  // namespace
 
 Grid::Grid(const Launch& own, bool parallel)
@@ -77,7 +130,7 @@ Grid::Grid(const Launch& own, bool parallel)
   const auto place = [&](std::uint32_t slot, std::size_t size) {
     if (slot >= shared_regions.size()) shared_regions.resize(slot + 1);
     shared_regions[slot] = {std::uint64_t{slot} << shared_slot_shift, size, shared_storage};
-    shared_storage += round_up(size, 16);
+    shared_storage += round_up(size, sizeof(Elements));  // So that any access stays aligned.
   };
   for (const SharedVariable& variable : launch.kernel.shared) place(variable.slot, variable.size);
   place(dynamic_shared_slot, launch.dynamic_shared_bytes);
@@ -85,40 +138,14 @@ Grid::Grid(const Launch& own, bool parallel)
   argument_region.is_constant = true;
 }
 
-// A block runs to its end before the next begins, unless it polls and so may wait for a later one.
+std::optional<std::uint64_t> Grid::take_block() {
+  const std::uint64_t number = next_block_++;
+  return number < volume(launch.grid) ? std::optional(number) : std::nullopt;
+}
+
 void Grid::work() {
   const DefaultArithmetic arithmetic;
-  std::list<Block> resident;
-  std::list<Block> spare;
-  Standstill standstill;
-  std::uint64_t steps = 0;
-  bool has_more = true;
-  bool has_waited = false;
-  while (!is_abandoned() && (has_more || !resident.empty())) {
-    bool has_progressed = false;
-    if (has_more &&
-        (resident.empty() || (has_waited && resident.size() < launch.resident_blocks))) {
-      const std::uint64_t number = next_block_++;
-      has_more = number < volume(launch.grid);
-      if (!has_more) continue;
-      if (spare.empty()) spare.emplace_back(*this);
-      spare.front().begin(number);
-      resident.splice(resident.end(), spare, spare.begin());
-      has_progressed = true;
-    }
-    has_waited = false;
-    for (auto next = resident.begin(); next != resident.end();) {
-      const auto block = next++;
-      const std::uint64_t before = block->steps;
-      const bool has_ended = block->run();
-      steps = has_ended ? 0 : steps + (block->steps - before);
-      if (steps > launch.max_steps) stop_at_limit(*block);
-      has_progressed = std::exchange(block->has_progressed, false) || has_progressed;
-      has_waited = (std::exchange(block->has_waited, false) && !has_ended) || has_waited;
-      if (has_ended) spare.splice(spare.begin(), resident, block);
-    }
-    if (standstill.is_reached(resident, has_progressed)) stop_at_standstill(resident, has_more);
-  }
+  for (Worker worker(*this); !is_abandoned() && worker.has_work();) worker.run_round();
 }
 
 bool Grid::is_news(cudaload_sim_kind kind, std::uint32_t instruction, std::uint32_t other) {

@@ -28,6 +28,9 @@ class Grid {
   /// Runs blocks until none is left. In a parallel run, each thread calls it.
   void work();
 
+  /// The number of the next block that no thread has taken, if there is one.
+  std::optional<std::uint64_t> take_block();
+
   /// Makes the other threads of a parallel run return soon.
   void abandon() { is_abandoned_ = true; }
   [[nodiscard]] bool is_abandoned() const { return is_abandoned_; }

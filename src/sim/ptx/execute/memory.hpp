@@ -35,9 +35,9 @@ void store_one(Warp& warp, const Instruction& instruction, unsigned lane, Shape 
 
 /// Kernels on other threads may use the same bytes, so each access of the host's is atomic.
 template <typename T>
-std::atomic<T>& cell_at(char* bytes) {
+std::atomic<T>& cell_at(void* bytes) {
   static_assert(sizeof(std::atomic<T>) == sizeof(T) && std::atomic<T>::is_always_lock_free);
-  return *reinterpret_cast<std::atomic<T>*>(bytes);
+  return *static_cast<std::atomic<T>*>(bytes);
 }
 
 }  // namespace cudaload::sim::ptx::execute

@@ -155,7 +155,7 @@ class Parser {
     do {
       parameters.push_back(read_declarator(tokens_, read_specifiers(tokens_), initial_budget_));
       if (parameters.back().space != Space::param && parameters.back().space != Space::reg) {
-        tokens_.fail("a parameter must be in \".param\" or \".reg\"");
+        tokens_.fail(R"(a parameter must be in ".param" or ".reg")");
       }
     } while (tokens_.accept(","));
     tokens_.expect(")");
