@@ -6,6 +6,7 @@
 
 #include "sim/ptx/compile/families.hpp"
 #include "sim/ptx/compile/formats.hpp"
+#include "sim/ptx/compile/fused.hpp"
 #include "sim/ptx/compile/lanewise.hpp"
 
 namespace cudaload::sim::ptx::compile {
@@ -128,7 +129,7 @@ Operation fused(const Decoder& d) {
   }
   return in_both(3, [](auto zero) {
     using T = decltype(zero);
-    return lanewise_fast([](T a, T b, T c) { return canonical(std::fma(a, b, c)); });
+    return lanewise_fast([](T a, T b, T c) { return canonical(fused_multiply_add(a, b, c)); });
   });
 }
 
