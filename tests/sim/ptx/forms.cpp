@@ -1,5 +1,7 @@
 #include "sim/ptx/forms.hpp"
 
+#include <fmt/format.h>
+
 #include "support/strings.hpp"
 
 namespace test {
@@ -203,10 +205,9 @@ void add_atomics(Table& t) {
     const std::string place = space == "global" ? "[%slot]" : "[%cell]";
     const auto add = [&](const std::string& operations, const std::string& bits,
                          const std::string& operands) {
-      const std::string access = "." + space + ".b" + bits + " ";
-      t.add("atom." + space + "." + operations, "T T T T",
-            "st" + access + place + ", A; # C, " + place + operands + "; ld" + access + "D, " +
-                place + ";");
+      t.add(fmt::format("atom.{}.{}", space, operations), "T T T T",
+            fmt::format("st.{0}.b{1} {2}, A; # C, {2}{3}; ld.{0}.b{1} D, {2};", space, bits, place,
+                        operands));
     };
     add("<add.noftz.f16|add.noftz.bf16>", "16", ", B");
     add("<add.u32|add.s32|add.f32|min.u32|min.s32|max.u32|max.s32>", "32", ", B");

@@ -142,18 +142,18 @@ void run_kernels(const std::string& image, const std::string& source, bool is_br
   for (std::string name; std::getline(lines, name);) {
     if (name.rfind("SAMPLE(", 0) != 0) continue;
     name = name.substr(7, name.find(')') - 7);
-    const auto blocks = static_cast<unsigned>(std::stoi(name.substr(name.rfind('_') + 1)));
-    const auto threads = static_cast<unsigned>(std::stoi(name.substr(name.rfind('x') + 1)));
+    const auto grid = static_cast<unsigned>(std::stoi(name.substr(name.rfind('_') + 1)));
+    const auto block = static_cast<unsigned>(std::stoi(name.substr(name.rfind('x') + 1)));
     CUfunction kernel = nullptr;
     must(cuModuleGetFunction(&kernel, module, name.c_str()), name);
     must(cuMemsetD32(out, 0, count));
     must(cuMemsetD32(work, 0, count));
     constexpr unsigned shared = 33 * 32 * 4;
     must(name.rfind("cooperative", 0) == 0
-             ? cuLaunchCooperativeKernel(kernel, blocks, 1, 1, threads, 1, 1, shared, nullptr,
+             ? cuLaunchCooperativeKernel(kernel, grid, 1, 1, block, 1, 1, shared, nullptr,
                                          arguments.data())
-             : cuLaunchKernel(kernel, blocks, 1, 1, threads, 1, 1, shared, nullptr,
-                              arguments.data(), nullptr),
+             : cuLaunchKernel(kernel, grid, 1, 1, block, 1, 1, shared, nullptr, arguments.data(),
+                              nullptr),
          name);
     must(cuMemcpyDtoH(words.data(), out, count * sizeof(unsigned)), name);
     Values values(words.begin(), words.end());

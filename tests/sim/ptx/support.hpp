@@ -48,10 +48,10 @@ inline CUdeviceptr zeros(std::size_t words) {
 }
 
 /// Launches a kernel of one pointer, and returns what waiting for it does.
-inline CUresult run_kernel(CUfunction function, CUdeviceptr data, unsigned threads = 64,
-                           unsigned blocks = 1, unsigned shared = 0) {
+inline CUresult run_kernel(CUfunction function, CUdeviceptr data, unsigned block = 64,
+                           unsigned grid = 1, unsigned shared = 0) {
   void* argument = &data;
-  OK(cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, shared, nullptr, &argument, nullptr));
+  OK(cuLaunchKernel(function, grid, 1, 1, block, 1, 1, shared, nullptr, &argument, nullptr));
   return cuCtxSynchronize();
 }
 
