@@ -72,7 +72,7 @@ CUDALOAD_MODEL(cuLinkComplete, Call& call, CUlinkState handle, void** out, std::
   if (!undefined.empty()) {
     const std::string why = compose("no input defines {}", support::quoted(undefined[0]));
     linker->log.write(why);
-    call.invalid(why + ".", CUDA_ERROR_UNKNOWN);
+    call.invalid(why + ".", CUDA_ERROR_INVALID_SOURCE);
   }
   std::vector<std::string_view> texts;
   for (const auto& unit : linker->code.ptx) texts.emplace_back(*unit->text);

@@ -158,7 +158,7 @@ CONFORMS("The linker joins modules, and says which name none defines") {
     void* image = nullptr;
     std::size_t size = 0;
     const CUresult result = cuLinkComplete(linker, &image, &size);
-    CHECK(result == (is_whole ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN));
+    CHECK(result == (is_whole ? CUDA_SUCCESS : CUDA_ERROR_INVALID_SOURCE));
     if (result == CUDA_SUCCESS) {
       CHECK(result_of(std::string(static_cast<char*>(image), size).data()) == 42);
     } else {
