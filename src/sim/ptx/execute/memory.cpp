@@ -10,7 +10,9 @@ namespace {
 
 using Kind = Access::Kind;
 
-constexpr auto relaxed = std::memory_order_relaxed;
+// The host, and kernels on other threads, may take part in a kernel's synchronization.
+constexpr auto acquire = std::memory_order_acquire;
+constexpr auto release = std::memory_order_release;
 
 // Calls `with` with a zero of the unsigned type of that size.
 template <typename With>
@@ -189,10 +191,7 @@ void by_regions(Warp& warp, Access& access, Addresses addresses, Perform perform
       // The host may end the wait, so it is no deadlock.
       if (access.region->host_can_write) warp.block.has_progressed = true;
     }
-    // The host, and kernels on other threads, may take part in the kernel's synchronization.
-    if (is_strong) std::atomic_thread_fence(std::memory_order_release);
     perform();
-    if (is_strong) std::atomic_thread_fence(std::memory_order_acquire);
   }
 }
 
@@ -209,7 +208,7 @@ void read_elements(Warp& warp, Access& access, Addresses addresses,
         Lanes& values = *into[i];
         for_lanes_fast(
             access.lanes, [&values, &offsets = access.offsets, data, sign, stride](unsigned lane) {
-              const T value = cell_at<T>(data + lane * stride + offsets[lane]).load(relaxed);
+              const T value = cell_at<T>(data + lane * stride + offsets[lane]).load(acquire);
               values[lane] = (value ^ sign) - sign;
             });
       }
@@ -226,7 +225,7 @@ void write_elements(Warp& warp, Access& access, Addresses addresses) {
         char* const data = access.at(lane);
         for (unsigned i = 0; i < access.shape.count; ++i) {
           cell_at<T>(data + i * sizeof(T))
-              .store(static_cast<T>((*access.values[i])[lane]), relaxed);
+              .store(static_cast<T>((*access.values[i])[lane]), release);
         }
       });
     });
@@ -240,7 +239,7 @@ bool Access::keeps_value(unsigned lane) const {
   by_size(shape.element, [&](auto zero) {
     using T = decltype(zero);
     for (unsigned i = 0; i < shape.count; ++i) {
-      keeps = keeps && cell_at<T>(at(lane) + i * sizeof(T)).load(relaxed) ==
+      keeps = keeps && cell_at<T>(at(lane) + i * sizeof(T)).load(acquire) ==
                            static_cast<T>((*values[i])[lane]);
     }
   });
@@ -279,7 +278,7 @@ void update(Warp& warp, const Instruction& instruction, Mask lanes, Kind kind, C
       using T = decltype(zero);
       for_lanes(access.lanes, [&](unsigned lane) {
         std::atomic<T>& cell = cell_at<T>(access.at(lane));
-        T old = cell.load(relaxed);
+        T old = cell.load(acquire);
         T next = 0;
         do {
           next = static_cast<T>(combine(old, b[lane], c[lane], access.shape.space));
