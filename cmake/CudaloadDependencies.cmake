@@ -26,7 +26,7 @@ set(cudaload_pin_zstd "zstd=1.5.7 zstd-static=1.5.7"
     https://github.com/facebook/zstd/releases/download/v1.5.7/zstd-1.5.7.tar.gz
     eb33e51f49a15e023950cd7825ca74a4a2b43db8354825ac24fc1b7ee09e6fa3
     lib/common/*.c lib/decompress/*.c)
-set(cudaload_pin_lz4 "lz4-c=1.10.0 lz4-c-static=1.10.0"
+set(cudaload_pin_lz4 "lz4-c=1.9.4 lz4-c-static=1.9.4"
     https://github.com/lz4/lz4/releases/download/v1.10.0/lz4-1.10.0.tar.gz
     537512904744b35e232912055ccf8ec66d768639ff3abe5788d90d792ec5f48b
     lib/lz4.c)
