@@ -56,11 +56,10 @@ inline CUresult run_kernel(CUfunction function, CUdeviceptr data, unsigned block
 }
 
 /// Runs the body on a fresh simulator, with a zeroed word for each thread.
-inline CUresult run_body(const std::string& body, unsigned threads = 64, unsigned blocks = 1,
+inline CUresult run_body(const std::string& body, unsigned block = 64, unsigned grid = 1,
                          const std::string& before = "") {
   start();
-  return run_kernel(kernel_around(body, before), zeros(std::size_t{threads} * blocks), threads,
-                    blocks);
+  return run_kernel(kernel_around(body, before), zeros(std::size_t{block} * grid), block, grid);
 }
 
 inline void expect_in_kernel(sim::Kind kind, const std::string& words) {
