@@ -25,25 +25,21 @@ int uuid_of(int device, support::Uuid& uuid) {
   return result == CUDA_ERROR_NOT_INITIALIZED ? NVML_ERROR_UNINITIALIZED : NVML_ERROR_NOT_FOUND;
 }
 
-template <typename Signature>
-Signature* nvml_function(Entry<Signature> entry) {
-  return reinterpret_cast<Signature*>(libraries::nvml::thunk(dispatch::Route::from_program, entry));
-}
-
 }  // namespace
 
 extern "C" CUDALOAD_API int cudaload_nvml_device(int cuda_device, void* device) {
   support::Uuid uuid{};
   if (const int result = uuid_of(cuda_device, uuid); result != NVML_SUCCESS) return result;
   return support::find_by_uuid(uuid, NVML_ERROR_NOT_FOUND, [device](const char* text) {
-    return nvml_function(nvml::nvmlDeviceGetHandleByUUID)(text, device);
+    return libraries::nvml::slots.as_program(nvml::nvmlDeviceGetHandleByUUID)(text, device);
   });
 }
 
 extern "C" CUDALOAD_API int cudaload_cuda_device(void* device, int* cuda_device) {
   if (cuda_device == nullptr) return NVML_ERROR_INVALID_ARGUMENT;
   std::array<char, 96> text{};
-  int result = nvml_function(nvml::nvmlDeviceGetUUID)(device, text.data(), text.size());
+  int result =
+      libraries::nvml::slots.as_program(nvml::nvmlDeviceGetUUID)(device, text.data(), text.size());
   support::Uuid uuid{};
   for (int ordinal = 0; result == NVML_SUCCESS; ++ordinal) {
     result = uuid_of(ordinal, uuid);

@@ -21,6 +21,12 @@ class Slots {
   [[nodiscard]] Route route() const { return route_; }
   [[nodiscard]] Function thunk(Route route, Slot slot) const { return thunk_(route, slot); }
 
+  /// What to call for a call that cudaload makes on the program's behalf.
+  template <typename Signature>
+  [[nodiscard]] Signature* as_program(Entry<Signature> entry) const {
+    return reinterpret_cast<Signature*>(thunk(Route::from_program, entry));
+  }
+
   [[nodiscard]] Table make_table() const { return {catalog_.size(), thunk_}; }
 
   /// Sends calls straight to a table's functions, except for those that have a hook. `symbols` is
@@ -40,10 +46,11 @@ class Slots {
   /// The same for every entry point of every library, for good.
   static void hold_all();
   static bool are_all_held() { return all_held; }
-  [[nodiscard]] bool is_held(Slot slot) const {
+  [[nodiscard]] bool has_own_hold(Slot slot) const {
     const std::atomic<unsigned>* holds = holds_;
-    return all_held || (holds != nullptr && holds[slot] != 0);
+    return holds != nullptr && holds[slot] != 0;
   }
+  [[nodiscard]] bool is_held(Slot slot) const { return all_held || has_own_hold(slot); }
 
   /// The address to give a program that asks for a function: that one, or its thunk if it is held.
   [[nodiscard]] Function handed_out(Slot slot, Function function) const {

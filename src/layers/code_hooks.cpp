@@ -38,8 +38,6 @@ unsigned& running_in(cudaload_hook& hook) {
 
 }  // namespace
 
-std::atomic<unsigned> CodeHookedCall::hook_count{0};
-
 cudaload_hook* add_hook(dispatch::Slots& slots, Slot slot, Function function, void* user,
                         void (*release)(void* user)) {
   auto hook = std::make_unique<cudaload_hook>(cudaload_hook{&slots, slot, function, user, release});
@@ -48,7 +46,6 @@ cudaload_hook* add_hook(dispatch::Slots& slots, Slot slot, Function function, vo
   const platform::Lock lock(hooks_mutex);
   hook->number = ++hooks_added;
   hook->older = newest_hook;
-  ++CodeHookedCall::hook_count;
   return newest_hook = hook.release();
 }
 
@@ -78,7 +75,6 @@ void remove_hook(cudaload_hook* hook) {
 void CodeHookedCall::destroy(cudaload_hook* hook) {
   const std::unique_ptr<cudaload_hook> owned(hook);
   hook->slots->let_go(hook->slot);
-  --hook_count;
   if (hook->release != nullptr) hook->release(hook->user);
 }
 

@@ -28,7 +28,7 @@ class CodeHookedCall {
   /// The hook to call, or null if the call is past them all. A call that a hook passes on gets back
   /// the route that it first came by.
   Function enter(const dispatch::Slots& slots, Slot slot, Route& route) {
-    return hook_count.load(std::memory_order_relaxed) != 0 ? choose(slots, slot, route) : nullptr;
+    return slots.has_own_hold(slot) ? choose(slots, slot, route) : nullptr;
   }
 
   /// The innermost call on this thread that is in a hook, or null.
@@ -37,15 +37,11 @@ class CodeHookedCall {
   [[nodiscard]] void* user() const;
 
  private:
-  friend cudaload_hook* add_hook(dispatch::Slots&, Slot, Function, void*, void (*)(void*));
   friend void remove_hook(cudaload_hook* hook);
 
   Function choose(const dispatch::Slots& slots, Slot slot, Route& route);
   void leave() const;
   static void destroy(cudaload_hook* hook);
-
-  /// Including those that are removed, and still run.
-  static CUDALOAD_INTERNAL std::atomic<unsigned> hook_count;
 
   const dispatch::Slots* slots_ = nullptr;
   // These are set along with it. Most calls never need them, and are not to pay for them.

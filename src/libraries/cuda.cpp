@@ -67,15 +67,16 @@ dispatch::Function stand_in(Slot slot, bool is_absent) {
   }
 }
 
+// These are the program's calls, so hooks, traces and faults apply to them.
 int start(const dispatch::Table& table) {
   if (!table.serves(cuInit)) return CUDA_ERROR_NOT_SUPPORTED;
-  if (const int result = table[cuInit](0); result != CUDA_SUCCESS) {
+  if (const int result = slots.as_program(cuInit)(0); result != CUDA_SUCCESS) {
     const int first = layers::first_init_failure();
     return first != CUDA_SUCCESS ? first : result;
   }
   int devices = 0;
-  const bool counted =
-      table.serves(cuDeviceGetCount) && table[cuDeviceGetCount](&devices) == CUDA_SUCCESS;
+  const bool counted = table.serves(cuDeviceGetCount) &&
+                       slots.as_program(cuDeviceGetCount)(&devices) == CUDA_SUCCESS;
   return counted && devices == 0 ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
 }
 

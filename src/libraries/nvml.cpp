@@ -41,8 +41,8 @@ dispatch::Table watch_init(const dispatch::Table& below, const layers::Loaded& l
   return layers::nvml_init(below, loaded, [] { return library.description.wanted(); });
 }
 
-report::Diagnosis initialize(const dispatch::Table& table, int& result) {
-  result = table[nvmlInit_v2]();
+report::Diagnosis initialize(const dispatch::Table& /*table*/, int& result) {
+  result = slots.as_program(nvmlInit_v2)();
   return result != NVML_SUCCESS ? layers::diagnose_nvml_init(result) : report::Diagnosis{};
 }
 

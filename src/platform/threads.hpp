@@ -22,6 +22,9 @@ std::string run_name(const char* variable);
 /// Runs `work` on a thread that nothing waits for, and that takes none of the program's signals.
 void start_in_background(std::function<void()> work);
 
+/// Whether the main thread has ended, and only that many others are left.
+bool has_only_threads(unsigned count);
+
 struct Farewell {
   void (*say)(Farewell& self);
 };

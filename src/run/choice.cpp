@@ -31,12 +31,9 @@ constexpr std::array wanted = {
 
 // That a library is absent is for the program to find out, unless the user has named one.
 bool is_mistake(const cudaload_status& status, cudaload_library library) {
-  const char* named = library == CUDALOAD_LIBRARY_CUDA   ? std::getenv("CUDALOAD_DRIVER")
-                      : library == CUDALOAD_LIBRARY_NVML ? std::getenv("CUDALOAD_NVML")
-                                                         : nullptr;
-  const std::string word = support::lower_case(support::trim(named != nullptr ? named : ""));
-  return status.usable == 0 &&
-         (status.reason == CUDALOAD_REASON_BAD_SETTING || (!word.empty() && word != "none"));
+  const bool is_named = (library == CUDALOAD_LIBRARY_CUDA && names_library("CUDALOAD_DRIVER")) ||
+                        (library == CUDALOAD_LIBRARY_NVML && names_library("CUDALOAD_NVML"));
+  return status.usable == 0 && (status.reason == CUDALOAD_REASON_BAD_SETTING || is_named);
 }
 
 // Each library's path and then what is wrong, if anything, each with a zero after it.

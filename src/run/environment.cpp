@@ -2,7 +2,9 @@
 
 #include <cudaload/cudaload.h>
 #include <dlfcn.h>
+#include <unistd.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
@@ -33,8 +35,8 @@ auto parsed(const char* name, Parse parse) {
 
 void anchor_library(const char* name) {
   const std::string value(support::trim(variable(name)));
-  const std::string word = support::lower_case(value);
-  if (!word.empty() && word != "none" && word != "sim") set_variable(name, fs::absolute(value));
+  if (names_library(name) && support::lower_case(value) != "sim")
+    set_variable(name, fs::absolute(value));
 }
 
 void append_to_list(const char* name, const std::string& item) {
@@ -62,9 +64,18 @@ void set_variable(const char* name, const std::string& value) {
   if (setenv(name, value.c_str(), 1) != 0) throw std::bad_alloc();
 }
 
+bool names_library(const char* name) {
+  const std::string word = support::lower_case(support::trim(variable(name)));
+  return !word.empty() && word != "none";
+}
+
 void check_settings() {
   const std::string trace = parsed("CUDALOAD_TRACE", trace::parse_destination).path;
-  if (!trace.empty()) set_variable("CUDALOAD_TRACE", fs::absolute(trace));
+  if (!trace.empty()) {
+    set_variable("CUDALOAD_TRACE", trace::with_folder_escaped(fs::absolute(trace), trace));
+    const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+    set_variable(trace::run_variable, std::to_string(getpid()) + "-" + std::to_string(now));
+  }
   parsed("CUDALOAD_TRACE_FILTER", trace::parse_filter);
   parsed("CUDALOAD_FAIL", trace::parse_fault_rules);
   anchor_library("CUDALOAD_DRIVER");

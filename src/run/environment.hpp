@@ -14,4 +14,7 @@ void check_settings();
 /// Has the dynamic linker give programs cudaload in the place of NVIDIA's libraries.
 void put_cudaload_first();
 
+/// Whether a variable such as CUDALOAD_DRIVER asks for a particular library.
+bool names_library(const char* name);
+
 }  // namespace cudaload::run

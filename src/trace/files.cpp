@@ -5,6 +5,7 @@
 #include "platform/process.hpp"
 #include "platform/threads.hpp"
 #include "support/strings.hpp"
+#include "trace/plan.hpp"
 
 namespace cudaload::trace {
 namespace {
@@ -20,9 +21,14 @@ std::string with_number(std::string path, const std::string& number) {
 TraceFile open_trace_file(const std::string& path) {
   const std::string process = std::to_string(platform::process_id());
   std::string named = path;
-  for (auto at = named.find("%p"); at != std::string::npos; at = named.find("%p", at))
-    named.replace(at, 2, process);
-  std::string mark = "(run " + platform::run_name("CUDALOAD_TRACE") + ")";
+  for (auto at = named.find('%'); at != std::string::npos; at = named.find('%', at + 1)) {
+    if (named[at + 1] == '%') {
+      named.erase(at, 1);
+    } else if (named[at + 1] == 'p') {
+      named.replace(at, 2, process);
+    }
+  }
+  std::string mark = "(run " + plan().run + ")";
 
   // A process keeps its number when it runs another program, and numbers are used again.
   constexpr int most_tries = 10000;

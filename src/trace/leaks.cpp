@@ -54,9 +54,15 @@ void Leaks::note(const ObjectRole& role, const Call& call) {
   if (!handle || (*handle == 0 && role.handle->kind == Kind::address)) return;
   const auto family = reinterpret_cast<std::uintptr_t>(role.family);
 
+  if (role.lends) {
+    const Lock lock(mutex_);
+    if (call.succeeded() && lent_.size() < most_objects) lent_.emplace(family, *handle);
+    return;
+  }
   if (role.noun != nullptr) {
     Origin origin{&call.point, platform::callers(most_frames)};
     const Lock lock(mutex_);
+    if (lent_.erase({family, *handle}) != 0) return;
     if (objects_.size() == most_objects) return void(++untracked_);
     const auto place = origins_.try_emplace(std::move(origin), 0).first;
     objects_.try_emplace({family, *handle, ++made_}, Object{place, bytes_of(call)});
@@ -64,6 +70,7 @@ void Leaks::note(const ObjectRole& role, const Call& call) {
     return;
   }
   const Lock lock(mutex_);
+  lent_.erase({family, *handle});
   auto object = objects_.upper_bound({family, *handle, call.newest_object});
   if (object == objects_.begin() || (--object)->first < Key{family, *handle, 0}) return;
   if (--object->second.origin->second == 0) origins_.erase(object->second.origin);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -50,6 +51,7 @@ class Leaks {
   std::uint64_t untracked_ = 0;
   Origins origins_;
   std::map<Key, Object> objects_;
+  std::set<std::pair<std::uintptr_t, Word>> lent_;  ///< By family and handle.
 };
 
 }  // namespace cudaload::trace

@@ -17,6 +17,7 @@ struct Lifetime {
 };
 
 // Rows with the same releasers are one family.
+constexpr const char* graph_releasers = "cuGraphDestroy";
 constexpr const char* frees = "cuMemFree cuMemFreeAsync";
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): the compiler counts the rows.
@@ -48,7 +49,7 @@ constexpr Lifetime lifetimes[] = {
      "cuModuleUnload"},
     {"library", "cuLibraryLoadData cuLibraryLoadFromFile", "cuLibraryUnload"},
     {"linker", "cuLinkCreate", "cuLinkDestroy"},
-    {"graph", "cuGraphCreate cuGraphClone cuStreamEndCapture", "cuGraphDestroy"},
+    {"graph", "cuGraphCreate cuGraphClone cuStreamEndCapture", graph_releasers},
     {"executable graph",
      "cuGraphInstantiate cuGraphInstantiateWithFlags cuGraphInstantiateWithParams",
      "cuGraphExecDestroy"},
@@ -86,6 +87,8 @@ ObjectRole role(const char* family, const char* noun, const Field* handle) {
 }  // namespace
 
 ObjectRole object_role_of(const Point& point) {
+  if (lists("cuStreamBeginCaptureToGraph", point))
+    return {graph_releasers, nullptr, &point.fields[1], true};
   for (const Lifetime& row : lifetimes) {
     const char* family = std::find_if(std::begin(lifetimes), &row, [&](const Lifetime& earlier) {
                            return std::string_view(earlier.releasers) == row.releasers;

@@ -11,6 +11,8 @@ struct ObjectRole {
   /// What it is called; null if the call releases it.
   const char* noun = nullptr;
   const Field* handle = nullptr;
+  /// Whether the call only lends it to a capture, whose end gives it back as if it were new.
+  bool lends = false;
 
   explicit operator bool() const { return family != nullptr; }
 };

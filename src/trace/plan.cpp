@@ -5,6 +5,7 @@
 
 #include "platform/output.hpp"
 #include "platform/process.hpp"
+#include "platform/threads.hpp"
 #include "support/values.hpp"
 #include "trace/files.hpp"
 
@@ -32,7 +33,9 @@ bool parse_leaks(std::string_view text) {
 // The program may change its working folder before it forks.
 Destination parse_anchored(std::string_view text) {
   Destination destination = parse_destination(text);
-  if (!destination.path.empty()) destination.path = platform::anchored_path(destination.path);
+  if (!destination.path.empty())
+    destination.path =
+        with_folder_escaped(platform::anchored_path(destination.path), destination.path);
   return destination;
 }
 
@@ -56,6 +59,11 @@ Subject subject_for(const Point& point, const Plan& asked, const Filter& filter)
 Plan read_plan() {
   Plan asked;
   asked.destination = read("CUDALOAD_TRACE", parse_anchored, "", "Nothing is traced.");
+  // A process whose parent has ended cannot find its ancestors, so cudaload-run names the run.
+  asked.run = platform::environment(run_variable).value_or("").substr(0, 40);
+  const bool is_plain = asked.run.find_first_not_of("0123456789-") == std::string::npos;
+  if (!asked.destination.path.empty() && (asked.run.empty() || !is_plain))
+    asked.run = platform::run_name("CUDALOAD_TRACE");
   const Filter filter = read("CUDALOAD_TRACE_FILTER", parse_filter, "", "Every call is traced.");
   asked.only_failures = filter.only_failures;
   asked.finds_leaks = read("CUDALOAD_LEAKS", parse_leaks, "1", "It is taken as 1.");

@@ -28,6 +28,7 @@ struct Subject {
 
 struct Plan {
   Destination destination;
+  std::string run;  ///< The same for all the processes of one run, and for no other.
   bool only_failures = false;
   bool finds_leaks = false;
   std::vector<FaultRule> faults;

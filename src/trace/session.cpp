@@ -32,19 +32,24 @@ void Recorder::stop(const char* cause) noexcept {
 
 Session::Session(Session* parents) : generation_(platform::fork_generation()), parents_(parents) {}
 
-Session* Session::current() noexcept {
+Session* Session::started() noexcept {
   Session* const session = newest.load(std::memory_order_acquire);
   return session != nullptr && session->generation_ == platform::fork_generation() ? session
-                                                                                   : start();
+                                                                                   : nullptr;
+}
+
+Session* Session::current() noexcept {
+  Session* const session = started();
+  return session != nullptr ? session : start();
 }
 
 [[gnu::noinline]] Session* Session::start() noexcept {
   const platform::ErrorNumberRestored restored;
   const platform::Lock lock(starting);
-  Session* session = newest;
-  if (session != nullptr && session->generation_ == platform::fork_generation()) return session;
+  Session* session = started();
+  if (session != nullptr) return session;
   try {
-    session = new Session(session);
+    session = new Session(newest);
   } catch (const std::bad_alloc&) {
     return nullptr;
   }
@@ -127,14 +132,13 @@ void Observed::finish(Word result) noexcept {
 }
 
 void Session::end_line() noexcept {
-  Session* const session = newest;
-  if (session != nullptr && session->generation_ == platform::fork_generation())
+  if (Session* const session = started())
     session->record([](Recorder& recorder) { recorder.end_line(); });
 }
 
 void Session::finish() noexcept {
-  Session* const session = newest;
-  if (session == nullptr || session->generation_ != platform::fork_generation()) return;
+  Session* const session = started();
+  if (session == nullptr) return;
   session->record([](Recorder& recorder) { recorder.finish(); });
   try {
     if (session->plan_.finds_leaks) tell(session->leaks_.report());

@@ -27,6 +27,8 @@ class Session {
   /// This process's, which its first call starts. Null if there is no memory for it.
   static Session* current() noexcept;
   static Session* start() noexcept;
+  /// The same if it has been started, or else null.
+  static Session* started() noexcept;
   void open_recorder();
 
   /// Returns the code that the call is to fail with, or zero.

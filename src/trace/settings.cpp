@@ -93,9 +93,19 @@ Destination parse_destination(std::string_view text) {
   text = support::trim(text);
   const std::string word = lower_case(text);
   if (const auto on = support::parse_switch(word)) return {*on ? Form::text : Form::none, {}};
+  if (word == "none") return {};
+  demand(word != "stdout" && word != "-", "Write stderr, or a path such as /dev/stdout.");
   if (word == "stderr") return {Form::text, {}};
   if (word == "summary") return {Form::summary, {}};
   return {support::ends_with(word, ".json") ? Form::timeline : Form::text, std::string(text)};
+}
+
+std::string with_folder_escaped(std::string anchored, std::string_view written) {
+  if (!support::ends_with(anchored, written)) return anchored;
+  for (std::size_t at = anchored.size() - written.size(); at-- != 0;) {
+    if (anchored[at] == '%') anchored.insert(at, 1, '%');
+  }
+  return anchored;
 }
 
 Filter parse_filter(std::string_view text) {
@@ -125,6 +135,8 @@ Filter parse_filter(std::string_view text) {
 
 std::vector<FaultRule> parse_fault_rules(std::string_view text) {
   check_length(text);
+  if (!support::parse_switch(text).value_or(true) || lower_case(support::trim(text)) == "none")
+    return {};
   const auto written = support::parse_faults(text);
   if (written.empty()) return {};
   const PointNames names;

@@ -18,6 +18,13 @@ struct Destination {
 };
 Destination parse_destination(std::string_view text);
 
+/// `anchored` is the path as it was `written`, after the working folder. This keeps a `%` in that
+/// folder's name from being taken for a part of `%p`.
+std::string with_folder_escaped(std::string anchored, std::string_view written);
+
+/// How cudaload-run tells its program's processes that they are one run.
+constexpr const char* run_variable = "CUDALOAD_TRACE_RUN";
+
 struct Filter {
   std::vector<bool> shows = std::vector<bool>(points.size(), true);  ///< For each point.
   bool only_failures = false;

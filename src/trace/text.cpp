@@ -42,6 +42,26 @@ platform::Output open_text(const std::string& path) {
   return output;
 }
 
+// A signal's handler may call `exit` while its thread writes, and exit handlers then make calls.
+class Turn {
+ public:
+  static inline thread_local bool is_taken = false;
+
+  explicit Turn(std::mutex& mutex) {
+    if (!std::exchange(is_taken, true)) lock_ = Lock(mutex);
+  }
+  ~Turn() {
+    if (!lock_) return;
+    lock_.unlock();
+    is_taken = false;
+  }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+
+ private:
+  Lock lock_;
+};
+
 class TextRecorder : public Recorder {
  public:
   explicit TextRecorder(const std::string& path) : output_(open_text(path)) {}
@@ -56,7 +76,7 @@ class TextRecorder : public Recorder {
     bool is_first = true;
     append_values(head, plain_notation, Snapshot(call, words_).values, call.written, is_first);
 
-    const Lock lock(mutex_);
+    const Turn turn(mutex_);
     write_at_line_start(head);
     call.line = open_line_ = ++lines_;
   }
@@ -66,7 +86,7 @@ class TextRecorder : public Recorder {
     Buffer tail;
     append_rest(tail, call);
 
-    const Lock lock(mutex_);
+    const Turn turn(mutex_);
     if (call.line != 0 && call.line == open_line_) {
       output_.write(view_of(tail));
     } else {
@@ -81,14 +101,14 @@ class TextRecorder : public Recorder {
 
   void end_line() override {
     const platform::ErrorNumberRestored restored;
-    const Lock lock(mutex_);
+    const Turn turn(mutex_);
     if (!output_.is_own()) write_at_line_start(Buffer());
   }
 
   // The program may exit from a callback, or while another thread waits in a call.
   void finish() override {
-    const Lock lock = lock_at_exit(mutex_);
-    if (lock) write_at_line_start(Buffer());
+    const Lock lock = Turn::is_taken ? Lock() : lock_at_exit(mutex_);
+    if (lock || Turn::is_taken) write_at_line_start(Buffer());
   }
 
  private:

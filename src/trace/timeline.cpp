@@ -76,6 +76,8 @@ class TimelineRecorder : public Recorder {
   void start() {
     repeat_in_background([this, is_behind = false]() mutable {
       if (!is_behind) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      // After `pthread_exit` in `main`, the process exits only when these two threads have ended.
+      if (!is_behind && platform::has_only_threads(2)) return void(is_finishing_ = true);
       const Lock lock(writing_);
       is_behind = write_waiting(false);
     });
@@ -127,6 +129,7 @@ class TimelineRecorder : public Recorder {
       } catch (const std::exception& error) {
         stop(error.what());
       }
+      scratch_.request();  // The other may be waiting for one.
     });
   }
 

@@ -6,13 +6,25 @@
 #include "trace/locks.hpp"
 
 namespace cudaload::trace {
-namespace {
 
-std::string_view bytes_in(const Word* words, std::size_t count) {
-  return {reinterpret_cast<const char*>(words), count * sizeof(Word)};
+Scratch::Shelf::Block Scratch::Shelf::put(support::Span<Word> words, const std::string& folder) {
+  const Lock lock(mutex_);
+  if (!file_) file_ = platform::Output::scratch(folder);
+  if (blocks_ == 0) end_ = 0;
+  const std::size_t bytes = words.size() * sizeof(Word);
+  file_->seek(end_);
+  file_->write({reinterpret_cast<const char*>(words.begin()), bytes});
+  ++blocks_;
+  return {std::exchange(end_, end_ + bytes), words.size()};
 }
 
-}  // namespace
+void Scratch::Shelf::take(const Block& block, std::vector<Word>& words) {
+  const Lock lock(mutex_);
+  words.resize(block.words);
+  file_->seek(block.position);
+  file_->read(words.data(), block.words * sizeof(Word));
+  --blocks_;
+}
 
 void Scratch::request() {
   const Lock lock(mutex_);
@@ -41,40 +53,29 @@ Word* Track::make_room(Scratch& scratch) {
   return end_ = unread_ = buffer_->data();
 }
 
-void Track::set_aside(const Scratch& scratch) {
+void Track::set_aside(Scratch& scratch) {
   const Lock lock(mutex_);
   write_full(scratch);
 }
 
-void Track::write_full(const Scratch& scratch) {
+void Track::write_full(Scratch& scratch) {
   if (full_.empty()) return;
-  if (!file_) file_ = platform::Output::scratch(scratch.folder());
-  if (blocks_ == 0) write_position_ = read_position_ = 0;
-  const Word length = full_.size();
-  file_->seek(write_position_);
-  file_->write(bytes_in(&length, 1));
-  file_->write(bytes_in(full_.begin(), length));
-  write_position_ += (length + 1) * sizeof(Word);
-  ++blocks_;
+  if (shelf_ == nullptr) shelf_ = &scratch.next_shelf();
+  blocks_.push_back(shelf_->put(full_, scratch.folder()));
   full_ = {};
 }
 
 std::size_t Track::blocks_waiting(bool is_at_exit) {
   const Lock lock = is_at_exit ? lock_at_exit(mutex_) : Lock(mutex_);
   if (!lock) return 0;
-  return blocks_ + (full_.empty() ? 0 : 1) + (end_ == unread_ ? 0 : 1);
+  return blocks_.size() + (full_.empty() ? 0 : 1) + (end_ == unread_ ? 0 : 1);
 }
 
 void Track::take(std::vector<Word>& words) {
   const Lock lock(mutex_);
-  if (blocks_ != 0) {
-    Word length = 0;
-    file_->seek(read_position_);
-    file_->read(&length, sizeof length);
-    words.resize(length);
-    file_->read(words.data(), length * sizeof(Word));
-    read_position_ += (length + 1) * sizeof(Word);
-    --blocks_;
+  if (!blocks_.empty()) {
+    shelf_->take(blocks_.front(), words);
+    blocks_.pop_front();
   } else if (!full_.empty()) {
     words.assign(full_.begin(), full_.end());
     full_ = {};

@@ -8,6 +8,7 @@
 #include <array>
 #include <atomic>
 #include <condition_variable>
+#include <deque>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -24,6 +25,26 @@ class Scratch {
  public:
   explicit Scratch(std::string folder) : folder_(std::move(folder)) {}
 
+  /// One file. Its space is used again whenever all its blocks have been taken.
+  class Shelf {
+   public:
+    struct Block {
+      std::uint64_t position;
+      std::size_t words;
+    };
+
+    Block put(support::Span<Word> words, const std::string& folder);
+    void take(const Block& block, std::vector<Word>& words);
+
+   private:
+    std::mutex mutex_;
+    std::optional<platform::Output> file_;
+    std::uint64_t end_ = 0;
+    std::size_t blocks_ = 0;
+  };
+
+  /// Tracks share a few, so that many threads do not use up the program's descriptors.
+  Shelf& next_shelf() { return shelves_[shelves_given_++ % shelves_.size()]; }
   [[nodiscard]] const std::string& folder() const { return folder_; }
   void request();
   void wait_for_request();
@@ -33,6 +54,8 @@ class Scratch {
   std::mutex mutex_;
   std::condition_variable requested_;
   bool is_requested_ = false;
+  std::array<Shelf, 8> shelves_;
+  std::atomic<std::size_t> shelves_given_{0};
 };
 
 /// For one writer and one reader. Records are read whole, and in order.
@@ -47,7 +70,7 @@ class Track {
   void commit(Word* end) { end_.store(end, std::memory_order_release); }
 
   /// Moves the full buffer, if there is one, to the file. Any thread may call it.
-  void set_aside(const Scratch& scratch);
+  void set_aside(Scratch& scratch);
 
   /// How many calls of take() bring all that has been committed.
   std::size_t blocks_waiting(bool is_at_exit);
@@ -59,7 +82,7 @@ class Track {
   using Buffer = std::array<Word, 16384>;
 
   Word* make_room(Scratch& scratch);
-  void write_full(const Scratch& scratch);
+  void write_full(Scratch& scratch);
 
   std::array<Buffer, 2> buffers_;
   Buffer* buffer_ = buffers_.data();  ///< The one that is being written.
@@ -68,10 +91,8 @@ class Track {
   std::mutex mutex_;
   Word* unread_ = buffer_->data();
   support::Span<Word> full_;  ///< What is unread of the other buffer.
-  std::optional<platform::Output> file_;
-  std::size_t blocks_ = 0;  ///< In the file. Each is its length, and then its words.
-  std::uint64_t write_position_ = 0;
-  std::uint64_t read_position_ = 0;
+  Scratch::Shelf* shelf_ = nullptr;
+  std::deque<Scratch::Shelf::Block> blocks_;  ///< Those on the shelf, oldest first.
 };
 
 }  // namespace cudaload::trace

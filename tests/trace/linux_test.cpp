@@ -18,7 +18,7 @@ using test::usual_results;
 TEST_CASE("A forked child has a file, faults and leaks of its own") {
   const test::TemporaryFolder folder;
   const std::string ending = GENERATE(".txt", ".json");
-  // Neither ThreadSanitizer nor an emulator lets the child of a threaded process start a thread.
+  // Under a sanitizer or an emulator, the child of a threaded process cannot safely start a thread.
   if (ending == ".json" && (test::sanitized || *test::emulator != '\0')) return;
   const auto run =
       run_traced({"buffers=1", "calls=1", "fork"}, {{"CUDALOAD_TRACE", folder / ("calls" + ending)},
@@ -30,6 +30,56 @@ TEST_CASE("A forked child has a file, faults and leaks of its own") {
   CHECK_THAT(read_file(folder / ("calls." + child + ending)),
              says("222") && !says("cuMemAlloc_v2") && !says("injected"));
   CHECK_THAT(run.err, says("Process " + child + " leaked 0 objects") && says("leaked 1 object,"));
+}
+
+TEST_CASE("A child that outlives its parent leaves the parent's trace whole") {
+  const test::TemporaryFolder folder;
+  run_traced({"buffers=1", "orphan"}, {{"CUDALOAD_TRACE", folder / "calls.txt"}});
+  const auto has_child = [&] {
+    const std::filesystem::directory_iterator files(folder.path());
+    return std::any_of(begin(files), end(files), [](const auto& file) {
+      return read_file(file).find("222") != std::string::npos &&
+             file.path().filename() != "calls.txt";
+    });
+  };
+  for (int tries = 0; tries < 2000 && !has_child(); ++tries) usleep(10000);
+  CHECK(has_child());
+  CHECK_THAT(read_file(folder / "calls.txt"), says("cuMemAlloc_v2"));
+}
+
+// A sanitizer's runtime allows neither of these, and an emulator has threads of its own.
+#if !defined(__SANITIZE_THREAD__) && !defined(__clang__) && defined(__x86_64__)
+TEST_CASE(
+    "A traced program ends by exit in a signal's handler, and by the end of its last thread") {
+  const test::TemporaryFolder folder;
+  CHECK(run_traced({"free-at-exit", "alarm"}, {{"CUDALOAD_TRACE", folder / "calls.txt"}}).status ==
+        0);
+  CHECK_THAT(read_file(folder / "calls.txt"), says("cuMemFree_v2"));
+  CHECK(
+      run_traced({"buffers=1", "end-thread"}, {{"CUDALOAD_TRACE", folder / "calls.json"}}).status ==
+      0);
+  CHECK_THAT(read_file(folder / "calls.json"), says("cuMemAlloc_v2"));
+}
+#endif
+
+TEST_CASE("init's own calls are traced, and can be made to fail") {
+  const test::TemporaryFolder folder;
+  if (!test::isolated({{"CUDALOAD_DRIVER", test::fake("trace_driver")},
+                       {"CUDALOAD_TRACE", folder / "calls.txt"},
+                       {"CUDALOAD_FAIL", "cuInit=NO_DEVICE"}}))
+    return;
+  CHECK(cudaload_init(0, nullptr)->init_result == CUDA_ERROR_NO_DEVICE);
+  CHECK_THAT(test::OwnTrace().line(), says("cuInit(") && says("injected"));
+}
+
+TEST_CASE("The settings' words for off make no file and no fault, and a stream is shared") {
+  const auto off = run_traced(
+      {"work"}, {{"CUDALOAD_TRACE", "None"}, {"CUDALOAD_FAIL", "off"}, {"CUDALOAD_LEAKS", "1"}});
+  CHECK(off.out == usual_results);
+  CHECK_FALSE(std::filesystem::exists("None"));
+  CHECK_THAT(run_traced({"work"}, {{"CUDALOAD_TRACE", "stdout"}}).err, says("/dev/stdout"));
+  CHECK_THAT(run_traced({"work", "work"}, {{"CUDALOAD_TRACE", "/dev/stdout"}}).out,
+             says("# cudaload trace") && says(usual_results));
 }
 
 TEST_CASE("A thread can be cancelled in a traced call") {

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -28,6 +29,22 @@ void fork_child(const std::string& /*value*/) {
   waitpid(child, &status, 0);
   std::printf("%d %d\n", child, status);
   cuDeviceGet(&device, 111);
+}
+
+// The child makes its call once the parent has ended.
+void fork_orphan(const std::string& /*value*/) {
+  const pid_t parent = getpid();
+  if (fork() != 0) return;
+  while (getppid() == parent) usleep(1000);
+  CUdevice device = 0;
+  std::exit(cuDeviceGet(&device, 222));
+}
+
+// Whatever the thread is doing, which is mostly writing the trace.
+void exit_on_alarm(const std::string& /*value*/) {
+  std::signal(SIGALRM, [](int) { std::exit(0); });  // NOLINT(bugprone-signal-handler)
+  ualarm(20000, 0);
+  for (int version = 0;;) cuDriverGetVersion(&version);
 }
 
 void cancel_waiter(const std::string& /*value*/) {
@@ -104,8 +121,17 @@ void print_secure(const std::string& /*value*/) { std::printf("%lu\n", getauxval
 }  // namespace
 
 test::Steps test::system_steps() {
-  return {{"fork", fork_child},           {"reuse", reuse_descriptors}, {"limit", limit_files},
-          {"break-stderr", break_stderr}, {"peak", print_peak_memory},  {"newer", call_newer},
-          {"open", call_opened},          {"file-of", print_file_of},   {"cancel", cancel_waiter},
-          {"secure", print_secure}};
+  return {{"fork", fork_child},
+          {"reuse", reuse_descriptors},
+          {"limit", limit_files},
+          {"break-stderr", break_stderr},
+          {"peak", print_peak_memory},
+          {"newer", call_newer},
+          {"open", call_opened},
+          {"file-of", print_file_of},
+          {"cancel", cancel_waiter},
+          {"secure", print_secure},
+          {"orphan", fork_orphan},
+          {"alarm", exit_on_alarm},
+          {"end-thread", [](const std::string&) { pthread_exit(nullptr); }}};
 }

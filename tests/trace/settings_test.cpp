@@ -72,18 +72,35 @@ TEST_CASE("Every call that releases an object is tracked, with one that makes it
   const std::string left_out =
       "cuGraphDestroyNode cuTexRefDestroy cuUserObjectRelease cuLogicalEndpointDestroy "
       "cuLogicalEndpointIdRelease nvmlGpuInstanceDestroy nvmlComputeInstanceDestroy "
-      "nvmlSystemEventSetFree nvmlDeviceVgpuForceGspUnload nvJitLinkDestroy";
+      "nvmlSystemEventSetFree nvmlDeviceVgpuForceGspUnload nvJitLinkDestroy nvrtcDestroyProgram "
+      "cuGraphReleaseUserObject cuGraphAddMemFreeNode cuGraphMemFreeNodeGetParams "
+      "cuEGLStreamConsumerReleaseFrame cuDeviceUnregisterAsyncNotification "
+      "cuLogsUnregisterCallback cuD3D10UnregisterResource cuD3D9UnregisterResource "
+      "cuD3D9UnregisterVertexBuffer cuGLUnregisterBufferObject "
+      "nvmlDeviceFreezeNvLinkUtilizationCounter";
   std::map<const char*, int> kinds;
   for (const Point& point : points) {
     const ObjectRole role = object_role_of(point);
     if (role) kinds[role.family] |= role.noun != nullptr ? 1 : 2;
-    const auto ends = [&](const char* end) {
-      return cudaload::support::ends_with(point.base, end);
+    const auto has = [&](const char* word) {
+      return std::string_view(point.base).find(word) != std::string_view::npos;
     };
-    const bool releases = ends("Destroy") || ends("Free") || ends("Unload") || ends("Release");
+    const bool releases =
+        has("Destroy") || has("Free") || has("Unload") || has("Release") || has("Unregister");
     CAPTURE(point.symbol);
     if (releases && left_out.find(point.base) == std::string::npos)
       CHECK((role && role.noun == nullptr));
   }
   for (const auto& [family, seen] : kinds) CHECK((seen == 3 ? "" : family) == std::string());
+}
+
+TEST_CASE("A percent sign in the working folder's name stays itself") {
+  CHECK(with_folder_escaped("/my%project/t.%p.txt", "t.%p.txt") == "/my%%project/t.%p.txt");
+  CHECK(with_folder_escaped("/given/%p.txt", "/given/%p.txt") == "/given/%p.txt");
+}
+
+TEST_CASE("A graph that a capture is given is lent, and not made") {
+  const ObjectRole role = object_role_of(*find_point("cuStreamBeginCaptureToGraph"));
+  CHECK((role.lends && role.handle->name == std::string("hGraph")));
+  CHECK(role.family == object_role_of(*find_point("cuStreamEndCapture")).family);
 }

@@ -172,7 +172,9 @@ def through_pointer(entry: Entry, field: Field, target: Type) -> list[Field]:
         return [replace(total, is_factor=True)]
     if not points_to_one(entry, parameters[field.parameter]):
         return []
-    if is_constant or entry.base.startswith("cuMemcpy"):
+    # Some inputs are not declared const.
+    is_pool_location = field.name == "location" and "MemPool" in entry.base
+    if is_constant or is_pool_location or entry.base.startswith("cuMemcpy"):
         return members(replace(field, access="input"), target)
     field = replace(field, access="output")
     if is_text(target):

@@ -1,11 +1,13 @@
 #include "platform/output.hpp"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <charconv>
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
@@ -38,16 +40,31 @@ int above_standard_streams(int descriptor) {
   return checked(moved);
 }
 
+// The program's own descriptor that a path stands for, or -1.
+int stream_named(std::string_view path) {
+  if (path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  int number = -1;
+  if (support::take_prefix(path, "/dev/fd/") || support::take_prefix(path, "/proc/self/fd/"))
+    std::from_chars(path.data(), path.data() + path.size(), number);
+  return number;
+}
+
 // A pipe with no reader, and a file at the limit for its size, each raise a signal that would end
-// the program.
+// the program. Nor can the thread be cancelled meanwhile. A write may block, so `fork` does not
+// wait.
 class WriteSignalsHeld {
  public:
   WriteSignalsHeld() {
     sigset_t held = only(SIGPIPE);
     sigaddset(&held, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &held, &before_);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_);
   }
-  ~WriteSignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+  ~WriteSignalsHeld() {
+    pthread_setcancelstate(cancel_state_, &cancel_state_);
+    pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+  }
   WriteSignalsHeld(const WriteSignalsHeld&) = delete;
   WriteSignalsHeld& operator=(const WriteSignalsHeld&) = delete;
 
@@ -67,6 +84,7 @@ class WriteSignalsHeld {
   }
 
   sigset_t before_{};
+  int cancel_state_ = 0;
 };
 
 }  // namespace
@@ -81,14 +99,13 @@ Output Output::standard_error() { return {STDERR_FILENO, false}; }
 
 std::optional<Output> Output::claim(const std::string& path, std::string_view mark) {
   const Uninterrupted uninterrupted;
+  // Opened anew, a stream that goes to a file would have a place of its own in that.
+  if (const int stream = stream_named(path); stream >= 0)
+    return Output(checked(fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)), false);
   // Without O_NONBLOCK, a named pipe that nothing reads would hold the program up for good.
   const int file = above_standard_streams(
       checked(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666)));
-  // These lead to whatever the program's own streams do.
-  const bool is_stream = support::starts_with(path, "/dev/std") ||
-                         support::starts_with(path, "/dev/fd/") ||
-                         support::starts_with(path, "/proc/");
-  if (is_stream || !S_ISREG(status_of(file).st_mode)) {
+  if (support::starts_with(path, "/proc/") || !S_ISREG(status_of(file).st_mode)) {
     checked(fcntl(file, F_SETFL, O_APPEND));
     return Output(file, false);
   }
@@ -118,7 +135,6 @@ void Output::check_identity() const {
 }
 
 void Output::write(std::string_view bytes) const {
-  const Uninterrupted uninterrupted;
   const WriteSignalsHeld held;
   check_identity();
   while (!bytes.empty()) {

@@ -20,16 +20,20 @@ namespace {
 struct Process {
   std::string parent;
   std::string start_time;
+  std::string state;  ///< That of its main thread.
+  std::string threads;
 };
 
 // The fields follow the program's name, which may hold any character.
 Process read_process(const std::string& id) {
   constexpr std::size_t parent = 1;
+  constexpr std::size_t threads = 17;
   constexpr std::size_t start_time = 19;
   const std::string status = File("/proc/" + id + "/stat").head(4096);
   const auto fields = support::split(std::string_view(status).substr(status.rfind(')') + 1), " ");
   if (fields.size() <= start_time) return {};
-  return {std::string(fields[parent]), std::string(fields[start_time])};
+  return {std::string(fields[parent]), std::string(fields[start_time]), std::string(fields[0]),
+          std::string(fields[threads])};
 }
 
 bool was_started_with(const std::string& id, const std::string& setting) {
@@ -77,6 +81,16 @@ void start_in_background(std::function<void()> work) {
   };
   const SignalsBlocked blocked;
   std::thread(std::move(work)).detach();
+}
+
+// A main thread that has ended is still counted.
+bool has_only_threads(unsigned count) {
+  try {
+    const Process process = read_process("self");
+    return process.state == "Z" && process.threads == std::to_string(count + 1);
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
 }
 
 void at_thread_end(Farewell& farewell) {

@@ -28,6 +28,9 @@ std::string run_name(const char* /*variable*/) { return std::to_string(process_i
 
 void start_in_background(std::function<void()> work) { std::thread(std::move(work)).detach(); }
 
+// The C runtime ends the process when `main` returns, which is how programs end there.
+bool has_only_threads(unsigned /*count*/) { return false; }
+
 void at_thread_end(Farewell& farewell) {
   static const DWORD key = FlsAlloc(say);
   if (key != FLS_OUT_OF_INDEXES) FlsSetValue(key, &farewell);
