@@ -149,12 +149,18 @@ CUDALOAD_API cudaload_state cudaload_state_of(const cudaload_status* status, con
 CUDALOAD_API int cudaload_find(const cudaload_status* status, const char* name, size_t length,
                                cudaload_entry_point* entry);
 
-/** How many entry points the status's library has. With NULL: all the libraries together. */
+/** How many entry points the status's library has. With NULL: the driver and video libraries. */
 CUDALOAD_API size_t cudaload_entry_point_count(const cudaload_status* status);
 
 /** Describes one of them. Zero if `index` is past the end. With NULL, every state is missing. */
 CUDALOAD_API int cudaload_entry_point_at(const cudaload_status* status, size_t index,
                                          cudaload_entry_point* entry);
+
+/** How many entry points there are, with those of NVML, NVRTC and nvJitLink. */
+CUDALOAD_API size_t cudaload_full_catalog_size(void);
+
+/** Describes one of them, as missing. Zero if `index` is past the end. It loads nothing. */
+CUDALOAD_API int cudaload_full_catalog_at(size_t index, cudaload_entry_point* entry);
 
 /** The function that has exactly this name in the driver, a video library, NVML, NVRTC or
  *  nvJitLink, as `dlsym` would give it, or an adapter for it. It loads that library. NULL if the

@@ -307,9 +307,18 @@ CUDALOAD_LOCAL inline Status load(Library library) noexcept {
   return load(CUDA_VERSION, options);
 }
 
-/** Every entry point of every library, all as missing. It loads nothing. */
+/** Every entry point of the driver and the video libraries, all as missing. It loads nothing. */
 [[nodiscard]] CUDALOAD_LOCAL inline List<EntryPoint> catalog() noexcept {
   return detail::entry_points(nullptr);
+}
+
+/** As catalog(), followed by the entry points of NVML, NVRTC and nvJitLink. */
+[[nodiscard]] CUDALOAD_LOCAL inline List<EntryPoint> full_catalog() noexcept {
+  return {nullptr, cudaload_full_catalog_size(), [](const cudaload_status*, std::size_t index) {
+            cudaload_entry_point entry{};
+            return cudaload_full_catalog_at(index, &entry) != 0 ? detail::convert(entry)
+                                                                : EntryPoint{};
+          }};
 }
 
 /** Whether there is a GPU: certainly not, only init() can tell, or one that may be opened. */

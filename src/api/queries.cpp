@@ -60,8 +60,31 @@ Function find(const cudaload_status* status, const char* name, std::size_t lengt
 }
 
 support::Span<Library*> listed(const cudaload_status* status) {
-  if (status == nullptr) return libraries::all;
+  if (status == nullptr) return {libraries::all.data(), CUDALOAD_LIBRARY_VIDEO_ENCODE + 1};
   return {&behind(status)->subject, 1};
+}
+
+std::size_t count_in(support::Span<Library*> libraries) {
+  std::size_t count = 0;
+  for (const Library* library : libraries) {
+    if (library != nullptr) count += library->description.catalog().exported.size();
+  }
+  return count;
+}
+
+int describe_at(support::Span<Library*> libraries, const cudaload_status* status, std::size_t index,
+                cudaload_entry_point* entry) {
+  if (entry == nullptr) return 0;
+  for (Library* library : libraries) {
+    if (library == nullptr) continue;
+    const auto slots = library->description.catalog().exported;
+    if (index < slots.size()) {
+      *entry = describe(status, {library, slots[index]});
+      return 1;
+    }
+    index -= slots.size();
+  }
+  return 0;
 }
 
 }  // namespace
@@ -87,26 +110,18 @@ int cudaload_find(const cudaload_status* status, const char* name, size_t length
 }
 
 size_t cudaload_entry_point_count(const cudaload_status* status) {
-  size_t count = 0;
-  for (const loader::Library* library : api::listed(status)) {
-    if (library != nullptr) count += library->description.catalog().exported.size();
-  }
-  return count;
+  return api::count_in(api::listed(status));
 }
 
 int cudaload_entry_point_at(const cudaload_status* status, size_t index,
                             cudaload_entry_point* entry) {
-  if (entry == nullptr) return 0;
-  for (loader::Library* library : api::listed(status)) {
-    if (library == nullptr) continue;
-    const auto slots = library->description.catalog().exported;
-    if (index < slots.size()) {
-      *entry = api::describe(status, {library, slots[index]});
-      return 1;
-    }
-    index -= slots.size();
-  }
-  return 0;
+  return api::describe_at(api::listed(status), status, index, entry);
+}
+
+size_t cudaload_full_catalog_size(void) { return api::count_in(libraries::all); }
+
+int cudaload_full_catalog_at(size_t index, cudaload_entry_point* entry) {
+  return api::describe_at(libraries::all, nullptr, index, entry);
 }
 
 int cudaload_parse_version(const char* text) {

@@ -84,7 +84,7 @@ Json describe_devices() {
 Json describe_entry_points(const Status& status, const std::string& filter) {
   const std::string wanted = lower_case(support::trim(filter));
   Json entries = Json::array();
-  for (const EntryPoint& listed : catalog()) {
+  for (const EntryPoint& listed : full_catalog()) {
     // The suffix _v1 names the very symbol, where its plain name would mean a later variant.
     const bool unsuffixed = std::string_view(listed.name) == listed.symbol;
     const EntryPoint entry =

@@ -66,7 +66,7 @@ Json floor_of(const Used& used, int EntryPoint::*since) {
 
 Json describe_needs(std::istream& input) {
   std::unordered_map<std::string, EntryPoint> known;
-  for (const EntryPoint& entry : catalog()) {
+  for (const EntryPoint& entry : full_catalog()) {
     // The toolkit's libraries ask nothing of the driver.
     if (entry.library != Library::nvrtc && entry.library != Library::nvjitlink)
       known[support::lower_case(entry.symbol)] = entry;

@@ -27,7 +27,12 @@ endforeach()
 foreach(set IN LISTS sets)
   run(${CMAKE_COMMAND} -S "${SOURCE}" -B build -DCMAKE_BUILD_TYPE=None "-DCUDALOAD_DEPS_DIR=${DEPS}"
       -DCMAKE_COMPILE_WARNING_AS_ERROR=ON "-DCUDALOAD_CUDA_INCLUDE_DIR=${HEADER_SETS}/${set}")
-  run(${CMAKE_COMMAND} --build build --parallel 2)
+  # The tools and the simulator take long to build, so only the oldest headers are tried on them.
+  set(target cudaload)
+  if(NOT DEFINED exports)
+    set(target all)
+  endif()
+  run(${CMAKE_COMMAND} --build build --parallel 2 --target ${target})
   run(nm -D --defined-only -j "${library}")
   if(DEFINED exports AND NOT output STREQUAL exports)
     message(FATAL_ERROR "The exports changed with the headers of ${set}")
@@ -47,7 +52,7 @@ endif()
 
 # Each public header stands alone. Those that need another package have tests of their own.
 file(GLOB public "${SOURCE}/include/cudaload/*.hpp")
-list(FILTER public EXCLUDE REGEX "/(video|fmt)\\.hpp$")
+list(FILTER public EXCLUDE REGEX "/(video|fmt|nvml|nvrtc)\\.hpp$")
 foreach(header IN LISTS public)
   file(WRITE "${work}/alone.cpp" "#include \"${header}\"\n")
   run(${CXX} -std=c++17 ${strict} -isystem "${HEADER_SETS}/${newest}" -fsyntax-only alone.cpp)

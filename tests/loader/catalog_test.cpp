@@ -167,10 +167,14 @@ TEST_CASE("The exports cover NVIDIA's stub, and are nothing but the catalog and 
     CHECK((exported.count(name) == 1 || name.rfind("cudbg", 0) == 0 ||
            name == "cuDriverGetGpuCodeIsaVersion"));
   }
-  for (const auto& entry : cudaload::catalog()) {
+  std::size_t in_core = 0;
+  for (const auto& entry : cudaload::full_catalog()) {
     const bool is_in_core = entry.library <= cudaload::Library::video_encode;
+    in_core += is_in_core ? 1 : 0;
     CHECK(exported.erase(entry.symbol) == (is_in_core ? 1 : 0));
   }
+  CHECK(cudaload::catalog().size() == in_core);
+  CHECK(cudaload::full_catalog().size() > in_core);
   for (const std::string& name : exported) CHECK(name.rfind("cudaload_", 0) == 0);
 }
 

@@ -130,9 +130,9 @@ TEST_CASE("With no library, the error texts name the code, and say why the libra
   const auto text = [](Ptr pointer) { return std::string(static_cast<const char*>(pointer)); };
   CHECK(text(nvmlErrorString(NVML_ERROR_TIMEOUT)) == "NVML_ERROR_TIMEOUT");
   CHECK(text(nvrtcGetErrorString(NVRTC_SUCCESS)) == "NVRTC_SUCCESS");
-  CHECK(text(nvmlErrorString(nvmlInit_v2())) ==
+  CHECK(text(nvmlErrorString(static_cast<U32>(nvmlInit_v2()))) ==
         "NVML_ERROR_LIBRARY_NOT_FOUND: No NVML is loaded, because CUDALOAD_NVML is \"none\".");
-  CHECK_THAT(text(nvrtcGetErrorString(nvrtcVersion(nullptr, nullptr))),
+  CHECK_THAT(text(nvrtcGetErrorString(static_cast<U32>(nvrtcVersion(nullptr, nullptr)))),
              says("NVRTC_ERROR_INTERNAL_ERROR") && says("CUDALOAD_NVRTC"));
   CHECK(text(nvrtcGetErrorString(4000)) == "an unknown error");
   // The driver's diagnosis of its own code 3 is not NVML's.

@@ -39,7 +39,7 @@ std::intptr_t call_at_random(Function function, [[maybe_unused]] std::mt19937& r
     if constexpr (std::is_pointer_v<Result>) {
       return reinterpret_cast<std::intptr_t>(result);
     } else {
-      return result;
+      return static_cast<std::intptr_t>(result);
     }
   }(random_value<Parameters>(random)...);
 }
