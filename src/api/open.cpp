@@ -36,12 +36,12 @@ std::string pattern_of(std::string_view name) {
 }
 
 // The library that cudaload stands in for, if a file's name or a pattern is one of its names.
-loader::Library* known_as(std::string_view name) {
+loader::Library* known_as(std::string_view asked) {
   for (loader::Library* library : libraries::every) {
     const std::string_view file = library->description.file;
     const std::string any_release = std::string(file.substr(0, file.find(".so"))) + ".so#";
-    if (support::same_in_any_case(name, file) || support::matches(name, file) ||
-        support::matches(is_windows ? file : any_release, name))
+    if (support::same_in_any_case(asked, file) || support::matches(asked, file) ||
+        support::matches(is_windows ? file : any_release, asked))
       return library;
   }
   return nullptr;

@@ -87,7 +87,7 @@ Diagnosis check_arguments(int version, const cudaload_options& options,
   if (!required.unlinked.empty())
     return not_linked("The required " + support::quoted(required.unlinked));
   if (options.file != nullptr && libraries::all[options.library]->description.follows == nullptr)
-    return bad_argument("The option \"file\" is for NVML, NVRTC and nvJitLink. Use \"driver\".");
+    return bad_argument(R"(The option "file" is for NVML, NVRTC and nvJitLink. Use "driver".)");
   if (!required.error.empty()) return bad_argument("The option \"required\"" + required.error);
   if (Diagnosis problem = check_version("The API version", version)) return problem;
   if (Diagnosis problem =

@@ -9,7 +9,6 @@
 namespace cudaload::loader {
 namespace {
 
-using report::Diagnosis;
 using support::version_text;
 
 // For each slot; null for one of another platform.

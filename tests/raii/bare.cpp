@@ -52,6 +52,7 @@ int main(int argc, char** argv) {
   const std::string_view task = argc > 1 ? argv[1] : "";
   if (task == "abort") cudaload::abort("out of patience");
   if (task == "launch") {
+    cudaload::load();  // A program's first call allocates, to look for the driver.
     const int before = allocations;
     if (!Kernel().launch({1, 1}, DeviceSpan<int>(), 2.0, 42)) return 1;
     std::printf("%d allocations, argument %d\n", allocations - before, launched_with);

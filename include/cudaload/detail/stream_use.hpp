@@ -46,7 +46,7 @@ class StreamUse {
   CUDALOAD_LOCAL StreamUse(CUstream stream, Waits waits, const char* operation, Caller caller)
       : delay_(named<PerThread>(stream)), allowed_(allows(stream, waits, operation, caller)) {}
   template <typename View>
-  CUDALOAD_LOCAL StreamUse(const View& stream, const char* operation, Caller caller)
+  CUDALOAD_LOCAL_TEMPLATE StreamUse(const View& stream, const char* operation, Caller caller)
       : delay_(named<PerThread>(stream.get())),
         allowed_(usable(stream, operation, caller) &&
                  allows(stream.get(), Waits::no, operation, caller)) {}

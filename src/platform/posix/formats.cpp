@@ -110,7 +110,7 @@ Fault check_elf(std::uint64_t file_size, const ReadAt& read) {
 }
 
 // The layout is that of glibc's dl-cache.h. Before glibc 2.32 an older table comes first.
-std::vector<std::string> find_in_linker_cache(std::string_view cache, std::string_view name,
+std::vector<std::string> find_in_linker_cache(std::string_view cache, std::string_view wanted,
                                               const Subfolders& subfolders) {
   constexpr std::uint64_t old_count_at = 12;
   constexpr std::uint64_t old_header_size = 16;
@@ -128,14 +128,14 @@ std::vector<std::string> find_in_linker_cache(std::string_view cache, std::strin
     cache.remove_prefix(std::min<std::uint64_t>(end, cache.size()));
   }
   if (!starts_with(cache, "glibc-ld.so.cache1.1")) return {};
-  const bool is_pattern = support::is_pattern(name);
+  const bool is_pattern = support::is_pattern(wanted);
   std::multimap<std::size_t, std::string_view> ranked;
   const std::uint32_t count = value_at<std::uint32_t>(cache, count_at).value_or(0);
   for (std::uint32_t i = 0; i < count; ++i) {
     const auto entry = value_at<Entry>(cache, header_size + i * sizeof(Entry));
     if (!entry) break;
     const std::string_view listed = string_at(cache, entry->name);
-    if (!(is_pattern ? support::matches(name, listed) : name == listed)) continue;
+    if (!(is_pattern ? support::matches(wanted, listed) : wanted == listed)) continue;
     const std::string_view path = string_at(cache, entry->path);
     const auto rank = entry->capabilities != 0 ? rank_of(path, subfolders)
                                                : std::optional(subfolders.levels.size());

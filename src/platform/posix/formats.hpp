@@ -19,9 +19,9 @@ using ReadAt = std::function<bool(std::uint64_t offset, void* into, std::size_t 
 /// Finds what would make the dynamic linker refuse a file, or crash on it.
 Fault check_elf(std::uint64_t file_size, const ReadAt& read);
 
-/// The paths that the contents of ld.so.cache have for a file name, in order of preference. Those
+/// The paths that the contents of ld.so.cache have for a name or pattern, the best first. Those
 /// that are meant for other processors are left out.
-std::vector<std::string> find_in_linker_cache(std::string_view cache, std::string_view name,
+std::vector<std::string> find_in_linker_cache(std::string_view cache, std::string_view wanted,
                                               const Subfolders& subfolders);
 
 /// The release in the contents of /proc/driver/nvidia/version, or "".

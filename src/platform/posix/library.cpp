@@ -18,8 +18,23 @@
 #include "platform/posix/static_program.hpp"
 #include "support/strings.hpp"
 
+// Null unless LeakSanitizer's runtime is in the process.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __lsan_disable();
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __lsan_enable();
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
 namespace cudaload::platform {
 namespace {
+
+// The constructors of NVRTC and nvJitLink allocate 71 KiB that nothing frees. For a release that is
+// turned down and unloaded, LeakSanitizer could name no file, so a program could not suppress that.
+Library open_unwatched(const std::string& path) {
+  if (__lsan_disable != nullptr) __lsan_disable();
+  Library library(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL));
+  if (__lsan_enable != nullptr) __lsan_enable();
+  return library;
+}
 
 std::string real_path(const std::string& path) {
   const std::unique_ptr<char, decltype(&std::free)> real(realpath(path.c_str(), nullptr),
@@ -179,7 +194,7 @@ Library open_library(const std::string& path, Fault& fault,
   std::vector<Library> dependencies;
   for (std::string tried;; tried = fault.detail) {
     errno = 0;
-    if (Library library{dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)}) {
+    if (Library library = open_unwatched(path)) {
       fault = {};
       return library;
     }

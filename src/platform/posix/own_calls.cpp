@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "platform/lock.hpp"
 #include "platform/posix/module.hpp"
 #include "platform/symbols.hpp"
@@ -15,13 +17,12 @@ Mutex rewriting;
 
 // The dynamic linker protects the whole pages of this segment once it has filled them.
 bool is_protected(const Module& module, Address cell, Address page_size) {
-  for (const auto& segment : module.segments()) {
+  const auto segments = module.segments();
+  return std::any_of(segments.begin(), segments.end(), [&](const auto& segment) {
     const auto start = reinterpret_cast<Address>(module.contents(segment).data());
-    if (segment.p_type == PT_GNU_RELRO && cell >= start / page_size * page_size &&
-        cell < (start + segment.p_memsz) / page_size * page_size)
-      return true;
-  }
-  return false;
+    return segment.p_type == PT_GNU_RELRO && cell >= start / page_size * page_size &&
+           cell < (start + segment.p_memsz) / page_size * page_size;
+  });
 }
 
 void rewrite(const Module& module, const Module::OwnReference& reference) {
