@@ -66,18 +66,7 @@ static CUmodule build(nvmlDevice_t gpu) {
   return module;
 }
 
-int main(void) {
-  int usable = is_usable(CUDALOAD_LIBRARY_CUDA);
-  usable &= is_usable(CUDALOAD_LIBRARY_NVML);
-  usable &= is_usable(CUDALOAD_LIBRARY_NVRTC);
-  usable &= is_usable(CUDALOAD_LIBRARY_NVJITLINK);
-  if (!usable) return 0;
-
-  nvmlDevice_t gpu = NULL;
-  nvmlMemory_t memory;
-  CHECK(cudaload_nvml_device(0, &gpu));
-  CHECK(nvmlDeviceGetMemoryInfo(gpu, &memory));
-
+static int run(nvmlDevice_t gpu) {
   CUcontext context = NULL;
   CUfunction kernel = NULL;
   CUdeviceptr out = 0;
@@ -90,6 +79,21 @@ int main(void) {
   CHECK(cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, NULL, arguments, NULL));
   CHECK(cuMemcpyDtoH(&answer, out, sizeof answer));
   CHECK(cuDevicePrimaryCtxRelease(0));
+  return answer;
+}
+
+int main(void) {
+  int usable = is_usable(CUDALOAD_LIBRARY_CUDA);
+  usable &= is_usable(CUDALOAD_LIBRARY_NVML);
+  usable &= is_usable(CUDALOAD_LIBRARY_NVRTC);
+  usable &= is_usable(CUDALOAD_LIBRARY_NVJITLINK);
+  if (!usable) return 0;
+
+  nvmlDevice_t gpu = NULL;
+  nvmlMemory_t memory;
+  CHECK(cudaload_nvml_device(0, &gpu));
+  CHECK(nvmlDeviceGetMemoryInfo(gpu, &memory));
+  const int answer = run(gpu);
   printf("The answer is %d, on a GPU with %llu MiB.\n", answer, memory.total >> 20);
   return 0;
 }

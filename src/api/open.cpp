@@ -1,6 +1,8 @@
 // cudaload_open: libraries that have no catalog, through the same search as those that have.
 #include <cudaload/cudaload.h>
 
+#include <algorithm>
+
 #include "api/status.hpp"
 #include "libraries/generated/every.hpp"
 #include "loader/choose_release.hpp"
@@ -24,7 +26,9 @@ constexpr std::size_t longest_name = 4096;
 
 // The pattern of a short name's files. A file's name stands for itself, unless it has no version.
 std::string pattern_of(std::string_view name) {
-  if (support::ends_with(name, ".so")) name.remove_suffix(3);
+  if (support::starts_with(name, "lib") &&
+      name.substr(std::min(name.find('.'), name.size())) == ".so")
+    name.remove_suffix(3);
   if (name.find('.') != std::string_view::npos) return std::string(name);
   std::string stem = support::lower_case(name);
   if (support::starts_with(stem, "lib")) stem.erase(0, 3);

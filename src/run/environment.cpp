@@ -74,7 +74,9 @@ void check_settings() {
   if (!trace.empty()) {
     set_variable("CUDALOAD_TRACE", trace::with_folder_escaped(fs::absolute(trace), trace));
     const auto now = std::chrono::system_clock::now().time_since_epoch().count();
-    set_variable(trace::run_variable, std::to_string(getpid()) + "-" + std::to_string(now));
+    // Under another cudaload-run, this is part of that one's run.
+    if (variable(trace::run_variable).empty())
+      set_variable(trace::run_variable, std::to_string(getpid()) + "-" + std::to_string(now));
   }
   parsed("CUDALOAD_TRACE_FILTER", trace::parse_filter);
   parsed("CUDALOAD_FAIL", trace::parse_fault_rules);

@@ -51,7 +51,8 @@ bool let_go(cudaload_resource& resource, bool as_owner) {
 void postpone(cudaload_resource& resource) {
   State& shared = state();
   const platform::Lock lock(shared.mutex);
-  resource.was_postponed = true;
+  if (!std::exchange(resource.was_postponed, true))
+    resource.postponed_by = std::this_thread::get_id();
   resource.next_postponed = shared.postponed;
   shared.postponed = &resource;
 }
@@ -251,7 +252,16 @@ void catch_up() noexcept {
     waiting = shared.postponed.exchange(nullptr);
   }
   cudaload_failure failure{};
-  while (waiting != nullptr) finish(std::exchange(waiting, waiting->next_postponed), failure);
+  while (waiting != nullptr) {
+    cudaload_resource* resource = std::exchange(waiting, waiting->next_postponed);
+    // Only the thread that ended a mapping is known to have the graphics context for it.
+    if (resource->info.kind == CUDALOAD_KIND_MAPPING &&
+        resource->postponed_by != std::this_thread::get_id()) {
+      postpone(*resource);
+    } else {
+      finish(resource, failure);
+    }
+  }
   keep(failure, "", 0);
 }
 

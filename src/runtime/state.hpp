@@ -12,6 +12,7 @@
 #include <new>
 #include <set>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -65,6 +66,7 @@ struct cudaload_resource {
   bool is_witness = false;
   bool from_capture = false;  ///< Pooled memory that a graph allocates.
   bool was_postponed = false;
+  std::thread::id postponed_by;
   cudaload_resource* context = nullptr;
   cudaload_resource* parent = nullptr;
   std::atomic<bool> was_reset{false};

@@ -18,16 +18,20 @@ std::string with_number(std::string path, const std::string& number) {
 
 }  // namespace
 
-TraceFile open_trace_file(const std::string& path) {
-  const std::string process = std::to_string(platform::process_id());
-  std::string named = path;
+std::string expanded(std::string named) {
   for (auto at = named.find('%'); at != std::string::npos; at = named.find('%', at + 1)) {
     if (named[at + 1] == '%') {
       named.erase(at, 1);
     } else if (named[at + 1] == 'p') {
-      named.replace(at, 2, process);
+      named.replace(at, 2, std::to_string(platform::process_id()));
     }
   }
+  return named;
+}
+
+TraceFile open_trace_file(const std::string& path) {
+  const std::string process = std::to_string(platform::process_id());
+  const std::string named = expanded(path);
   std::string mark = "(run " + plan().run + ")";
 
   // A process keeps its number when it runs another program, and numbers are used again.

@@ -14,8 +14,11 @@ struct TraceFile {
   std::string mark;
 };
 
-/// Opens a file that is this process's alone. `%p` in the path stands for the process's number,
-/// which is put before the extension anyway if another process has the file.
+/// The path with this process's number for each `%p`, and `%` for each `%%`.
+std::string expanded(std::string named);
+
+/// Opens the expanded path as a file that is this process's alone. The process's number is put
+/// before the extension if another process has the file.
 TraceFile open_trace_file(const std::string& path);
 
 /// Writes to standard error, if that works.

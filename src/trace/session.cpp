@@ -15,7 +15,7 @@ platform::Mutex starting;
 
 void complain_of_trace(const char* cause, const char* outcome) noexcept {
   try {
-    const std::string& path = plan().destination.path;
+    const std::string path = expanded(plan().destination.path);
     complain("The trace cannot be written to " +
              (path.empty() ? "standard error" : support::quoted(path)) + ": " + cause + ". " +
              outcome);

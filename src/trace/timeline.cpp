@@ -1,6 +1,7 @@
 // A timeline in the Trace Event Format, which Perfetto opens. A call only leaves a record on its
 // thread's track, and a thread in the background writes the file.
 #include <algorithm>
+#include <csignal>
 #include <system_error>
 #include <thread>
 
@@ -51,6 +52,7 @@ constexpr std::size_t name_words = 2;
 struct Lane {
   Track track;
   std::uint64_t thread = 0;  ///< The one whose records the reader has come to.
+  volatile std::sig_atomic_t is_recording = 0;
 };
 
 // The name that a launch's slice takes.
@@ -66,7 +68,8 @@ std::string_view kernel_in(const Values& values) {
 class TimelineRecorder : public Recorder {
  public:
   explicit TimelineRecorder(const std::string& path)
-      : scratch_(path.substr(0, path.find_last_of("/\\") + 1)), file_(open_trace_file(path)) {
+      : scratch_(expanded(path.substr(0, path.find_last_of("/\\") + 1))),
+        file_(open_trace_file(path)) {
     append(out_, R"([{{"ph":"M","name":"process_labels","pid":{},"args":{{"labels":"{}"}}}})",
            process_, file_.mark);
     append_name("process_name", process_, platform::program_name());
@@ -88,7 +91,15 @@ class TimelineRecorder : public Recorder {
   }
 
   void end(const Call& call) override {
-    Track& track = lanes_.mine([this](Lane& lane) { introduce_thread(lane.track); }).track;
+    Lane& lane = lanes_.mine([this](Lane& fresh) {
+      fresh.is_recording = 0;
+      introduce_thread(fresh.track);
+    });
+    // A signal's handler has made this call while the thread was recording another.
+    if (lane.is_recording != 0) return;
+    lane.is_recording = 1;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    Track& track = lane.track;
     Word* const record = track.reserve(longest_record_, scratch_);
     const Captured captured = capture(call, record + Heading::words);
     Heading{call.start,
@@ -99,6 +110,8 @@ class TimelineRecorder : public Recorder {
             call.is_injected}
         .write(record);
     track.commit(captured.end);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    lane.is_recording = 0;
   }
 
   void finish() override {
@@ -140,7 +153,7 @@ class TimelineRecorder : public Recorder {
       std::size_t blocks = lane.track.blocks_waiting(is_at_exit);
       was_behind = was_behind || blocks > 1;
       for (; blocks != 0 && is_at_exit == is_finishing_; --blocks) {
-        lane.track.take(words_);
+        lane.track.take(words_, is_at_exit);
         for (const Word* from = words_.data(); from != words_.data() + words_.size();)
           from = append_record(lane, from);
         flush();

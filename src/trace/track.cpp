@@ -1,6 +1,7 @@
 #include "trace/track.hpp"
 
 #include <cstring>
+#include <stdexcept>
 #include <utility>
 
 #include "trace/locks.hpp"
@@ -18,8 +19,9 @@ Scratch::Shelf::Block Scratch::Shelf::put(support::Span<Word> words, const std::
   return {std::exchange(end_, end_ + bytes), words.size()};
 }
 
-void Scratch::Shelf::take(const Block& block, std::vector<Word>& words) {
-  const Lock lock(mutex_);
+void Scratch::Shelf::take(const Block& block, std::vector<Word>& words, bool is_at_exit) {
+  const Lock lock = is_at_exit ? lock_at_exit(mutex_) : Lock(mutex_);
+  if (!lock) throw std::runtime_error("a thread stopped while it was setting calls aside");
   words.resize(block.words);
   file_->seek(block.position);
   file_->read(words.data(), block.words * sizeof(Word));
@@ -71,10 +73,10 @@ std::size_t Track::blocks_waiting(bool is_at_exit) {
   return blocks_.size() + (full_.empty() ? 0 : 1) + (end_ == unread_ ? 0 : 1);
 }
 
-void Track::take(std::vector<Word>& words) {
+void Track::take(std::vector<Word>& words, bool is_at_exit) {
   const Lock lock(mutex_);
   if (!blocks_.empty()) {
-    shelf_->take(blocks_.front(), words);
+    shelf_->take(blocks_.front(), words, is_at_exit);
     blocks_.pop_front();
   } else if (!full_.empty()) {
     words.assign(full_.begin(), full_.end());

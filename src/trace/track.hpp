@@ -34,7 +34,7 @@ class Scratch {
     };
 
     Block put(support::Span<Word> words, const std::string& folder);
-    void take(const Block& block, std::vector<Word>& words);
+    void take(const Block& block, std::vector<Word>& words, bool is_at_exit);
 
    private:
     std::mutex mutex_;
@@ -76,7 +76,7 @@ class Track {
   std::size_t blocks_waiting(bool is_at_exit);
 
   /// Replaces `words` with the oldest records.
-  void take(std::vector<Word>& words);
+  void take(std::vector<Word>& words, bool is_at_exit);
 
  private:
   using Buffer = std::array<Word, 16384>;

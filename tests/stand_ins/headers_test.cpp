@@ -65,8 +65,9 @@ void check_header(const std::string& name, const fs::path& header) {
     if (line.find('(') == std::string::npos || !std::regex_search(line, match, declaration))
       continue;
     const std::string function = match[1];
-    source += "sink = (void*)&" + function + "; sink = (void*)cudaload_get_" + name + "_table()->" +
-              function + ";\n";
+    source += "sink = (void*)&" + function;
+    source += "; sink = (void*)cudaload_get_" + name;
+    source += "_table()->" + function + ";\n";
     ++count;
   }
   CHECK(count > 10);
@@ -98,7 +99,8 @@ TEST_CASE("The stand-ins export every function of NVIDIA's libraries and stubs")
     std::vector<std::string> missing;
     std::set_difference(wanted.begin(), wanted.end(), exported.begin(), exported.end(),
                         std::back_inserter(missing));
-    CHECK(missing == std::vector<std::string>());
+    CAPTURE(missing);
+    CHECK(missing.empty());
   }
 }
 

@@ -197,7 +197,8 @@ TEST_CASE("With the simulated driver, NVML has the simulated devices and never a
     nvml::Memory seen{nvml::version_of<nvml::Memory>(2), 0, 0, 0, 0};
     CHECK(nvmlDeviceGetMemoryInfo_v2(device, &seen) == NVML_SUCCESS);
     CHECK((seen.total == total && seen.free == free && seen.used >= 1 << 20));
-    CHECK((nvmlShutdown() == NVML_SUCCESS && nvmlShutdown() == NVML_ERROR_UNINITIALIZED));
+    CHECK(nvmlShutdown() == NVML_SUCCESS);
+    CHECK(nvmlShutdown() == NVML_ERROR_UNINITIALIZED);
   }
 }
 

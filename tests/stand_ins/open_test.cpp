@@ -69,6 +69,10 @@ TEST_CASE("cudaload_open says what it looked for, and refuses what is no name") 
   const test::TemporaryFolder folder;
   CHECK(cudaload_open((folder / "absent.so").c_str(), &status) == nullptr);
   CHECK_THAT(status->message, says("absent.so does not exist"));
+  for (const char* name : {"absent.so", "libabsent-1.2.so"}) {
+    CHECK(cudaload_open(name, &status) == nullptr);
+    CHECK_THAT(status->message, says(name));
+  }
   const std::string too_long(5000, 'a');
   for (const char* name :
        {"", "  ", "lib*", "folder/", too_long.c_str(), static_cast<const char*>(nullptr)}) {

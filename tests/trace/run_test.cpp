@@ -151,6 +151,26 @@ TEST_CASE("Under cudaload-run each child gets a file of its own, and nothing els
   CHECK(calls == std::multiset<std::size_t>{1, 2, 2, 3, 3});
 }
 
+TEST_CASE("A cudaload-run inside another leaves the outer one's trace alone") {
+  const test::TemporaryFolder folder;
+  const auto ran =
+      run({"--driver", driver_folder(), "--trace", folder / "calls.txt", "sh", "-c",
+           R"("$0" calls=1 && "$1" "$0" calls=2)", unmodified(), test::program("cudaload-run")});
+  CHECK(ran.status == 0);
+  CHECK(test::count_of(test::read_file(folder / "calls.txt"), "cuDeviceGet") == 1);
+}
+
+TEST_CASE("A long timeline is whole in a folder whose name has a percent sign") {
+  const test::TemporaryFolder folder;
+  const std::string script =
+      R"(mkdir "$1/a%20b" && cd "$1/a%20b" && "$2" --driver "$3" -t calls.json "$4" calls=50000)";
+  const auto ran =
+      test::run_tool("sh", {"-c", script, "sh", folder.path(), test::program("cudaload-run"),
+                            driver_folder(), unmodified()});
+  CHECK(ran.err.empty());
+  CHECK(test::count_of(test::read_file(folder / "a%20b/calls.json"), "cuDeviceGet") == 50000);
+}
+
 TEST_CASE("cudaload-run refuses what is wrong before it runs anything") {
   const auto refuses = [](Words words, const std::string& cause) {
     words.insert(words.end(), {"echo", "ran"});

@@ -85,6 +85,8 @@ void start_in_background(std::function<void()> work) {
 
 // A main thread that has ended is still counted.
 bool has_only_threads(unsigned count) {
+  // This link lasts as long as the main thread. Reading it takes none of the program's descriptors.
+  if (char first = 0; readlink("/proc/self/exe", &first, 1) > 0) return false;
   try {
     const Process process = read_process("self");
     return process.state == "Z" && process.threads == std::to_string(count + 1);
