@@ -6,6 +6,7 @@
 
 #include <cudaload/graphics.hpp>
 #include <cudaload/video/capabilities.hpp>
+#include <thread>
 
 #include "loader/info.hpp"
 #include "video/on_fake.hpp"
@@ -140,6 +141,20 @@ TEST_CASE("A mapping ends with its scope, and keeps its resource and stream aliv
     mapping = graphics::Mapping(resource, Stream());
     resource.close();
     CHECK(state.live.size() == 2);
+  });
+}
+
+TEST_CASE("A mapping that ends during a capture is left to the thread that ended it") {
+  test::on_fake([](fake::State& state) {
+    const auto resource = graphics::Resource::gl_buffer(1);
+    graphics::Mapping mapping(resource);
+    state.is_capturing = true;
+    mapping = {};
+    state.is_capturing = false;
+    std::thread(cudaload_capture_catch_up).join();
+    CHECK(state.calls["cuGraphicsUnmapResources"] == 0);
+    mapping = graphics::Mapping(resource);
+    CHECK(state.calls["cuGraphicsUnmapResources"] == 1);
   });
 }
 

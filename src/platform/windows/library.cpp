@@ -185,7 +185,8 @@ std::vector<LoadedLibrary> loaded_libraries(std::string_view name) {
   for (HMODULE module : modules) {
     std::string path = path_of(module);
     const std::string_view file = support::last_part(path);
-    if (support::same_in_any_case(name, file) || support::matches(name, file))
+    const std::string_view pattern = name;
+    if (support::same_in_any_case(name, file) || support::matches(pattern, file))
       found.push_back({std::move(path), false});
   }
   return found;

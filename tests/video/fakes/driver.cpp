@@ -87,6 +87,10 @@ CUresult cuStreamSynchronize(CUstream stream) {
   ENTER(works);
   return check_stream(stream);
 }
+CUresult cuStreamIsCapturing(CUstream, CUstreamCaptureStatus* status) {
+  return fake::state().is_capturing ? CUDA_ERROR_STREAM_CAPTURE_IMPLICIT
+                                    : give(status, CU_STREAM_CAPTURE_STATUS_NONE);
+}
 CUresult cuStreamDestroy(CUstream stream) { return fake::destroy<int>(stream); }
 
 CUresult cuMemAlloc(CUdeviceptr* address, std::size_t bytes) {

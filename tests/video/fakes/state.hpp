@@ -18,6 +18,7 @@ struct State {
   std::vector<std::string> misuse;          ///< Calls that a real driver would punish.
   int calls_until_failure = 0;              ///< The call that brings it to zero fails.
   bool has_vp9_and_av1 = false;
+  bool is_capturing = false;  ///< A stream that the legacy one waits for.
 
   unsigned register_flags = 0;
   CUDA_EXTERNAL_MEMORY_HANDLE_DESC memory{};
