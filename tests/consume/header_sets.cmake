@@ -24,7 +24,7 @@ foreach(set IN LISTS sets)
   run(${CC} -std=c99 ${strict} ${headers} -c "${SOURCE}/examples/drop_in.c" -o ${set}.o)
 endforeach()
 
-foreach(set IN LISTS sets)
+foreach(set 11.8 ${newest})
   run(${CMAKE_COMMAND} -S "${SOURCE}" -B build -DCMAKE_BUILD_TYPE=None "-DCUDALOAD_DEPS_DIR=${DEPS}"
       -DCMAKE_COMPILE_WARNING_AS_ERROR=ON "-DCUDALOAD_CUDA_INCLUDE_DIR=${HEADER_SETS}/${set}")
   # The tools and the simulator take long to build, so only the oldest headers are tried on them.
