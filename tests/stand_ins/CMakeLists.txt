@@ -26,6 +26,9 @@ target_link_libraries(driver_only PRIVATE cudaload::static)
 
 # These use only the public interface, and run on both kinds of library.
 add_library(stand_in_tests OBJECT forwarders_test.cpp nvml_test.cpp open_test.cpp symbol_test.cpp)
+if(CUDALOAD_SANITIZE)
+  target_sources(stand_in_tests PRIVATE sanitizer_options.cpp)
+endif()
 target_link_libraries(stand_in_tests PUBLIC test_support cudaload_headers nlohmann_json::nlohmann_json)
 target_precompile_headers(stand_in_tests REUSE_FROM test_support)
 

@@ -9,10 +9,6 @@ using test::says;
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {
-// nvJitLink 12.0 does not free all that it allocates for a link.
-const char* __lsan_default_suppressions() { return "leak:nvjitlink-12.0\n"; }
-const char* __lsan_default_options() { return "print_suppressions=0"; }
-
 nvJitLinkResult __nvJitLinkCreate_12_8(nvJitLinkHandle*, std::uint32_t, const char* const*);
 nvJitLinkResult __nvJitLinkAddData_12_8(nvJitLinkHandle, nvJitLinkInputType, const void*,
                                         std::size_t, const char*);
