@@ -177,8 +177,11 @@ TEST_CASE("A static program that calls only the driver holds no other catalog, a
   }
   const std::string bytes = test::read_file(test::program("driver_only"));
   CHECK(bytes.find("cuMemAlloc_v2") != std::string::npos);
-  for (const char* name : {"nvmlDeviceGetName", "nvrtcCreateProgram", "nvJitLinkAddData"})
-    CHECK(bytes.find(name) == std::string::npos);
+  // A build for a sanitizer is not optimized, and keeps names for its reports.
+  if (!test::sanitized) {
+    for (const char* name : {"nvmlDeviceGetName", "nvrtcCreateProgram", "nvJitLinkAddData"})
+      CHECK(bytes.find(name) == std::string::npos);
+  }
   const test::Outcome outcome = test::run(test::program("driver_only"), {},
                                           {{"CUDALOAD_DRIVER", test::fake("small_driver")},
                                            {"CUDALOAD_HIDE", "nvmlInit, __nvJitLinkCreate_12_8"}});

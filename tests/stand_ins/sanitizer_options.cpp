@@ -1,4 +1,4 @@
-// What LeakSanitizer needs to know about the real NVRTC and nvJitLink.
+// What the sanitizers need to know about the libraries that these tests open.
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {
@@ -10,5 +10,8 @@ const char* __lsan_default_options() { return "print_suppressions=0"; }
 // Clang 14 guesses the bounds of an opened library's thread-local storage, and crashes at exit when
 // it guesses wrong.
 const char* __asan_default_options() { return "intercept_tls_get_addr=0"; }
+
+// The dynamic linker loads and unloads a library under a lock that ThreadSanitizer cannot see.
+const char* __tsan_default_suppressions() { return "race:_dl_close_worker\nrace:call_init\n"; }
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

@@ -163,7 +163,7 @@ TEST_CASE("A cudaload-run inside another leaves the outer one's trace alone") {
 TEST_CASE("A long timeline is whole in a folder whose name has a percent sign") {
   const test::TemporaryFolder folder;
   const std::string script =
-      R"(mkdir "$1/a%20b" && cd "$1/a%20b" && "$2" --driver "$3" -t calls.json "$4" calls=50000)";
+      R"(mkdir "$1/a%20b" && cd "$1/a%20b" && GLIBC_TUNABLES=glibc.rtld.optional_static_tls=2000000 "$2" --driver "$3" -t calls.json "$4" calls=50000)";
   const auto ran =
       test::run_tool("sh", {"-c", script, "sh", folder.path(), test::program("cudaload-run"),
                             driver_folder(), unmodified()});
