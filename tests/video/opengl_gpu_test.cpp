@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cudaload/graphics.hpp>
 #include <cudaload/raii.hpp>
+#include <future>
 #include <optional>
 
 #include "support/gpu.hpp"
@@ -185,5 +186,28 @@ TEST_CASE("A mapping on the default stream that ends during a capture is unmappe
   CHECK(Graph::capture(blocking, [&] { mapping.reset(); }));
   CHECK_FALSE(take_error());
   // It would be an error if the resource were still mapped.
+  CHECK(graphics::Mapping(resource));
+}
+
+TEST_CASE("A mapping that ends during another thread's capture is unmapped by its own", "[gpu]") {
+  const OnGpu gpu;
+  const auto resource = graphics::Resource::gl_image(gpu.texture, GL_TEXTURE_2D);
+  const Stream blocking;
+  std::optional<graphics::Mapping> mapping(std::in_place, resource);
+  std::promise<void> begun;
+  std::promise<void> ended;
+  // That thread has no OpenGL context, so it could not unmap.
+  auto captured = std::async(std::launch::async, [&] {
+    const CurrentContext context{find_device("0")};
+    return static_cast<bool>(Graph::capture(blocking, [&] {
+      begun.set_value();
+      ended.get_future().wait();
+    }));
+  });
+  begun.get_future().wait();
+  mapping.reset();
+  ended.set_value();
+  CHECK(captured.get());
+  CHECK_FALSE(take_error());
   CHECK(graphics::Mapping(resource));
 }
