@@ -3,7 +3,7 @@
 cudaload_require_c_library(zstd)
 cudaload_require_c_library(lz4)
 
-add_library(cudaload_sim_ptx OBJECT run.cpp set_bytes.cpp ../text/message.cpp
+add_library(cudaload_sim_ptx OBJECT footprint.cpp run.cpp set_bytes.cpp ../text/message.cpp
   parse/fatbin.cpp parse/operands.cpp parse/parser.cpp parse/syntax.cpp parse/tokens.cpp
   parse/variables.cpp
   execute/block.cpp execute/grid.cpp execute/memory.cpp execute/warp.cpp execute/words.cpp

@@ -5,6 +5,7 @@
 #include <cudaload/sim.h>
 
 #include "sim/ptx/execute/program.hpp"
+#include "sim/ptx/footprint.hpp"
 #include "sim/ptx/set_bytes.hpp"
 
 namespace cudaload::sim::ptx::execute {
@@ -92,11 +93,22 @@ struct Finding {
   std::string message;  ///< It starts with the thread, or with the block.
 };
 
+/// The bytes of an allocation that a launch has used in one way.
+struct Touch {
+  /// An atomic or volatile access counts as `atomic` only, and does not race with another such.
+  enum class Kind : std::uint8_t { read, write, atomic };
+
+  const Region* region;
+  Kind kind;
+  Footprint bytes;  ///< As offsets in the region. A byte that is written need not count as read.
+};
+
 struct Outcome {
   CUresult error = CUDA_SUCCESS;  ///< What stopped the kernel, as the last finding tells.
   std::vector<Finding> findings;
-  std::string printed;     ///< By `printf`.
-  std::string assertions;  ///< What a driver writes to stderr.
+  std::vector<Touch> touches;  ///< Of global memory, arrays too, by address and then by kind.
+  std::string printed;         ///< By `printf`.
+  std::string assertions;      ///< What a driver writes to stderr.
 };
 
 }  // namespace cudaload::sim::ptx::execute

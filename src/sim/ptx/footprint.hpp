@@ -1,0 +1,44 @@
+// The bytes of one allocation that some work has touched.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace cudaload::sim::ptx {
+
+/// A set of offsets, with a bit for each. Equal words that follow each other are kept once, so a
+/// range or a regular stride takes a few bytes however long it is.
+class Footprint {
+ public:
+  Footprint() = default;
+  Footprint(std::uint64_t offset, std::uint64_t count) { append(offset, count); }
+
+  /// Adds a range that starts at or after the end of all the others.
+  void append(std::uint64_t offset, std::uint64_t count);
+
+  /// The same for the offsets `64 * word + i` of each bit `i`, in `count` words from that one.
+  void append_words(std::uint64_t word, std::uint64_t count, std::uint64_t bits);
+
+  [[nodiscard]] bool is_empty() const { return runs_.empty(); }
+
+  /// The lowest offset that both have.
+  [[nodiscard]] std::optional<std::uint64_t> first_shared(const Footprint& other) const;
+
+  [[nodiscard]] bool operator==(const Footprint& other) const { return runs_ == other.runs_; }
+
+ private:
+  struct Run {
+    std::uint64_t begin;
+    std::uint64_t end;
+    std::uint64_t bits;
+
+    bool operator==(const Run& other) const {
+      return begin == other.begin && end == other.end && bits == other.bits;
+    }
+  };
+
+  std::vector<Run> runs_;
+};
+
+}  // namespace cudaload::sim::ptx
