@@ -12,7 +12,7 @@ add_library(cudaload_sim_ptx OBJECT footprint.cpp run.cpp set_bytes.cpp ../text/
   compile/floating.cpp compile/formats.cpp compile/images.cpp compile/integer.cpp compile/link.cpp
   compile/movement.cpp compile/operands.cpp compile/refused.cpp compile/special.cpp
   check/barriers.cpp check/clock.cpp check/journal.cpp check/ordering.cpp check/races.cpp
-  check/unset.cpp)
+  check/shadow.cpp check/unset.cpp)
 cudaload_library_settings(cudaload_sim_ptx)
 target_link_libraries(cudaload_sim_ptx
   PUBLIC cudaload_headers fmt::fmt-header-only Threads::Threads PRIVATE cudaload_zstd cudaload_lz4)

@@ -22,7 +22,12 @@ Checks add_checks(Grid& grid) {
   return checks;
 }
 
-bool run_in_parallel(const Launch& launch) {
+Outcome conclude(Grid& grid) {
+  for (Check* check : grid.checks) check->conclude(grid.outcome);
+  return std::move(grid.outcome);
+}
+
+std::optional<Outcome> run_in_parallel(const Launch& launch) {
   Grid grid(launch, true);
   check::Journal journal;
   grid.checks.push_back(&journal);
@@ -44,8 +49,9 @@ bool run_in_parallel(const Launch& launch) {
   }
   work();
   for (std::thread& helper : helpers) helper.join();
-  if (grid.is_abandoned()) journal.undo();
-  return !grid.is_abandoned();
+  if (!grid.is_abandoned()) return conclude(grid);
+  journal.undo();
+  return std::nullopt;
 }
 
 }  // namespace
@@ -55,7 +61,8 @@ Outcome run(const Launch& launch) {
   const bool is_worth_threads = launch.host_threads > 1 && blocks > 1 &&
                                 launch.grid_workspace == 0 &&
                                 blocks * volume(launch.block) >= least_parallel_threads;
-  if (is_worth_threads && run_in_parallel(launch)) return {};
+  if (auto outcome = is_worth_threads ? run_in_parallel(launch) : std::nullopt)
+    return std::move(*outcome);
   Grid grid(launch, false);
   const Checks checks = add_checks(grid);
   try {
@@ -67,8 +74,9 @@ Outcome run(const Launch& launch) {
     grid.outcome.error = CUDA_ERROR_LAUNCH_FAILED;
     grid.outcome.findings.push_back(
         {CUDALOAD_SIM_KERNEL_FAILED, "the simulator ran out of the host's memory."});
+    return std::move(grid.outcome);
   }
-  return std::move(grid.outcome);
+  return conclude(grid);
 }
 
 }  // namespace cudaload::sim::ptx

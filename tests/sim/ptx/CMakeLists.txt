@@ -9,6 +9,11 @@ cudaload_test(sim_ptx_tests sim SOURCES bugs_test.cpp loading_test.cpp results_t
               LIBRARIES sim_forms cudaload::cudaload cudaload::sim)
 add_dependencies(sim_ptx_tests sim_samples gpu_or_cpu)
 
+# The engine without the model, for what the driver API does not show.
+cudaload_test(sim_engine_tests sim SOURCES engine_test.cpp
+              $<TARGET_OBJECTS:cudaload_sim_ptx> $<TARGET_OBJECTS:cudaload_common>
+              LIBRARIES sim_forms cudaload_headers cudaload_zstd cudaload_lz4)
+
 if(CUDALOAD_SANITIZE MATCHES fuzzer-no-link)
   add_executable(fuzz_ptx fuzz.cpp)
   target_link_options(fuzz_ptx PRIVATE -fsanitize=fuzzer)

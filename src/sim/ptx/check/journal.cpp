@@ -45,7 +45,7 @@ class JournalObserver final : public Observer {
 std::unique_ptr<Observer> Journal::observe() { return std::make_unique<JournalObserver>(pages_); }
 
 void Journal::undo() {
-  pages_.for_each([](const Page& page) {
+  pages_.for_each([](std::uint64_t /*start*/, const Page& page) {
     for (std::size_t i = 0; i < page.bytes.size(); ++i) {
       if (!page.written.any(i, 1)) continue;
       data_of(*page.region)[page.offset + i] = page.bytes[i];

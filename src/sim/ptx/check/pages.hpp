@@ -39,7 +39,7 @@ class Pages {
   template <typename Each>
   void for_each(Each each) {
     for (Shard& shard : shards_) {
-      for (auto& [start, page] : shard.pages) each(page);
+      for (auto& [start, page] : shard.pages) each(start, page);
     }
   }
 

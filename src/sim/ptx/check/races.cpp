@@ -1,54 +1,13 @@
 // Each word of memory has a record of its last write and of its last read since. A record names one
 // thread, and says how widely spread the others were that did the same with no order among them.
 #include "sim/ptx/check/checks.hpp"
-#include "sim/ptx/check/ordering.hpp"
-#include "sim/ptx/check/pages.hpp"
+#include "sim/ptx/check/shadow.hpp"
 #include "sim/ptx/execute/words.hpp"
 
 namespace cudaload::sim::ptx::check {
 namespace {
 
 using std::uint64_t;
-
-/// From the low bits up: the use, the spread, the instruction, the time, the thread. Zero for none.
-using Record = uint64_t;
-
-namespace use {
-constexpr Record read = 2;
-constexpr Record write = 4;
-constexpr Record strong = 1;
-constexpr Record compare_and_swap = write | read | strong;
-constexpr Record all = 7;
-}  // namespace use
-
-namespace spread {
-constexpr Record lanes = 1U << 3U;
-constexpr Record warps = 2U << 3U;
-constexpr Record blocks = 3U << 3U;
-constexpr Record all = blocks;
-}  // namespace spread
-
-/// The widths of a record's fields suit the launch, and the time has all that is left.
-struct Layout {
-  static constexpr unsigned instruction_shift = 5;
-
-  explicit Layout(const Launch& launch)
-      : numbering(launch),
-        time_shift(instruction_shift + bit_width(launch.program.code.size())),
-        thread_shift(64 - numbering.bits),
-        last_time(low_bits(thread_shift - time_shift)) {}
-
-  [[nodiscard]] uint64_t thread(Record record) const { return record >> thread_shift; }
-  [[nodiscard]] uint64_t time(Record record) const { return record >> time_shift & last_time; }
-  [[nodiscard]] std::uint32_t instruction(Record record) const {
-    return static_cast<std::uint32_t>((record & low_bits(time_shift)) >> instruction_shift);
-  }
-
-  Numbering numbering;
-  unsigned time_shift;
-  unsigned thread_shift;
-  uint64_t last_time;
-};
 
 /// How records stand to one warp's access, as far as barriers tell. It is small, so that the loop
 /// over the lanes keeps it in registers.
@@ -88,30 +47,6 @@ struct Standpoint {
   }
 };
 
-/// Memory that is only read, or read and then written, needs one record for each cell.
-struct Page {
-  std::mutex mutex;
-  unsigned cell_shift = 2;  ///< A cell is a word until something smaller is accessed.
-  std::vector<Record> latest;
-  std::vector<Record> reads_after_write;
-
-  void prepare(unsigned access_bytes) {
-    if (latest.empty()) latest.resize(page_bytes >> cell_shift);
-    for (; access_bytes < 1U << cell_shift; --cell_shift) {
-      for (std::vector<Record>* records : {&latest, &reads_after_write}) {
-        records->resize(2 * records->size());
-        for (std::size_t i = records->size(); i-- > 0;) (*records)[i] = (*records)[i / 2];
-      }
-    }
-  }
-
-  void clear() {
-    cell_shift = 2;
-    latest.clear();
-    reads_after_write.clear();
-  }
-};
-
 /// What strong writes have released at each place. Places less than 8 bytes apart may share one.
 using Releases = std::unordered_map<uint64_t, Clock>;
 
@@ -125,10 +60,11 @@ bool uses_conflict(Record a, Record b) {
 
 class RaceObserver final : public Observer {
  public:
-  RaceObserver(const Layout& layout, Pages<Page>& global, Releases& releases)
+  RaceObserver(const Layout& layout, Shadow& shadow, Releases& releases)
       : layout_(layout),
         ordering_(layout.numbering, layout.last_time),
-        global_(global),
+        shadow_(shadow),
+        global_(shadow.pages),
         global_releases_(releases) {}
 
   void block_begins(Block& block) override {
@@ -149,7 +85,7 @@ class RaceObserver final : public Observer {
 
   void accesses(Warp& warp, const Access& access) override {
     const bool is_global = access.shape.space == Space::global;
-    if ((!is_global && access.shape.space != Space::shared) || access.region->is_constant) return;
+    if (!is_global && access.shape.space != Space::shared) return;
     const bool is_strong = access.shape.order != Order::weak;
     const bool is_parallel = is_global && warp.block.grid.is_parallel;
     if (is_parallel && is_strong && access.kind != Access::Kind::blind_update) throw NeedsOrder{};
@@ -160,6 +96,9 @@ class RaceObserver final : public Observer {
                    : access.writes()                             ? use::write
                                                                  : use::read;
     stamp |= (is_strong ? use::strong : 0) |
+             history::of(is_strong         ? Touch::Kind::atomic
+                         : access.writes() ? Touch::Kind::write
+                                           : Touch::Kind::read) |
              Record{warp.program.index_of(access.instruction)} << Layout::instruction_shift |
              ordering_.time() << layout_.time_shift |
              ordering_.number_of(warp.index * warp_size) << layout_.thread_shift;
@@ -169,6 +108,8 @@ class RaceObserver final : public Observer {
           (access.region->position + access.offsets[first_of(rest)]) / page_bytes * page_bytes;
       Page& page = is_global ? global_.at(start) : shared_[start / page_bytes];
       const auto lock = is_parallel ? std::unique_lock(page.mutex) : std::unique_lock<std::mutex>();
+      if (is_global && std::exchange(page.region, access.region) != access.region)
+        shadow_.note(*access.region);
       page.prepare(access.shape.bytes());
       rest = access.writes() ? visit_page<true>(visit, page, start, rest)
                              : visit_page<false>(visit, page, start, rest);
@@ -218,7 +159,7 @@ class RaceObserver final : public Observer {
       if (page.reads_after_write.empty()) page.reads_after_write.resize(page.latest.size());
       kept = &page.reads_after_write[cell];
     }
-    *kept = standpoint.merged(*kept, own);
+    *kept = standpoint.merged(*kept, own) | (*kept & history::all);
   }
 
   void note_write(const Visit& visit, const Standpoint& standpoint, Page& page, std::size_t cell,
@@ -238,7 +179,7 @@ class RaceObserver final : public Observer {
       if (visit.is_parallel && !follows_own_kind) throw NeedsOrder{};
       if (follows_own_kind) own = standpoint.merged(latest, own);
     }
-    page.latest[cell] = own;
+    page.latest[cell] = own | ((latest | read) & history::all);
   }
 
   // Whether all that the record stands for is ordered before the thread, as far as can be known.
@@ -292,8 +233,9 @@ class RaceObserver final : public Observer {
     const auto other = static_cast<unsigned>(layout_.thread(earlier) % warp_size);
     const Access& access = visit.access;
     const bool is_in_this_access =
-        earlier == (visit.stamp | Record{other} << layout_.thread_shift) && other < lane &&
-        has(access.lanes, other) && access.offsets[other] == access.offsets[lane];
+        (earlier | history::all) ==
+            (visit.stamp | history::all | Record{other} << layout_.thread_shift) &&
+        other < lane && has(access.lanes, other) && access.offsets[other] == access.offsets[lane];
     return is_in_this_access ? access.agree(lane, other) : access.keeps_value(lane);
   }
 
@@ -322,6 +264,7 @@ class RaceObserver final : public Observer {
 
   const Layout layout_;
   Ordering ordering_;
+  Shadow& shadow_;
   Pages<Page>::View global_;
   std::vector<Page> shared_;
   Releases& global_releases_;  ///< Only a run on one thread uses them.
@@ -333,12 +276,14 @@ class RaceCheck final : public Check {
   explicit RaceCheck(const Launch& launch) : layout_(launch) {}
 
   std::unique_ptr<Observer> observe() override {
-    return std::make_unique<RaceObserver>(layout_, pages_, releases_);
+    return std::make_unique<RaceObserver>(layout_, shadow_, releases_);
   }
+
+  void conclude(Outcome& outcome) override { outcome.touches = shadow_.touches(); }
 
  private:
   Layout layout_;
-  Pages<Page> pages_;
+  Shadow shadow_;
   Releases releases_;
 };
 

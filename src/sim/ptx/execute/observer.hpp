@@ -89,6 +89,9 @@ class Check {
  public:
   virtual ~Check() = default;
   virtual std::unique_ptr<Observer> observe() = 0;
+
+  /// Adds what it has learned, once no block runs any more.
+  virtual void conclude(Outcome&) {}
 };
 
 }  // namespace cudaload::sim::ptx::execute
