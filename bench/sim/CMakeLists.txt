@@ -1,4 +1,5 @@
 cudaload_benchmark(sim SOURCES sim_bench.cpp LIBRARIES cudaload::cudaload cudaload::sim)
+cudaload_benchmark(sim_scale SOURCES scale_bench.cpp LIBRARIES cudaload::cudaload cudaload::sim)
 
 # Debian has these in oclgrind and opencl-c-headers.
 find_library(CUDALOAD_OCLGRIND oclgrind-rt PATH_SUFFIXES oclgrind)

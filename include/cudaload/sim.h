@@ -146,7 +146,9 @@ CUDALOAD_SIM_API cudaload_sim_error cudaload_sim_count_calls(const char* name, s
   X(RACE, race)                           \
   X(DIVERGENT_BARRIER, divergent_barrier) \
   X(DEADLOCK, deadlock)                   \
-  X(STEP_LIMIT, step_limit)
+  X(STEP_LIMIT, step_limit)               \
+  X(STREAM_RACE, stream_race)             \
+  X(BAD_CAPTURE, bad_capture)
 
 /** Which rule a finding is about. */
 typedef enum cudaload_sim_kind {

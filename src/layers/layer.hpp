@@ -21,6 +21,7 @@ struct Loaded {
   int version = 0;      ///< Of the interface that it serves, under the cap.
   int max_version = 0;  ///< The cap; zero for none.
   bool simulated = false;
+  void (*tell_missing)(const char* name) = nullptr;  ///< As in locate::Verdict.
   const char* toolkit_title = nullptr;      ///< Such as "NVRTC"; null for a part of the driver.
   support::Span<bool> hidden;               ///< For each slot.
   support::Span<platform::Symbol> symbols;  ///< For each slot; empty if none has a hook.

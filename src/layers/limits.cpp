@@ -71,6 +71,13 @@ std::string explain_missing(const Loaded& library, Slot slot) {
          " is not exported by " + library.path + ". Update the driver.";
 }
 
+void tell_simulator(const Loaded& library, Slot slot) {
+  const auto& row = library.catalog().rows[slot];
+  const bool is_too_new = library.version != 0 && row.since > library.version;
+  if (library.tell_missing == nullptr || library.hidden[slot] || is_too_new) return;
+  library.tell_missing(library.catalog().symbol(row.base));
+}
+
 std::string describe_missing(const Note& note) { return explain_missing(*note.library, note.slot); }
 
 }  // namespace cudaload::layers

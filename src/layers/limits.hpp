@@ -19,4 +19,7 @@ std::string explain_missing(const Loaded& library, Slot slot);
 /// The same, as the `describe` of a note.
 std::string describe_missing(const Note& note);
 
+/// Tells the simulator of a call that it lacks, unless a real driver would lack it too.
+void tell_simulator(const Loaded& library, Slot slot);
+
 }  // namespace cudaload::layers

@@ -23,7 +23,7 @@ locate::Verdict vet(const locate::Exports& driver) {
   int version = 0;
   if (driver[cuDriverGetVersion](&version) != CUDA_SUCCESS || version <= 0)
     return locate::stub_verdict();
-  return {{}, version, driver.find(locate::simulator_marker) != nullptr};
+  return locate::good_verdict(driver, version);
 }
 
 // Not libcudadebugger, which aborts unless the driver is the one that opens it.

@@ -20,7 +20,7 @@ using namespace catalogs::nvml;
 // Before nvmlInit, later releases tell their version, such as "13.580.95.05", and earlier ones
 // fail.
 locate::Verdict vet(const locate::Exports& library) {
-  locate::Verdict verdict{{}, 0, library.find(locate::simulator_marker) != nullptr};
+  locate::Verdict verdict = locate::good_verdict(library, 0);
   std::array<char, 80> text{};
   if (!verdict.simulated &&
       library[nvmlSystemGetNVMLVersion](text.data(), text.size() - 1) == NVML_SUCCESS) {

@@ -39,6 +39,7 @@ void Call::refuse(const Library& library, const Binding& binding, dispatch::Slot
     passage_.refusal = is_absent ? description.absent_code : description.missing_code;
   }
   if (!is_absent) {
+    if (passage_.next == nullptr) layers::tell_simulator(binding.library, slot);
     layers::leave_note(
         {passage_.refusal, layers::describe_missing, nullptr, &binding.library, slot});
   } else if (passage_.next == nullptr &&

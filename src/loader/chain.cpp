@@ -20,6 +20,7 @@ layers::Loaded describe_loaded(const Description& description, const Opened& ope
   library.max_version = opened.max_version;
   library.toolkit_title = description.is_of_toolkit() ? description.title : nullptr;
   library.simulated = opened.found.verdict.simulated;
+  library.tell_missing = opened.found.verdict.tell_missing;
   bool* hidden = support::lasting_array<bool>(size);
   std::copy(opened.hidden.begin(), opened.hidden.end(), hidden);
   library.hidden = {hidden, size};

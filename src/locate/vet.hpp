@@ -15,7 +15,8 @@ struct Verdict {
   platform::Fault fault;
   int version = 0;  ///< Of the interface that it serves, written as CUDA_VERSION is; 0 if unknown.
   bool simulated = false;
-  std::string release{};  ///< If the library tells it.
+  std::string release{};                             ///< If the library tells it.
+  void (*tell_missing)(const char* name) = nullptr;  ///< The simulator makes a finding of it.
 };
 
 /// The functions of the library that is being vetted.
@@ -35,6 +36,16 @@ using Vet = Verdict (*)(const Exports& library);
 
 /// The symbol by which the simulated driver is known.
 constexpr const char* simulator_marker = "cudaload_sim_marker";
+
+/// The verdict on a good library, which may be the simulator.
+inline Verdict good_verdict(const Exports& library, int version) {
+  Verdict verdict{{}, version, library.find(simulator_marker) != nullptr};
+  if (verdict.simulated) {
+    verdict.tell_missing =
+        reinterpret_cast<void (*)(const char*)>(library.find("cudaload_sim_lacks"));
+  }
+  return verdict;
+}
 
 inline Verdict stub_verdict() { return {{CUDALOAD_REASON_STUB_DRIVER, {}}}; }
 

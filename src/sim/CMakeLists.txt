@@ -8,9 +8,13 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(ptx)
 
-set(api api/context.cpp api/copy.cpp api/device.cpp api/event.cpp api/fill.cpp api/launch.cpp
-        api/library.cpp api/link.cpp api/memory.cpp api/module.cpp api/occupancy.cpp api/peer.cpp
-        api/pointer.cpp api/pool.cpp api/stream.cpp api/texture.cpp)
+set(api capture context copy device event executable fill graph launch library link memory module
+        node occupancy peer pointer pool stream texture virtual_memory)
+list(TRANSFORM api REPLACE .+ api/\\0.cpp)
+set(model address_index arguments call capture code deliveries devices environment executable faults
+          findings graph graph_memory hazards heap host_launch jit_log launches lifetime modules
+          names order perform ptx_launch queue state submit transfer virtual_memory)
+list(TRANSFORM model REPLACE .+ model/\\0.cpp)
 include(list_modelled.cmake)
 cudaload_list_modelled(${CMAKE_CURRENT_BINARY_DIR}/modelled.inc ${api})
 
@@ -19,11 +23,8 @@ cudaload_list_modelled(${CMAKE_CURRENT_BINARY_DIR}/modelled.inc ${api})
 #
 # The simulator is two libraries, so that a test can link its controls and get no cu* symbol that
 # would take the place of cudaload's. This one has the model and the controls.
-add_library(cudaload_sim_model SHARED ${api} api/control.cpp api/sweep.cpp
-  model/address_index.cpp model/call.cpp model/code.cpp model/devices.cpp model/environment.cpp
-  model/faults.cpp model/findings.cpp model/heap.cpp model/jit_log.cpp model/lifetime.cpp
-  model/modules.cpp model/names.cpp model/ptx_launch.cpp model/queue.cpp model/state.cpp
-  $<TARGET_OBJECTS:cudaload_common>)
+add_library(cudaload_sim_model SHARED ${api} api/control.cpp api/sweep.cpp ${model}
+  ../platform/$<IF:$<PLATFORM_ID:Windows>,windows,posix>/pages.cpp $<TARGET_OBJECTS:cudaload_common>)
 target_link_libraries(cudaload_sim_model PRIVATE cudaload_sim_ptx)
 
 # This one has the entry points. cudaload opens it, and nothing links it.

@@ -1,5 +1,5 @@
-# Writes the catalog's rows for the symbols that the sources define with CUDALOAD_MODEL, and for
-# their per-thread twins. Each row gains the name of its model in front.
+# Writes the catalog's rows for the symbols that the sources define with the macros of
+# api/define.hpp, and for their per-thread twins. Each row gains the name of its model in front.
 function(cudaload_list_modelled output)
   set(catalog ${PROJECT_SOURCE_DIR}/src/catalogs/generated/cuda.inc)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${catalog} ${ARGN})
@@ -7,7 +7,7 @@ function(cudaload_list_modelled output)
   set(content "")
   foreach(source IN LISTS ARGN)
     file(READ ${source} text)
-    string(REGEX MATCHALL "\nCUDALOAD_MODEL\\([A-Za-z0-9_]+" symbols "${text}")
+    string(REGEX MATCHALL "\nCUDALOAD_(MODEL|RELEASE)\\([A-Za-z0-9_]+" symbols "${text}")
     list(TRANSFORM symbols REPLACE ".*\\(" "")
     foreach(symbol IN LISTS symbols)
       string(REGEX MATCHALL "CUDALOAD_ENTRY\\(${symbol}(_ptds|_ptsz)?,[^\n]*\n" rows "${all_rows}")

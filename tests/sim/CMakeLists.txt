@@ -1,8 +1,11 @@
-cudaload_test(sim_conformance sim SOURCES conformance_memory_test.cpp conformance_work_test.cpp
+cudaload_test(sim_conformance sim
+              SOURCES conformance_capture_test.cpp conformance_graph_test.cpp
+                      conformance_memory_test.cpp conformance_virtual_test.cpp
+                      conformance_work_test.cpp
               LIBRARIES cudaload::cudaload cudaload::sim)
 
 # The simulator comes first on the link line, where it could take the place of cudaload.
-cudaload_test(sim_tests sim SOURCES checks_test.cpp control_test.cpp user_test.cpp
+cudaload_test(sim_tests sim SOURCES checks_test.cpp control_test.cpp ordering_test.cpp user_test.cpp
               LIBRARIES cudaload::sim cudaload::cudaload)
 
 if(NOT WIN32)

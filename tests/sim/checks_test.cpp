@@ -218,7 +218,7 @@ TEST_CASE("What is not modelled is missing, and does not pretend to succeed") {
   enter();
   CUgraph graph = nullptr;
   int width = 0;
-  CHECK_FALSE(cuda.has("cuGraphCreate"));
+  CHECK_FALSE(cuda.has("cuIpcGetMemHandle"));
   CHECK_FALSE(cuda.has("cuMemAlloc_v1"));
   CHECK(cuda.has("cuMemcpyHtoD_v2_ptds"));
   GIVES(NOT_SUPPORTED, cuGraphCreate(&graph, 0));

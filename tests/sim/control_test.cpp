@@ -30,6 +30,34 @@ TEST_CASE("An unmodified C program gets right data") {
   CHECK(outcome.err.empty());
 }
 
+TEST_CASE("The strict setting fails a process that has findings, and no other") {
+  CHECK(run_plain({{"CUDALOAD_SIM_STRICT", "1"}}).status == 0);
+  CHECK(run_plain({{"CUDALOAD_SIM_STRICT", "off"}}, {"bugs"}).status == 1);
+  const Outcome outcome = run_plain({{"CUDALOAD_SIM_STRICT", " Yes "}}, {"bugs"});
+  CHECK(outcome.status == 86);
+  CHECK_THAT(outcome.out, ContainsSubstring("gave 1"));
+  CHECK_THAT(outcome.err, ContainsSubstring("an earlier cuMemFree released") &&
+                              ContainsSubstring("CUDALOAD_SIM_STRICT fails the process"));
+}
+
+TEST_CASE("A call that is not modelled is a finding, but asking for it is none") {
+  start();
+  CHECK_FALSE(cudaload::init().has("cuIpcGetMemHandle"));
+  CHECK_THAT(sim::take_findings(), IsEmpty());
+  CUipcMemHandle handle{};
+  GIVES(NOT_SUPPORTED, cuIpcGetMemHandle(&handle, allocate(64)));
+  expect_finding(Kind::not_modelled, "cuIpcGetMemHandle", "does not model this call");
+}
+
+TEST_CASE("A call that the driver's version lacks is no finding") {
+  if (!isolated()) return;
+  sim::set_driver_version(11000);
+  start();
+  CUdeviceptr data = 0;
+  GIVES(NOT_SUPPORTED, cuMemAllocAsync(&data, 64, nullptr));
+  CHECK_THAT(sim::take_findings(), IsEmpty());
+}
+
 TEST_CASE("An unmodified program has its findings printed only on request") {
   CHECK(run_plain({}, {"bugs"}).err.empty());
   CHECK_THAT(run_plain({{"CUDALOAD_SIM_REPORT", " On "}}, {"bugs"}).err,
@@ -169,7 +197,7 @@ TEST_CASE("A request that makes no sense names its cause") {
   refused("There is no device 1", cudaload_sim_set_peer, 0, 1, 1);
   refused("There is no device -1", cudaload_sim_raise_sticky, -1, 700);
   refused("null", cudaload_sim_define_kernel, nullptr);
-  CHECK_THROWS_WITH(sim::fail("cuGraphLaunch", CUDA_ERROR_UNKNOWN),
+  CHECK_THROWS_WITH(sim::fail("cuIpcGetMemHandle", CUDA_ERROR_UNKNOWN),
                     ContainsSubstring("not simulated"));
   CHECK_THROWS_WITH(sim::fail("cuMemAlloc", CUDA_SUCCESS),
                     ContainsSubstring("not the code of an error"));

@@ -137,6 +137,54 @@ inline CUfunction kernel(const char* name) {
   return get(cuModuleGetFunction, get(cuModuleLoadData, ptx), name);
 }
 
+inline CUstream new_stream(unsigned flags = CU_STREAM_NON_BLOCKING) {
+  return get(cuStreamCreate, flags);
+}
+inline CUevent new_event() { return get(cuEventCreate, CU_EVENT_DEFAULT); }
+
+/// Makes `later` wait for the work that `earlier` has now.
+inline void chain(CUstream earlier, CUstream later) {
+  CUevent event = new_event();
+  OK(cuEventRecord(event, earlier));
+  OK(cuStreamWaitEvent(later, event, 0));
+  OK(cuEventDestroy(event));
+}
+
+/// Numbers that are all `value`, and that every stream may use at once.
+inline CUdeviceptr filled(std::size_t count, unsigned value) {
+  const CUdeviceptr data = allocate(count * sizeof value);
+  OK(cuMemsetD32(data, value, count));
+  OK(cuCtxSynchronize());
+  return data;
+}
+
+/// The graph of what `body` puts in the stream.
+template <typename Body>
+CUgraph capture(CUstream stream, Body body) {
+  OK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+  body();
+  CUgraph graph = nullptr;
+  OK(cuStreamEndCapture(stream, &graph));
+  return graph;
+}
+
+inline CUgraphExec instantiate(CUgraph graph, unsigned flags = 0) {
+  return get(cuGraphInstantiateWithFlags, graph, flags);
+}
+
+inline void replay(CUgraphExec graph, CUstream stream) {
+  OK(cuGraphLaunch(graph, stream));
+  OK(cuStreamSynchronize(stream));
+}
+
+inline std::vector<CUgraphNode> nodes_of(CUgraph graph) {
+  std::size_t count = 0;
+  OK(cuGraphGetNodes(graph, nullptr, &count));
+  std::vector<CUgraphNode> nodes(count);
+  if (count != 0) OK(cuGraphGetNodes(graph, nodes.data(), &count));
+  return nodes;
+}
+
 inline CUresult launch(CUfunction function, unsigned threads = 1, CUstream stream = nullptr) {
   return cuLaunchKernel(function, 1, 1, 1, threads, 1, 1, 0, stream, nullptr, nullptr);
 }

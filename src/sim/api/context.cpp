@@ -3,6 +3,7 @@
 
 #include "layers/adapters/types.hpp"
 #include "sim/api/define.hpp"
+#include "sim/model/capture.hpp"
 #include "sim/model/heap.hpp"
 #include "sim/model/lifetime.hpp"
 #include "sim/model/queue.hpp"
@@ -72,7 +73,7 @@ CUDALOAD_MODEL(cuCtxCreate_v2, Call& call, CUcontext* out, unsigned flags, CUdev
   CUcontext& handle = call.at(out);
   check_flags(call, flags);
   const Ref<Context> context = make_context(call, call.device(device), flags);
-  call.state.objects.emplace(context->handle, context);
+  publish(call.state, context);
   push_context(call.state, context->handle);
   put_handle(handle, *context);
 }
@@ -92,7 +93,7 @@ CUDALOAD_MODEL(cuCtxCreate_v4, Call& call, CUcontext* out,
   model_cuCtxCreate_v3(call, out, parameters.affinities, parameters.affinity_count, flags, device);
 }
 
-CUDALOAD_MODEL(cuCtxDestroy_v2, Call& call, CUcontext handle) {
+CUDALOAD_RELEASE(cuCtxDestroy_v2, handle, Call& call, CUcontext handle) {
   call.require(handle != nullptr, "the context is null.");
   drain(call, find<Context>(call.state, number_of(handle)));
   const auto context = call.get<Context>(handle, CUDA_ERROR_INVALID_CONTEXT);
@@ -109,14 +110,14 @@ CUDALOAD_MODEL(cuDevicePrimaryCtxRetain, Call& call, CUcontext* out, CUdevice or
     const Ref<Context> context = make_context(call, device, device->primary_flags);
     context->handle = device->primary_handle;
     context->can_leak = false;
-    call.state.objects.emplace(context->handle, context);
+    publish(call.state, context);
     device->primary = context;
   }
   ++device->primary_users;
   put_handle(handle, *device->primary);
 }
 
-CUDALOAD_MODEL(cuDevicePrimaryCtxRelease_v2, Call& call, CUdevice ordinal) {
+CUDALOAD_RELEASE(cuDevicePrimaryCtxRelease_v2, primary_context, Call& call, CUdevice ordinal) {
   const Ref<Device> device = call.device(ordinal);
   if (device->primary_users == 1) drain(call, Ref<Context>(device->primary));
   if (device->primary_users == 0) {
@@ -128,7 +129,7 @@ CUDALOAD_MODEL(cuDevicePrimaryCtxRelease_v2, Call& call, CUdevice ordinal) {
   if (device->primary) destroy(call, Ref<Context>(device->primary));
 }
 
-CUDALOAD_MODEL(cuDevicePrimaryCtxRelease, Call& call, CUdevice device) {
+CUDALOAD_RELEASE(cuDevicePrimaryCtxRelease, primary_context, Call& call, CUdevice device) {
   model_cuDevicePrimaryCtxRelease_v2(call, device);
 }
 
@@ -201,6 +202,7 @@ CUDALOAD_MODEL(cuCtxGetDevice, Call& call, CUdevice* device) {
 
 CUDALOAD_MODEL(cuCtxSynchronize_v2, Call& call, CUcontext handle) {
   const Ref<Context> context = call.context(handle);
+  forbid_in_capture(call, *context);
   finish(call, *context, pending_in(call.state, context.get()));
   trim_pools(call.state);
 }

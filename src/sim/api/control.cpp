@@ -70,9 +70,18 @@ void visit_all(Lock& lock, const std::vector<Finding>& findings, cudaload_sim_vi
   }
 }
 
+CUDALOAD_SIM_API void note_unmodelled(const char* name) noexcept {
+  control([&](State& state, Lock&) {
+    // The name is the loader's, which may be unloaded before the finding is taken.
+    const char* kept = state.unmodelled.emplace(name).first->c_str();
+    record(state, make_finding(CUDALOAD_SIM_NOT_MODELLED, kept,
+                               "the simulator does not model this call, so it has failed."));
+  });
+}
+
 void wait_until_idle(State& state, Lock& lock) {
   demand(!this_thread().in_stream, "A kernel or a host callback cannot wait for its own stream.");
-  state.progress.wait(lock, [&] { return state.busy_streams.empty(); });
+  state.idle.wait(lock, [&] { return state.pending_tasks == 0; });
 }
 
 }  // namespace cudaload::sim::api
@@ -85,16 +94,20 @@ cudaload_sim_error cudaload_sim_reset() {
     demand(!state.sweeping, "The simulator cannot be reset while it fails each call in turn.");
     wait_until_idle(state, lock);
     end_all(state, "cudaload_sim_reset");
+    state.order = {};
+    state.heap.untrimmed.clear();
     empty_quarantine(state);
     replace_devices(state, {cudaload_sim_device{}});
     state.covered_contexts.clear();
     this_thread().context = 0;
+    this_thread().capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
     retired.swap(state.kernels);
     state.globals.clear();
     state.execution = state.first_execution;
     clear_faults(state);
     state.calls = 0;
     std::fill(state.calls_by_base.begin(), state.calls_by_base.end(), 0);
+    state.has_dropped_findings |= !state.findings.empty();
     state.findings.clear();
   });
 }

@@ -36,12 +36,19 @@ struct Model<function, void (*)(Call&, Parameters...)> {
 
 /// Defines the model of a symbol and of its per-thread twin; the build exports both. Put it at the
 /// start of a line. Enumerations are taken as `int`, because callers may pass any value.
-#define CUDALOAD_MODEL(symbol, ...)                                                    \
-  static void model_##symbol(__VA_ARGS__);                                             \
-  CUDALOAD_SIM_API int enter_##symbol(const Site& site,                                \
-                                      const Model<model_##symbol>::Arguments& words) { \
-    return enter(site, Model<model_##symbol>::body, words.values.data());              \
-  }                                                                                    \
-  static void model_##symbol(__VA_ARGS__)
+#define CUDALOAD_MODEL(symbol, ...) \
+  CUDALOAD_DEFINE(model_##symbol, enter_##symbol, nothing, __VA_ARGS__)
+
+/// The same for a call that gives something up. `what` is one of Releases.
+#define CUDALOAD_RELEASE(symbol, what, ...) \
+  CUDALOAD_DEFINE(model_##symbol, enter_##symbol, what, __VA_ARGS__)
+
+// The names are pasted before they come here, or cuda.h would rename the symbol.
+#define CUDALOAD_DEFINE(function, entry, what, ...)                                       \
+  static void function(__VA_ARGS__);                                                      \
+  CUDALOAD_SIM_API int entry(const Site& site, const Model<function>::Arguments& words) { \
+    return enter(site, Releases::what, Model<function>::body, words.values.data());       \
+  }                                                                                       \
+  static void function(__VA_ARGS__)
 
 }  // namespace cudaload::sim::api

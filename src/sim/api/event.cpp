@@ -1,12 +1,20 @@
 // Events, and streams that wait for them.
 #include "sim/api/define.hpp"
+#include "sim/model/capture.hpp"
 #include "sim/model/heap.hpp"
 #include "sim/model/lifetime.hpp"
-#include "sim/model/queue.hpp"
+#include "sim/model/submit.hpp"
 
 namespace cudaload::sim::api {
+namespace {
 
-using Clock = std::chrono::steady_clock;
+Marks work_of(Call& call, const Event& event) {
+  forbid_in_capture(call, event);
+  forbid_unless_relaxed(call);
+  return {event.mark};
+}
+
+}  // namespace
 
 CUDALOAD_MODEL(cuEventCreate, Call& call, CUevent* out, unsigned flags) {
   const Ref<Context> context = call.context();
@@ -20,32 +28,30 @@ CUDALOAD_MODEL(cuEventCreate, Call& call, CUevent* out, unsigned flags) {
   put_handle(handle, *event);
 }
 
-CUDALOAD_MODEL(cuEventDestroy_v2, Call& call, CUevent handle) {
+CUDALOAD_RELEASE(cuEventDestroy_v2, handle, Call& call, CUevent handle) {
   end(call.state, call.get<Event>(handle), call.site.name);
 }
 
-CUDALOAD_MODEL(cuEventRecord, Call& call, CUevent handle, CUstream stream_handle) {
+CUDALOAD_MODEL(cuEventRecordWithFlags, Call& call, CUevent handle, CUstream stream_handle,
+               unsigned flags) {
   const Ref<Event> event = call.get<Event>(handle);
   const Ref<Stream> stream = call.stream(stream_handle);
+  call.require_flags(flags, CU_EVENT_RECORD_EXTERNAL);
   call.require_same_context(*event, *stream);
-  const auto time = std::make_shared<Clock::time_point>();
-  event->mark = submit(call, stream, Pace::brief, [time](CUresult) { *time = Clock::now(); });
-  event->time = time;
+  submit(call, stream, Record{event, flags != 0});
 }
 
-CUDALOAD_MODEL(cuEventRecordWithFlags, Call& call, CUevent event, CUstream stream, unsigned flags) {
-  call.require_flags(flags, CU_EVENT_RECORD_EXTERNAL);
-  call.require(flags == 0, "an external event needs a capture.", CUDA_ERROR_ILLEGAL_STATE);
-  model_cuEventRecord(call, event, stream);
+CUDALOAD_MODEL(cuEventRecord, Call& call, CUevent event, CUstream stream) {
+  model_cuEventRecordWithFlags(call, event, stream, 0);
 }
 
 CUDALOAD_MODEL(cuEventQuery, Call& call, CUevent handle) {
-  if (!call.get<Event>(handle)->mark.reached()) call.result = CUDA_ERROR_NOT_READY;
+  query(call, work_of(call, *call.get<Event>(handle)));
 }
 
 CUDALOAD_MODEL(cuEventSynchronize, Call& call, CUevent handle) {
   const Ref<Event> event = call.get<Event>(handle);
-  finish(call, *event->context, {event->mark});
+  finish(call, *event->context, work_of(call, *event));
   trim_pools(call.state);
 }
 
@@ -54,6 +60,11 @@ CUDALOAD_MODEL(cuEventElapsedTime, Call& call, float* out, CUevent from, CUevent
   const Ref<Event> first = call.get<Event>(from);
   const Ref<Event> last = call.get<Event>(to);
   for (const Event* event : {first.get(), last.get()}) {
+    if (event->capture) {
+      call.violation(event->capture->graph ? CUDA_ERROR_CAPTURED_EVENT : CUDA_ERROR_INVALID_VALUE,
+                     CUDALOAD_SIM_BAD_CAPTURE,
+                     compose("{} was last recorded in a capture, so it has no time.", *event));
+    }
     if (!event->time || (event->flags & CU_EVENT_DISABLE_TIMING) != 0) {
       call.invalid(
           compose("{}{}", *event, event->time ? " keeps no time." : " has not been recorded."),
@@ -61,7 +72,8 @@ CUDALOAD_MODEL(cuEventElapsedTime, Call& call, float* out, CUevent from, CUevent
     }
   }
   call.require_same_context(*first, *last);
-  if (!first->mark.reached() || !last->mark.reached()) throw Failure{CUDA_ERROR_NOT_READY};
+  query(call, {first->mark, last->mark});
+  if (call.result != CUDA_SUCCESS) return;
   milliseconds = std::chrono::duration<float, std::milli>(*last->time - *first->time).count();
 }
 
@@ -71,14 +83,8 @@ CUDALOAD_MODEL(cuEventElapsedTime_v2, Call& call, float* out, CUevent from, CUev
 
 CUDALOAD_MODEL(cuStreamWaitEvent, Call& call, CUstream handle, CUevent event, unsigned flags) {
   const Ref<Stream> stream = call.stream(handle);
-  const Mark mark = call.get<Event>(event)->mark;
   call.require_flags(flags, CU_EVENT_WAIT_EXTERNAL);
-  call.require(flags == 0, "an external event needs a capture.", CUDA_ERROR_ILLEGAL_STATE);
-  if (mark.reached()) return;
-  Marks after = ahead_of(call.state, stream);
-  after.push_back(mark);
-  const auto nothing = [](CUresult) {};
-  enqueue(call, stream, Pace::brief, nothing, std::move(after));
+  submit(call, stream, Wait{call.get<Event>(event), flags != 0});
 }
 
 }  // namespace cudaload::sim::api

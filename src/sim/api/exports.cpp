@@ -34,6 +34,8 @@ struct Packed<void(Parameters...)> {
 
 }  // namespace
 
+void note_unmodelled(const char* name) noexcept;
+
 #define CUDALOAD_MODELLED(model, symbol, base, since, stream, where, result, parameters,   \
                           arguments, ...)                                                  \
   int enter_##model(const Site&, const Packed<void parameters>::Type&); /* NOLINT */       \
@@ -47,5 +49,8 @@ struct Packed<void(Parameters...)> {
 
 /// Tells the loader that this driver is simulated.
 CUDALOAD_SIM_EXPORT int cudaload_sim_marker() { return 1; }
+
+/// The loader calls this in place of an entry point that is not here.
+CUDALOAD_SIM_EXPORT void cudaload_sim_lacks(const char* name) { note_unmodelled(name); }
 
 }  // namespace cudaload::sim::api

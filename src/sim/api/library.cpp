@@ -11,15 +11,8 @@
 namespace cudaload::sim::api {
 namespace {
 
-template <typename T>
-Ref<T> add_without_context(Call& call) {
-  Ref<T> object = make<T>(call.state, call.site.name, call.device(0), nullptr);
-  call.state.objects.emplace(object->handle, object);
-  return object;
-}
-
 const LibraryKernel& add_kernel(Call& call, Library& library, std::string_view name) {
-  Ref<LibraryKernel> kernel = add_without_context<LibraryKernel>(call);
+  Ref<LibraryKernel> kernel = call.add<LibraryKernel>(call.device(0));
   kernel->can_leak = false;
   kernel->name = name;
   kernel->library = library.handle;
@@ -35,7 +28,7 @@ unsigned oldest_architecture(const Call& call) {
 
 void load(Call& call, void** out, Code code, const JitLog& log) {
   void*& handle = call.at(out);
-  const Ref<Library> library = add_without_context<Library>(call);
+  const Ref<Library> library = call.add<Library>(call.device(0));
   library->code = std::move(code);
   for (const auto& unit : library->code.ptx) {
     for (const ptx::parse::Function& function : unit->functions) {
@@ -113,7 +106,7 @@ CUDALOAD_MODEL(cuLibraryLoadFromFile, Call& call, void** out, const char* path, 
   load(call, out, read_code_file(call, oldest_architecture(call), path, log), log);
 }
 
-CUDALOAD_MODEL(cuLibraryUnload, Call& call, const void* handle) {
+CUDALOAD_RELEASE(cuLibraryUnload, handle, Call& call, const void* handle) {
   Marks pending;
   for (const auto& [id, module] : call.get<Library>(handle)->modules) {
     for (Mark& mark : pending_in(call.state, module->context.get()))

@@ -81,7 +81,7 @@ CUDALOAD_MODEL(cuLinkComplete, Call& call, CUlinkState handle, void** out, std::
   put(size, linker->image.size());
 }
 
-CUDALOAD_MODEL(cuLinkDestroy, Call& call, CUlinkState handle) {
+CUDALOAD_RELEASE(cuLinkDestroy, handle, Call& call, CUlinkState handle) {
   const Ref<Linker> linker = call.get<Linker>(handle);
   end(call.state, linker, call.site.name);
   linker->code = {};

@@ -1,7 +1,9 @@
 // Allocating, registering and freeing the memory that a context owns.
 #include "sim/api/define.hpp"
+#include "sim/model/capture.hpp"
+#include "sim/model/graph_memory.hpp"
+#include "sim/model/hazards.hpp"
 #include "sim/model/heap.hpp"
-#include "sim/model/lifetime.hpp"
 #include "sim/model/queue.hpp"
 
 namespace cudaload::sim::api {
@@ -13,11 +15,15 @@ void require_feature(const Context& context, int attribute) {
   if (context.device->attribute(attribute) == 0) throw Failure{CUDA_ERROR_NOT_SUPPORTED};
 }
 
-// Freeing waits for the work that may use the memory. Another thread may free it meanwhile.
+// Freeing waits for the work of the memory's context, if it has one. Another thread may free it
+// meanwhile.
 void release(Call& call, Address address, std::initializer_list<Memory> kinds) {
   const Ref<Context> owner = block_to_release(call, address, kinds)->context;
+  forbid_unless_relaxed(call);
   if (owner) wait_for(call.state, call.lock, pending_in(call.state, owner.get()));
-  end(call.state, block_to_release(call, address, kinds), call.site.name);
+  const Ref<Block> block = block_to_release(call, address, kinds);
+  if (!owner && block->end_number == 0) check_idle(call.state, call.site.name, *block);
+  give_up(call, block);
 }
 
 const Block& host_block(Call& call, const void* pointer) {
@@ -53,6 +59,7 @@ CUDALOAD_MODEL(cuMemAlloc_v2, Call& call, CUdeviceptr* out, std::size_t bytes) {
   const Ref<Context> context = call.context();
   CUdeviceptr& address = call.at(out);
   call.require(bytes != 0, "the size is zero.");
+  forbid_unless_relaxed(call);
   address = allocate(call, context, Memory::device, bytes)->address;
 }
 
@@ -74,11 +81,13 @@ CUDALOAD_MODEL(cuMemAllocManaged, Call& call, CUdeviceptr* out, std::size_t byte
   call.require(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST,
                "the flags must be CU_MEM_ATTACH_GLOBAL or CU_MEM_ATTACH_HOST.");
   call.require(bytes != 0, "the size is zero.");
+  forbid_unless_relaxed(call);
   address = allocate(call, context, Memory::managed, bytes)->address;
 }
 
-CUDALOAD_MODEL(cuMemFree_v2, Call& call, CUdeviceptr address) {
-  if (address != 0) release(call, address, {Memory::device, Memory::managed, Memory::pooled});
+CUDALOAD_RELEASE(cuMemFree_v2, address, Call& call, CUdeviceptr address) {
+  if (address != 0)
+    release(call, address, {Memory::device, Memory::managed, Memory::pooled, Memory::graph});
 }
 
 CUDALOAD_MODEL(cuMemHostAlloc, Call& call, void** out, std::size_t bytes, unsigned flags) {
@@ -91,6 +100,7 @@ CUDALOAD_MODEL(cuMemHostAlloc, Call& call, void** out, std::size_t bytes, unsign
   }
   pointer = nullptr;
   if (bytes == 0) return;
+  forbid_unless_relaxed(call);
   const Ref<Block> block = allocate(call, context, Memory::pinned, bytes);
   block->flags = flags;
   pointer = pointer_to(block->address);
@@ -100,7 +110,7 @@ CUDALOAD_MODEL(cuMemAllocHost_v2, Call& call, void** out, std::size_t bytes) {
   model_cuMemHostAlloc(call, out, bytes, 0);
 }
 
-CUDALOAD_MODEL(cuMemFreeHost, Call& call, void* pointer) {
+CUDALOAD_RELEASE(cuMemFreeHost, address, Call& call, void* pointer) {
   if (pointer != nullptr) release(call, number_of(pointer), {Memory::pinned});
 }
 
@@ -114,11 +124,12 @@ CUDALOAD_MODEL(cuMemHostRegister_v2, Call& call, void* pointer, std::size_t byte
   if ((flags & CU_MEMHOSTREGISTER_READ_ONLY) != 0) {
     require_feature(*context, CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED);
   }
+  forbid_unless_relaxed(call);
   register_memory(call, context, number_of(pointer), bytes)->flags =
       flags & CU_MEMHOSTREGISTER_PORTABLE;
 }
 
-CUDALOAD_MODEL(cuMemHostUnregister, Call& call, void* pointer) {
+CUDALOAD_RELEASE(cuMemHostUnregister, address, Call& call, void* pointer) {
   constexpr CUresult code = CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
   const Address address = number_of(&call.at(static_cast<char*>(pointer)));
   if (live_block(call.state, address) == nullptr) {
@@ -157,7 +168,7 @@ CUDALOAD_MODEL(cuMemAdvise, Call& call, CUdeviceptr address, std::size_t bytes, 
 
 CUDALOAD_MODEL(cuMemPrefetchAsync, Call& call, CUdeviceptr address, std::size_t bytes,
                CUdevice device, CUstream stream) {
-  call.stream(stream);
+  forbid_in_capture(call, *call.stream(stream));
   check_managed(call, address, bytes);
   check_destination(call, device);
 }

@@ -38,7 +38,7 @@ CUDALOAD_MODEL(cuModuleLoad, Call& call, CUmodule* out, const char* path) {
   put_handle(handle, *load_module(call, context, code));
 }
 
-CUDALOAD_MODEL(cuModuleUnload, Call& call, CUmodule handle) {
+CUDALOAD_RELEASE(cuModuleUnload, handle, Call& call, CUmodule handle) {
   const Ref<Context> context = call.get<Module>(handle)->context;
   wait_for(call.state, call.lock, pending_in(call.state, context.get()));
   end(call.state, call.get<Module>(handle), call.site.name);

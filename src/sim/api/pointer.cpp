@@ -1,6 +1,7 @@
 // What the driver knows of an address.
 #include "sim/api/define.hpp"
 #include "sim/model/heap.hpp"
+#include "sim/model/virtual_memory.hpp"
 
 namespace cudaload::sim::api {
 namespace {
@@ -11,6 +12,7 @@ void put_attribute(Call& call, void* out, int attribute, const Block* known, Add
   const Block none;
   const Block& block = known != nullptr ? *known : none;
   const auto flag = [&](bool value) { put_bytes(out, value ? 1U : 0U); };
+  const Reservation* range = block.physical ? reservation_at(call.state, address) : nullptr;
   switch (attribute) {
     case CU_POINTER_ATTRIBUTE_CONTEXT:
       return put_bytes(out, block.context ? block.context->handle : 0);
@@ -25,8 +27,10 @@ void put_attribute(Call& call, void* out, int attribute, const Block* known, Add
     case CU_POINTER_ATTRIBUTE_IS_MANAGED: return flag(block.kind == Memory::managed);
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
       return put_bytes(out, block.device ? block.device->ordinal : CU_DEVICE_INVALID);
-    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: return put_bytes(out, block.address);
-    case CU_POINTER_ATTRIBUTE_RANGE_SIZE: return put_bytes(out, block.size);
+    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+      return put_bytes(out, range != nullptr ? range->address : block.address);
+    case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+      return put_bytes(out, range != nullptr ? range->size : block.size);
     case CU_POINTER_ATTRIBUTE_MAPPED: return flag(known != nullptr);
     case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
     case CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE: return flag(false);

@@ -1,8 +1,10 @@
 // Stream-ordered memory and its pools.
 #include "sim/api/define.hpp"
+#include "sim/model/capture.hpp"
+#include "sim/model/graph_memory.hpp"
 #include "sim/model/heap.hpp"
 #include "sim/model/lifetime.hpp"
-#include "sim/model/queue.hpp"
+#include "sim/model/submit.hpp"
 
 namespace cudaload::sim::api {
 namespace {
@@ -21,9 +23,8 @@ Ref<Pool> make_pool(Call& call, const Ref<Device>& device) {
   if (device->attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) == 0) {
     throw Failure{CUDA_ERROR_NOT_SUPPORTED};
   }
-  Ref<Pool> pool = make<Pool>(call.state, call.site.name, device, nullptr);
-  call.state.objects.emplace(pool->handle, pool);
-  call.state.heap.pools.push_back(pool);
+  Ref<Pool> pool = call.add<Pool>(device);
+  call.state.heap.pools.insert(pool);
   return pool;
 }
 
@@ -43,9 +44,20 @@ Ref<Pool> pool_of(Call& call, CUmemoryPool handle) {
   return call.get<Pool>(handle, CUDA_ERROR_INVALID_VALUE);
 }
 
-void allocate_from(Call& call, CUdeviceptr* out, std::size_t bytes, const Ref<Pool>& pool) {
+void allocate_from(Call& call, CUdeviceptr* out, std::size_t bytes, const Ref<Pool>& pool,
+                   const Ref<Stream>& stream) {
   CUdeviceptr& address = call.at(out);
-  address = bytes == 0 ? 0 : allocate(call, pool, bytes)->address;
+  if (!stream->capture) {
+    forbid_unless_relaxed(call);
+  } else if (stream->capture->is_spoiled) {
+    throw Failure{CUDA_ERROR_STREAM_CAPTURE_INVALIDATED};
+  }
+  address = 0;
+  if (bytes == 0) return;
+  const Allocate work = stream->capture ? allocate_for_graph(call, pool->device, bytes)
+                                        : Allocate{allocate(call, pool, bytes)};
+  submit(call, stream, work);
+  address = work.block->address;
 }
 
 int* policy(Pool& pool, int attribute) {
@@ -63,11 +75,6 @@ std::uint64_t& amount(Call& call, Pool& pool, int attribute) {
     case CU_MEMPOOL_ATTR_USED_MEM_HIGH: return pool.used_high;
     default: call.invalid(compose("there is no pool attribute {}.", attribute));
   }
-}
-
-const Device& device_at(Call& call, const CUmemLocation& location) {
-  call.require(location.type == CU_MEM_LOCATION_TYPE_DEVICE, "the location is not a device.");
-  return *call.device(location.id);
 }
 
 }  // namespace
@@ -104,13 +111,14 @@ CUDALOAD_MODEL(cuMemPoolCreate, Call& call, CUmemoryPool* out, const void* given
   put_handle(handle, *pool);
 }
 
-CUDALOAD_MODEL(cuMemPoolDestroy, Call& call, CUmemoryPool handle) {
+CUDALOAD_RELEASE(cuMemPoolDestroy, handle, Call& call, CUmemoryPool handle) {
   const Ref<Pool> pool = pool_of(call, handle);
   call.require(pool != pool->device->default_pool, "a default pool cannot be destroyed.");
   end(call.state, pool, call.site.name);
 }
 
 CUDALOAD_MODEL(cuMemPoolTrimTo, Call& call, CUmemoryPool handle, std::size_t keep) {
+  forbid_unless_relaxed(call);
   trim(call.state, *pool_of(call, handle), keep);
 }
 
@@ -135,6 +143,7 @@ CUDALOAD_MODEL(cuMemPoolSetAttribute, Call& call, CUmemoryPool handle, int attri
                "the attribute cannot be given that value.");
   if (is_high_mark) wanted = &kept == &pool->used_high ? pool->used : pool->reserved;
   kept = wanted;
+  call.state.heap.untrimmed.insert(pool);
 }
 
 CUDALOAD_MODEL(cuMemPoolSetAccess, Call& call, CUmemoryPool handle, const CUmemAccessDesc* list,
@@ -143,7 +152,7 @@ CUDALOAD_MODEL(cuMemPoolSetAccess, Call& call, CUmemoryPool handle, const CUmemA
   std::set<int> peers = pool->peers;
   for (std::size_t i = 0; i < count; ++i) {
     const CUmemAccessDesc& access = (&call.at(list))[i];
-    const Device& device = device_at(call, access.location);
+    const Device& device = *call.device(access.location);
     const bool grants = access.flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
     call.require(grants || access.flags == CU_MEM_ACCESS_FLAGS_PROT_NONE,
                  "access to a pool is either full or none.");
@@ -159,30 +168,30 @@ CUDALOAD_MODEL(cuMemPoolSetAccess, Call& call, CUmemoryPool handle, const CUmemA
 
 CUDALOAD_MODEL(cuMemPoolGetAccess, Call& call, int* flags, CUmemoryPool handle,
                const CUmemLocation* location) {
-  const bool allowed = pool_of(call, handle)->serves(device_at(call, call.at(location)));
+  const bool allowed = pool_of(call, handle)->serves(*call.device(call.at(location)));
   call.at(flags) = allowed ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_NONE;
 }
 
-CUDALOAD_MODEL(cuMemAllocAsync, Call& call, CUdeviceptr* out, std::size_t bytes, CUstream stream) {
-  allocate_from(call, out, bytes, current_pool(call, call.stream(stream)->device));
+CUDALOAD_MODEL(cuMemAllocAsync, Call& call, CUdeviceptr* out, std::size_t bytes, CUstream handle) {
+  const Ref<Stream> stream = call.stream(handle);
+  allocate_from(call, out, bytes, current_pool(call, stream->device), stream);
 }
 
 CUDALOAD_MODEL(cuMemAllocFromPoolAsync, Call& call, CUdeviceptr* out, std::size_t bytes,
-               CUmemoryPool pool, CUstream stream) {
-  call.stream(stream);
-  allocate_from(call, out, bytes, pool_of(call, pool));
+               CUmemoryPool pool, CUstream handle) {
+  const Ref<Stream> stream = call.stream(handle);
+  allocate_from(call, out, bytes, pool_of(call, pool), stream);
 }
 
-CUDALOAD_MODEL(cuMemFreeAsync, Call& call, CUdeviceptr address, CUstream handle) {
+CUDALOAD_RELEASE(cuMemFreeAsync, address, Call& call, CUdeviceptr address, CUstream handle) {
   const Ref<Stream> stream = call.stream(handle);
   if (address == 0) return;
-  const Ref<Block> block =
-      block_to_release(call, address, {Memory::pooled, Memory::device, Memory::managed});
+  const Ref<Block> block = block_to_release(
+      call, address, {Memory::pooled, Memory::graph, Memory::device, Memory::managed});
   call.require(block->kind != Memory::managed, "managed memory is freed by cuMemFree.",
                CUDA_ERROR_NOT_SUPPORTED);
-  // Calls that come later are errors, but earlier work in the stream may still use the memory.
-  submit(call, stream, Pace::brief, [storage = block->storage](CUresult) {});
-  end(call.state, block, call.site.name);
+  if (!stream->capture) forbid_unless_relaxed(call);
+  submit(call, stream, Free{block});
 }
 
 }  // namespace cudaload::sim::api

@@ -2,9 +2,10 @@
 #include <algorithm>
 
 #include "sim/api/define.hpp"
+#include "sim/model/capture.hpp"
 #include "sim/model/heap.hpp"
 #include "sim/model/lifetime.hpp"
-#include "sim/model/queue.hpp"
+#include "sim/model/submit.hpp"
 
 namespace cudaload::sim::api {
 namespace {
@@ -14,9 +15,16 @@ int greatest_priority(const Device& device) {
 }
 
 // Asking about the legacy stream covers the blocking streams too, but not the other way round.
-Marks work_of(const State& state, const Ref<Stream>& stream) {
-  if (stream->is_legacy) return ahead_of(state, stream);
-  return stream->completed == stream->submitted ? Marks{} : Marks{{stream, stream->submitted}};
+Marks work_of(Call& call, const Stream& stream) {
+  forbid_in_capture(call, stream);
+  forbid_unless_relaxed(call);
+  return stream.is_legacy ? ahead_of(call.state, stream) : Marks{stream.last};
+}
+
+const Stream& uncaptured(Call& call, CUstream handle) {
+  const Stream& stream = *call.stream(handle);
+  forbid_in_capture(call, stream);
+  return stream;
 }
 
 }  // namespace
@@ -42,22 +50,22 @@ CUDALOAD_MODEL(cuStreamCreate, Call& call, CUstream* out, unsigned flags) {
 }
 
 // Work that is in the stream still completes.
-CUDALOAD_MODEL(cuStreamDestroy_v2, Call& call, CUstream handle) {
+CUDALOAD_RELEASE(cuStreamDestroy_v2, handle, Call& call, CUstream handle) {
   end(call.state, call.get<Stream>(handle), call.site.name);
 }
 
 CUDALOAD_MODEL(cuStreamQuery, Call& call, CUstream handle) {
-  if (!work_of(call.state, call.stream(handle)).empty()) call.result = CUDA_ERROR_NOT_READY;
+  query(call, work_of(call, *call.stream(handle)));
 }
 
 CUDALOAD_MODEL(cuStreamSynchronize, Call& call, CUstream handle) {
   const Ref<Stream> stream = call.stream(handle);
-  finish(call, *stream->context, work_of(call.state, stream));
+  finish(call, *stream->context, work_of(call, *stream));
   trim_pools(call.state);
 }
 
 CUDALOAD_MODEL(cuStreamGetFlags, Call& call, CUstream handle, unsigned* flags) {
-  call.at(flags) = call.stream(handle)->flags;
+  call.at(flags) = uncaptured(call, handle).flags;
 }
 
 CUDALOAD_MODEL(cuStreamGetPriority, Call& call, CUstream handle, int* priority) {
@@ -65,7 +73,7 @@ CUDALOAD_MODEL(cuStreamGetPriority, Call& call, CUstream handle, int* priority) 
 }
 
 CUDALOAD_MODEL(cuStreamGetId, Call& call, CUstream handle, unsigned long long* id) {
-  call.at(id) = call.stream(handle)->id;
+  call.at(id) = uncaptured(call, handle).id;
 }
 
 CUDALOAD_MODEL(cuStreamGetDevice, Call& call, CUstream handle, CUdevice* device) {
@@ -81,18 +89,10 @@ CUDALOAD_MODEL(cuStreamGetCtx_v2, Call& call, CUstream handle, CUcontext* contex
   put(green, nullptr);
 }
 
-// No capture can begin here, so this answer is always true.
-CUDALOAD_MODEL(cuStreamIsCapturing, Call& call, CUstream handle, int* status) {
-  call.stream(handle);
-  call.at(status) = CU_STREAM_CAPTURE_STATUS_NONE;
-}
-
 CUDALOAD_MODEL(cuLaunchHostFunc, Call& call, CUstream handle, CUhostFn function, void* user) {
   const Ref<Stream> stream = call.stream(handle);
   call.require(function != nullptr, "the function is null.");
-  submit(call, stream, Pace::own_thread, [=](CUresult status) {
-    if (status == CUDA_SUCCESS) function(user);
-  });
+  submit(call, stream, HostCall{function, user});
 }
 
 CUDALOAD_MODEL(cuLaunchHostFunc_v2, Call& call, CUstream handle, CUhostFn function, void* user,
@@ -106,7 +106,7 @@ CUDALOAD_MODEL(cuStreamAddCallback, Call& call, CUstream handle, CUstreamCallbac
   const Ref<Stream> stream = call.stream(handle);
   call.require(callback != nullptr, "the callback is null.");
   call.require_flags(flags, 0);
-  submit(call, stream, Pace::own_thread, [=](CUresult status) { callback(handle, status, user); });
+  submit(call, stream, Callback{callback, handle, user});
 }
 
 }  // namespace cudaload::sim::api

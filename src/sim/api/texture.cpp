@@ -159,7 +159,7 @@ CUDALOAD_MODEL(cuArrayGetDescriptor_v2, Call& call, CUDA_ARRAY_DESCRIPTOR* out, 
   call.at(out) = {shape.Width, shape.Height, shape.Format, shape.NumChannels};
 }
 
-CUDALOAD_MODEL(cuArrayDestroy, Call& call, CUarray handle) {
+CUDALOAD_RELEASE(cuArrayDestroy, handle, Call& call, CUarray handle) {
   const Ref<Context> context = get_array(call, handle)->context;
   wait_for(call.state, call.lock, pending_in(call.state, context.get()));
   end(call.state, get_array(call, handle), call.site.name);
@@ -193,11 +193,11 @@ CUDALOAD_MODEL(cuSurfObjectCreate, Call& call, CUsurfObject* out, const CUDA_RES
   handle = add_image(call, resource, view)->handle;
 }
 
-CUDALOAD_MODEL(cuTexObjectDestroy, Call& call, CUtexObject handle) {
+CUDALOAD_RELEASE(cuTexObjectDestroy, handle, Call& call, CUtexObject handle) {
   if (handle != 0) end(call.state, get_image(call, handle, false), call.site.name);
 }
 
-CUDALOAD_MODEL(cuSurfObjectDestroy, Call& call, CUsurfObject handle) {
+CUDALOAD_RELEASE(cuSurfObjectDestroy, handle, Call& call, CUsurfObject handle) {
   if (handle != 0) end(call.state, get_image(call, handle, true), call.site.name);
 }
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <new>
 
+#include "sim/model/capture.hpp"
 #include "sim/model/faults.hpp"
+#include "sim/model/virtual_memory.hpp"
 
 namespace cudaload::sim::model {
 namespace {
@@ -15,14 +17,19 @@ const Object* find_ended(const State& state, Type type, Handle handle) {
   return found == state.ended.rend() ? nullptr : found->get();
 }
 
-// The argument is a handle, an address, or the device of a primary context.
-void excuse(State& state, const Site& site, std::uint64_t argument) {
-  if (std::string_view(site.name) == "cuDevicePrimaryCtxRelease") {
+void excuse(State& state, Releases releases, std::uint64_t argument) {
+  if (releases == Releases::primary_context) {
     if (argument < state.devices.size()) ++state.devices[argument]->excused_users;
-  } else if (const auto found = state.objects.find(argument); found != state.objects.end()) {
-    found->second->can_leak = false;
-  } else if (Block* block = state.heap.index.find(argument)) {
-    block->can_leak = false;
+  } else if (releases == Releases::handle) {
+    const auto found = state.objects.find(argument);
+    if (found != state.objects.end()) found->second->can_leak = false;
+  } else if (releases == Releases::address) {
+    if (Block* block = state.heap.index.find(argument)) block->can_leak = false;
+  } else if (releases == Releases::virtual_range) {
+    Reservation* reservation = reservation_at(state, argument);
+    if (reservation == nullptr) return;
+    reservation->can_leak = false;
+    for (const auto& [address, mapping] : reservation->mappings) mapping->can_leak = false;
   }
 }
 
@@ -40,9 +47,10 @@ void admit(Call& call) {
 
 }  // namespace
 
-int enter(const Site& site, Body body, const std::uint64_t* words) noexcept {
+int enter(const Site& site, Releases releases, Body body, const std::uint64_t* words) noexcept {
   try {
     Call call(site);
+    call.releases = releases;
     call.first_argument = words[0];
     admit(call);
     body(call, words);
@@ -85,13 +93,14 @@ void Call::require_same_context(const Object& a, const Object& b) {
 }
 
 void Call::fail_excusing_leak(CUresult code) {
-  if (site.releases) excuse(state, site, first_argument);
+  excuse(state, releases, first_argument);
   throw Failure{code};
 }
 
 void Call::bad_handle(Type type, Handle handle, CUresult code) {
   if (const Object* object = find_ended(state, type, handle)) {
-    violation(code, stale_use(site.name, *object, site.releases && handle == first_argument));
+    violation(code, stale_use(site.name, *object,
+                              releases == Releases::handle && handle == first_argument));
   }
   invalid(compose("{:#x} is not a live {}.", handle, noun(type)), code);
 }
@@ -100,6 +109,11 @@ const Ref<Device>& Call::device(CUdevice ordinal) const {
   const auto index = static_cast<std::size_t>(ordinal);
   if (index >= state.devices.size()) throw Failure{CUDA_ERROR_INVALID_DEVICE};
   return state.devices[index];
+}
+
+const Ref<Device>& Call::device(const CUmemLocation& location) {
+  require(value_of(location.type) == CU_MEM_LOCATION_TYPE_DEVICE, "the location is not a device.");
+  return device(location.id);
 }
 
 Ref<Context> Call::any_context(CUcontext handle) {
@@ -121,6 +135,12 @@ Ref<Context> Call::context(CUcontext handle) {
 }
 
 Ref<Stream> Call::stream(CUstream handle) {
+  Ref<Stream> found = any_stream(handle);
+  forbid_implied_wait(*this, *found);
+  return found;
+}
+
+Ref<Stream> Call::any_stream(CUstream handle) {
   const bool per_thread = handle == CU_STREAM_PER_THREAD || (handle == nullptr && site.per_thread);
   if (!per_thread && handle != nullptr && handle != CU_STREAM_LEGACY) return get<Stream>(handle);
   const Ref<Context> current = context();
@@ -129,6 +149,7 @@ Ref<Stream> Call::stream(CUstream handle) {
   if (!own) {
     own = make<Stream>(state, "its context", current->device, current);
     own->is_legacy = !per_thread;
+    own->is_default = true;
   }
   return own;
 }

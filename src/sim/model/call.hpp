@@ -15,6 +15,9 @@ struct Failure {
   CUresult code;
 };
 
+/// What a call gives up, as its first argument names it.
+enum class Releases { nothing, handle, address, virtual_range, primary_context };
+
 /// Holds the mutex. Only waiting and running a stream's work let go of it.
 class Call {
  public:
@@ -45,6 +48,7 @@ class Call {
   }
 
   [[nodiscard]] const Ref<Device>& device(CUdevice ordinal) const;
+  const Ref<Device>& device(const CUmemLocation& location);
 
   /// The context of that handle, or the current one for null. It may have a sticky error.
   Ref<Context> any_context(CUcontext handle = nullptr);
@@ -53,6 +57,9 @@ class Call {
   Ref<Context> context(CUcontext handle = nullptr);
 
   /// The stream of that handle, which may be one of the current context's default streams.
+  Ref<Stream> any_stream(CUstream handle);
+
+  /// The same, but the call ends if that is the legacy stream and a capture forbids its use.
   Ref<Stream> stream(CUstream handle = nullptr);
 
   /// The live object of that handle. Its context's sticky error ends the call.
@@ -70,7 +77,15 @@ class Call {
   template <typename T>
   Ref<T> add(const Ref<Context>& owner) {
     Ref<T> object = make<T>(state, site.name, owner->device, owner);
-    state.objects.emplace(object->handle, object);
+    publish(state, object);
+    return object;
+  }
+
+  /// The same for one that belongs to no context.
+  template <typename T>
+  Ref<T> add(const Ref<Device>& home) {
+    Ref<T> object = make<T>(state, site.name, home, nullptr);
+    publish(state, object);
     return object;
   }
 
@@ -81,8 +96,18 @@ class Call {
   /// Ends the call for a reason that is not the caller's: what it tried to release is no leak.
   [[noreturn]] void fail_excusing_leak(CUresult code);
 
+  Releases releases = Releases::nothing;
   std::uint64_t first_argument = 0;
 };
+
+/// The value of an enumeration in a program's structure, which its type may not be able to hold.
+template <typename Enumeration>
+int value_of(const Enumeration& member) {
+  static_assert(sizeof member == sizeof(int));
+  int value = 0;
+  std::memcpy(&value, &member, sizeof value);
+  return value;
+}
 
 /// Writes an optional result.
 template <typename T, typename Value>
@@ -104,6 +129,6 @@ void put_handle(Pointer& out, const Object& object) {
 using Body = void (*)(Call&, const std::uint64_t* words);
 
 /// Runs a model, after the checks and the faults that apply to every call.
-int enter(const Site& site, Body body, const std::uint64_t* words) noexcept;
+int enter(const Site& site, Releases releases, Body body, const std::uint64_t* words) noexcept;
 
 }  // namespace cudaload::sim::model

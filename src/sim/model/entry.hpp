@@ -5,7 +5,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
 
 #include "support/fault_rules.hpp"
 
@@ -17,15 +16,10 @@ struct Site {
   std::size_t base;  ///< The slot of the base name.
   bool per_thread;   ///< Whether the null stream is the thread's own.
   bool needs_init;
-  bool releases;  ///< Whether it gives up the object in its first argument.
 };
 
 constexpr Site make_site(const char* name, std::size_t base, bool per_thread) {
-  const auto has = [&](std::string_view word) {
-    return std::string_view(name).find(word) != std::string_view::npos;
-  };
-  return {name, base, per_thread, support::needs_init(name),
-          has("Free") || has("Destroy") || has("Unload") || has("Unregister") || has("Release")};
+  return {name, base, per_thread, support::needs_init(name)};
 }
 
 /// The sizes are part of the type, so a model that disagrees with the catalog does not link.

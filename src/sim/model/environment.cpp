@@ -1,6 +1,8 @@
 #include "sim/model/environment.hpp"
 
 #include <atomic>
+#include <cstdio>
+#include <cstdlib>
 #include <stdexcept>
 
 #include "platform/process.hpp"
@@ -16,6 +18,10 @@ namespace cudaload::sim::model {
 namespace {
 
 std::atomic<bool> reports_at_exit{false};
+std::atomic<bool> is_strict{false};
+
+// Few programs and no test framework use this one.
+constexpr int strict_status = 86;
 
 std::size_t parse_size(std::string_view text) {
   const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
@@ -41,12 +47,22 @@ void read(State& state, const char* variable, Apply apply) {
   }
 }
 
+// Whoever misspells the value has still asked for findings.
+bool is_on(State& state, const char* variable) {
+  bool answer = false;
+  read(state, variable, [&](std::string_view value) {
+    answer = support::parse_switch(value).value_or(true);
+    demand(support::parse_switch(value).has_value(), "Write 1 or 0.");
+  });
+  return answer;
+}
+
 // This must run after the program's static destructors, which may still free things. On ELF, those
 // of a library that was opened later would run before them.
 #ifdef __GNUC__
 [[gnu::destructor]]
 #endif
-void report_leaks() {
+void report_at_exit() {
   if (!reports_at_exit) return;
 #ifdef _WIN32
   // Windows has ended the other threads by now, and one of them may have held the mutex.
@@ -55,23 +71,27 @@ void report_leaks() {
 #else
   const Lock lock(state().mutex);
 #endif
-  for (const Finding& leak : list_leaks(state())) print(leak);
+  const std::vector<Finding> leaks = list_leaks(state());
+  for (const Finding& leak : leaks) print(leak);
+  if (!is_strict || (leaks.empty() && state().findings.empty() && !state().has_dropped_findings))
+    return;
+  std::fprintf(stderr,
+               "cudaload sim: there were findings, so CUDALOAD_SIM_STRICT fails the process.\n");
+  std::fflush(nullptr);
+  std::_Exit(strict_status);
 }
 
 #ifndef __GNUC__
 const struct AtUnload {
-  ~AtUnload() { report_leaks(); }
+  ~AtUnload() { report_at_exit(); }
 } at_unload;
 #endif
 
 }  // namespace
 
 void apply_environment(State& state) {
-  read(state, "CUDALOAD_SIM_REPORT", [&](std::string_view value) {
-    // Whoever misspells this variable has still asked for findings.
-    state.prints_findings = support::parse_switch(value).value_or(true);
-    demand(support::parse_switch(value).has_value(), "Write 1 or 0.");
-  });
+  is_strict = is_on(state, "CUDALOAD_SIM_STRICT");
+  state.prints_findings = is_on(state, "CUDALOAD_SIM_REPORT") || is_strict;
   reports_at_exit = state.prints_findings;
 
   cudaload_sim_device device{};

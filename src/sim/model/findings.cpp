@@ -13,8 +13,9 @@ constexpr std::size_t max_findings = 10'000;
 }  // namespace
 
 std::string describe(const Object& object) {
-  constexpr std::array kinds{"device",     "pool",     "global",      "managed", "pinned",
-                             "registered", "constant", "kernel heap", "array"};  // As in Memory.
+  constexpr std::array kinds{
+      "device",   "pool",        "global", "managed", "pinned", "registered",
+      "constant", "kernel heap", "array",  "graph",   "mapped"};  // As in Memory.
   std::string what = compose("{} {}", noun(object.type), object.id);
   if (object.type == Type::function) {
     what = compose("kernel {}", support::quoted(static_cast<const Function&>(object).name));
@@ -25,6 +26,12 @@ std::string describe(const Object& object) {
     if (!block.name.empty()) what += compose(" for {}", support::quoted(block.name));
   }
   return compose("{} (device {}, from {})", what, object.device->ordinal, object.made_by);
+}
+
+std::string name_of(const Stream& stream) {
+  if (!stream.is_default) return compose("stream {}", stream.id);
+  return compose("{} default stream of device {}", stream.is_legacy ? "the legacy" : "a thread's",
+                 stream.device->ordinal);
 }
 
 const char* noun(Type type) {
@@ -38,7 +45,12 @@ const char* noun(Type type) {
                              "library",
                              "library kernel",
                              "linker",
-                             "texture or surface object"};
+                             "texture or surface object",
+                             "graph",
+                             "graph node",
+                             "executable graph",
+                             "reservation of addresses",
+                             "handle to memory"};
   return nouns.at(static_cast<std::size_t>(type));
 }
 
@@ -65,8 +77,11 @@ Finding stale_use(const char* call, const Object& object, bool releasing) {
     return make_finding(CUDALOAD_SIM_USE_AFTER_RESET, call,
                         compose("{} ended with its context, in {}.", object, object.ended_by));
   }
-  return make_finding(releasing ? CUDALOAD_SIM_DOUBLE_FREE : CUDALOAD_SIM_USE_AFTER_FREE, call,
-                      compose("an earlier {} released {}.", object.ended_by, object));
+  return make_finding(
+      releasing ? CUDALOAD_SIM_DOUBLE_FREE : CUDALOAD_SIM_USE_AFTER_FREE, call,
+      object.ended_by != nullptr
+          ? compose("an earlier {} released {}.", object.ended_by, object)
+          : compose("{} are not there until a launch of their graph allocates them.", object));
 }
 
 Finding leak_of(const Object& object, std::string_view when) {

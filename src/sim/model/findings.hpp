@@ -10,6 +10,9 @@ const char* noun(Type type);
 /// Such as "stream 3 (device 0, from cuStreamCreate)". Objects are formatted as this.
 std::string describe(const Object& object);
 
+/// Such as "stream 3", for a sentence that says enough of it.
+std::string name_of(const Stream& stream);
+
 /// Such as "CUDA_ERROR_LAUNCH_FAILED", or the number of an unknown code.
 std::string result_name(int code);
 

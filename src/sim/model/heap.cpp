@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <new>
 
+#include "sim/model/deliveries.hpp"
+#include "sim/model/virtual_memory.hpp"
 #include "sim/ptx/set_bytes.hpp"
 #include "support/contains.hpp"
 
@@ -47,11 +49,6 @@ void charge(Heap& heap, Device* device, std::size_t bytes) {
   heap.total_used += bytes;
 }
 
-void refund(Heap& heap, Device* device, std::size_t bytes) {
-  counter(heap, device) -= bytes;
-  heap.total_used -= bytes;
-}
-
 Device* payer(const Block& block) { return block.only_on_device() ? block.device.get() : nullptr; }
 
 void evict_oldest(Heap& heap) {
@@ -60,11 +57,12 @@ void evict_oldest(Heap& heap) {
   heap.quarantined_bytes -= block.size;
   block.storage.reset();
   block.set.reset();
+  block.history.reset();
   heap.quarantine.pop_front();
 }
 
-void publish(State& state, const Ref<Block>& block) {
-  state.objects.emplace(block->handle, block);
+void add_to_heap(State& state, const Ref<Block>& block) {
+  publish(state, block);
   state.heap.index.insert(*block);
 }
 
@@ -76,14 +74,36 @@ void give_storage(State& state, const Ref<Block>& block, std::size_t bytes) {
   std::memset(memory, junk, std::min(bytes, junk_bytes));
   block->address = number_of(memory);
   block->size = bytes;
-  publish(state, block);
+  add_to_heap(state, block);
+}
+
+Ref<Block> fill_in(State& state, Ref<Block> block, Memory kind, std::size_t bytes) {
+  block->kind = kind;
+  make_room(state, payer(*block), bytes);
+  give_storage(state, block, bytes);
+  charge(state.heap, payer(*block), bytes);
+  return block;
+}
+
+// Where the memory from a block on ends. Mappings that lie side by side count as one.
+Address end_of_run(const State& state, const Block& first, Address wanted) {
+  Address end = first.address + first.size;
+  for (const Block* next = &first; next->kind == Memory::mapped && end < wanted;
+       end += next->size) {
+    next = live_block(state, end);
+    if (next == nullptr || next->kind != Memory::mapped) break;
+  }
+  return end;
 }
 
 [[noreturn]] void not_live(Call& call, Address address, const char* role) {
   if (const Block* block = ended_block(call.state, address)) {
-    call.violation(CUDA_ERROR_INVALID_VALUE, stale_use(call.site.name, *block, call.site.releases));
+    call.violation(CUDA_ERROR_INVALID_VALUE,
+                   stale_use(call.site.name, *block, call.releases == Releases::address));
   }
-  call.invalid(compose("{} {:#x} is not in any allocation.", role, address));
+  call.invalid(compose("{} {:#x} is {}.", role, address,
+                       reservation_at(call.state, address) != nullptr ? "reserved, but not mapped"
+                                                                      : "not in any allocation"));
 }
 
 }  // namespace
@@ -99,12 +119,22 @@ std::size_t free_bytes(const State& state, const Device& device) {
 }
 
 Ref<Block> allocate(Call& call, const Ref<Context>& context, Memory kind, std::size_t bytes) {
-  Ref<Block> block = make<Block>(call.state, call.site.name, context->device, context);
-  block->kind = kind;
-  make_room(call.state, payer(*block), bytes);
-  give_storage(call.state, block, bytes);
-  charge(call.state.heap, payer(*block), bytes);
-  return block;
+  return fill_in(call.state, make<Block>(call.state, call.site.name, context->device, context),
+                 kind, bytes);
+}
+
+Ref<Block> allocate(Call& call, const Ref<Device>& device, Memory kind, std::size_t bytes) {
+  return fill_in(call.state, make<Block>(call.state, call.site.name, device, nullptr), kind, bytes);
+}
+
+void claim(State& state, Device& device, std::size_t bytes) {
+  make_room(state, &device, bytes);
+  charge(state.heap, &device, bytes);
+}
+
+void refund(Heap& heap, Device* device, std::size_t bytes) {
+  counter(heap, device) -= bytes;
+  heap.total_used -= bytes;
 }
 
 Ref<Block> allocate(Call& call, const Ref<Pool>& pool, std::size_t bytes) {
@@ -146,16 +176,18 @@ Ref<Block> register_memory(Call& call, const Ref<Context>& context, Address addr
   block->address = address;
   block->size = bytes;
   heap.registered.emplace(address, end);
-  publish(call.state, block);
+  add_to_heap(call.state, block);
   charge(heap, nullptr, bytes);
   return block;
 }
 
 void reclaim(State& state, const Ref<Block>& block) {
   Heap& heap = state.heap;
+  drop_deliveries(state, *block);
   if (block->pool) {
     block->pool->used -= block->size;
     if (block->pool->ended_by != nullptr) trim(state, *block->pool, 0);
+    heap.untrimmed.insert(block->pool);
   } else {
     refund(heap, payer(*block), block->size);
   }
@@ -176,7 +208,8 @@ void trim(State& state, Pool& pool, std::size_t keep) {
 }
 
 void trim_pools(State& state) {
-  for (const Ref<Pool>& pool : state.heap.pools) trim(state, *pool, pool->threshold);
+  for (const Ref<Pool>& pool : state.heap.untrimmed) trim(state, *pool, pool->threshold);
+  state.heap.untrimmed.clear();
 }
 
 void empty_quarantine(State& state) {
@@ -185,16 +218,34 @@ void empty_quarantine(State& state) {
 
 Ref<ptx::SetBytes> set_bytes_of(const State& state, Block& block) {
   const bool starts_unset = block.kind == Memory::device || block.kind == Memory::pooled ||
-                            block.kind == Memory::kernel_heap;
+                            block.kind == Memory::kernel_heap || block.kind == Memory::graph;
   if (!starts_unset || block.id <= state.heap.last_set_id) return nullptr;
   if (!block.set) block.set = std::make_shared<ptx::SetBytes>(block.size);
   return block.set;
 }
 
+int access_of(const Device& device, const Block& mapping) {
+  const auto found = mapping.access.find(device.ordinal);
+  return found != mapping.access.end() ? found->second : CU_MEM_ACCESS_FLAGS_PROT_NONE;
+}
+
+bool is_read_only(const Context& context, const Block& block) {
+  return block.kind == Memory::constant ||
+         access_of(*context.device, block) == CU_MEM_ACCESS_FLAGS_PROT_READ;
+}
+
+void require_usable(Call& call, const Block& block) {
+  if (block.end_number == 0) return;
+  call.violation(CUDA_ERROR_INVALID_VALUE,
+                 stale_use(call.site.name, block, call.releases == Releases::address));
+}
+
 bool can_use(const Context& context, const Block& block) {
+  if (block.kind == Memory::mapped)
+    return access_of(*context.device, block) != CU_MEM_ACCESS_FLAGS_PROT_NONE;
   if (block.pool) return block.pool->serves(*context.device);
   return !block.only_on_device() || block.device == context.device ||
-         context.peers.count(block.context->id) != 0;
+         (block.context && context.peers.count(block.context->id) != 0);
 }
 
 Block* live_block(const State& state, Address address) {
@@ -202,13 +253,13 @@ Block* live_block(const State& state, Address address) {
   return block != nullptr && block->ended_by == nullptr ? block : nullptr;
 }
 
-const Block* ended_block(const State& state, Address address) {
-  if (const Block* block = state.heap.index.find(address)) {
+Block* ended_block(const State& state, Address address) {
+  if (Block* block = state.heap.index.find(address)) {
     return block->ended_by != nullptr ? block : nullptr;
   }
   for (auto each = state.ended.rbegin(); each != state.ended.rend(); ++each) {
     if ((*each)->type != Type::memory) continue;
-    const auto& block = static_cast<const Block&>(**each);
+    auto& block = static_cast<Block&>(**each);
     if (address - block.address < block.size) return &block;
   }
   return nullptr;
@@ -227,14 +278,15 @@ Ref<Block> block_to_release(Call& call, Address address, std::initializer_list<M
 
 Block* resolve(Call& call, Address address, std::size_t bytes, Side side, const char* role) {
   Block* block = call.state.heap.index.find(address);
-  if (block == nullptr && side == Side::anywhere) {
+  if (block == nullptr && side == Side::anywhere &&
+      reservation_at(call.state, address) == nullptr) {
     if (address == 0) call.invalid(compose("{} is null.", role));
     if (bytes > PTRDIFF_MAX) call.invalid(compose("{} cannot be {} bytes long.", role, bytes));
     return nullptr;
   }
   if (block == nullptr || block->ended_by != nullptr) not_live(call, address, role);
   const std::size_t offset = address - block->address;
-  if (bytes > block->size - offset) {
+  if (bytes > end_of_run(call.state, *block, capped_sum(address, bytes)) - address) {
     call.violation(CUDA_ERROR_INVALID_VALUE, CUDALOAD_SIM_OUT_OF_BOUNDS,
                    compose("{} spans {} bytes from offset {} of {}.", role, bytes, offset, *block));
   }

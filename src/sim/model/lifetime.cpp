@@ -1,26 +1,37 @@
 #include "sim/model/lifetime.hpp"
 
-#include <algorithm>
-
+#include "sim/model/capture.hpp"
+#include "sim/model/executable.hpp"
 #include "sim/model/findings.hpp"
 #include "sim/model/heap.hpp"
+#include "sim/model/virtual_memory.hpp"
 
 namespace cudaload::sim::model {
 namespace {
 
 constexpr std::size_t max_remembered = 2048;
 
-std::vector<Ref<Object>> owned_by(const State& state, const Context& context) {
-  return select(state, [&](const Object& object) { return object.context.get() == &context; });
+void end_stream(State& state, Stream& stream, const char* call) {
+  leave_capture(state, stream, call);
+  state.order.retire(stream.last);
 }
 
 void end_context(State& state, Context& context, const char* call) {
-  const std::vector<Ref<Object>> owned = owned_by(state, context);
-  for (const auto& object : owned) object->ended_with_context = true;
-  for (const auto& object : owned) end(state, object, call);
+  for (Object* object : context.owned) object->ended_with_context = true;
+  while (!context.owned.empty()) end(state, shared(*context.owned.front()), call);
+  if (context.legacy_stream) end_stream(state, *context.legacy_stream, call);
+  for (const auto& [thread, stream] : context.thread_streams) end_stream(state, *stream, call);
   context.legacy_stream.reset();
   context.thread_streams.clear();
+  context.unsettled.clear();
+  context.since_legacy.clear();
+  state.contexts.erase(&context);
   if (context.device->primary.get() == &context) context.device->primary.reset();
+}
+
+void end_block(State& state, Block& block, const char* call) {
+  if (block.kind == Memory::mapped) return end_mapping(state, block, call);
+  reclaim(state, shared(block));
 }
 
 void end_module(State& state, Module& module, const char* call) {
@@ -42,8 +53,7 @@ void end_library(State& state, Library& library, const char* call) {
 }
 
 void end_pool(State& state, const Ref<Pool>& pool) {
-  auto& pools = state.heap.pools;
-  pools.erase(std::remove(pools.begin(), pools.end(), pool), pools.end());
+  state.heap.pools.erase(pool);
   trim(state, *pool, 0);
   if (pool->device->current_pool == pool) pool->device->current_pool.reset();
   if (pool->device->default_pool == pool) pool->device->default_pool.reset();
@@ -56,12 +66,19 @@ void end(State& state, const Ref<Object>& object, const char* call) {
   object->ended_by = call;
   object->end_number = ++state.last_end_number;
   state.objects.erase(object->handle);
+  if (object->context) object->context->owned.erase(object->place);
   switch (object->type) {
     case Type::context: end_context(state, static_cast<Context&>(*object), call); break;
     case Type::module: end_module(state, static_cast<Module&>(*object), call); break;
     case Type::function: forget_code(static_cast<Function&>(*object)); break;
     case Type::library: end_library(state, static_cast<Library&>(*object), call); break;
-    case Type::memory: reclaim(state, std::static_pointer_cast<Block>(object)); break;
+    case Type::stream: end_stream(state, static_cast<Stream&>(*object), call); break;
+    case Type::graph: end_graph(state, static_cast<Graph&>(*object), call); break;
+    case Type::node: end_node(state, static_cast<Node&>(*object), call); break;
+    case Type::executable: end_executable(state, static_cast<Executable&>(*object), call); break;
+    case Type::reservation: end_reservation(state, static_cast<Reservation&>(*object), call); break;
+    case Type::physical: end_physical(state, static_cast<Physical&>(*object), call); break;
+    case Type::memory: end_block(state, static_cast<Block&>(*object), call); break;
     case Type::pool: end_pool(state, std::static_pointer_cast<Pool>(object)); break;
     default: break;
   }
@@ -70,7 +87,7 @@ void end(State& state, const Ref<Object>& object, const char* call) {
 }
 
 void report_leftovers(State& state, const Context& context, const char* call) {
-  for (const auto& object : owned_by(state, context)) {
+  for (const Object* object : context.owned) {
     if (object->can_leak)
       record(state, leak_of(*object, compose(" before {} ended its context", call)));
   }

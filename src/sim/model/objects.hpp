@@ -15,6 +15,8 @@
 #include <string>
 #include <vector>
 
+#include "sim/model/order.hpp"
+
 namespace cudaload::sim::ptx {
 class SetBytes;
 namespace execute {
@@ -45,9 +47,16 @@ Pointer pointer_to(std::uint64_t number) {
   return reinterpret_cast<Pointer>(number);  // NOLINT(performance-no-int-to-ptr)
 }
 
+struct Capture;
 struct Context;
+struct History;
+struct Node;
+struct Physical;
 struct Pool;
 struct Stream;
+
+/// Nodes of a graph, by id.
+using Nodes = std::map<std::uint64_t, Ref<Node>>;
 
 struct Device {
   int ordinal = 0;
@@ -88,7 +97,12 @@ enum class Type {
   library,
   library_kernel,
   linker,
-  image
+  image,
+  graph,
+  node,
+  executable,
+  reservation,
+  physical
 };
 
 struct Object : std::enable_shared_from_this<Object> {
@@ -96,13 +110,19 @@ struct Object : std::enable_shared_from_this<Object> {
   Handle handle = 0;
   std::uint64_t id = 0;  ///< Rises with each object.
   Ref<Device> device;
-  Ref<Context> context;  ///< The one that it ends with, if any.
+  Ref<Context> context;                ///< The one that it ends with, if any.
+  std::list<Object*>::iterator place;  ///< In Context::owned.
   const char* made_by = "";
   const char* ended_by = nullptr;  ///< Null while it is alive.
   std::uint64_t end_number = 0;    ///< Rises with each object that ends.
   bool ended_with_context = false;
   bool can_leak = true;  ///< False if the program need not or could not release it.
 };
+
+template <typename T>
+Ref<T> shared(T& object) {
+  return std::static_pointer_cast<T>(object.shared_from_this());
+}
 
 struct Context : Object {
   static constexpr Type own_type = Type::context;
@@ -113,43 +133,31 @@ struct Context : Object {
   std::size_t kernel_heap_used = 0;
   Ref<Stream> legacy_stream;
   std::map<std::uint64_t, Ref<Stream>> thread_streams;
-};
-
-/// A point in a stream. Without a stream, it has been reached.
-struct Mark {
-  Ref<Stream> stream;
-  std::uint64_t ticket = 0;
-
-  [[nodiscard]] bool reached() const;
-};
-using Marks = std::vector<Mark>;
-
-/// Work for a stream. It is given the device's sticky error, if there is one by then.
-using Work = std::function<void(CUresult)>;
-
-struct Task {
-  Work work;
-  Marks after;
+  std::list<Object*> owned;            ///< Oldest first.
+  std::map<Track, Mark> unsettled;     ///< Each stream's last work, until it is seen to be settled.
+  std::map<Track, Mark> since_legacy;  ///< That of blocking streams, after the legacy stream's.
+  Mark barrier;                        ///< The latest copy that all its streams wait for.
 };
 
 struct Stream : Object {
   static constexpr Type own_type = Type::stream;
   unsigned flags = 0;
   int priority = 0;
+  bool is_default = false;
   bool is_legacy = false;
-  std::uint64_t submitted = 0;
-  std::uint64_t completed = 0;
-  std::list<Task> waiting;
-  bool has_thread = false;
+  Mark last;
+  Ref<Capture> capture;
+  Nodes frontier;                           ///< In a capture, what its next work depends on.
+  std::vector<CUgraphNode> shown_frontier;  ///< What the program was last told of that.
 };
-
-inline bool Mark::reached() const { return !stream || stream->completed >= ticket; }
 
 struct Event : Object {
   static constexpr Type own_type = Type::event;
   unsigned flags = 0;
   Mark mark;
   Ref<std::chrono::steady_clock::time_point> time;  ///< Null until it is recorded.
+  Ref<Capture> capture;  ///< If it was last recorded in one, `frontier` counts and not `mark`.
+  Nodes frontier;
 };
 
 struct Pool : Object {
@@ -177,7 +185,9 @@ enum class Memory {
   registered,
   constant,
   kernel_heap,
-  array
+  array,
+  graph,
+  mapped
 };
 
 /// An allocation. Its address is the same on the host and on every device.
@@ -193,6 +203,10 @@ struct Block : Object {
   std::string name;        ///< Of a module's variable.
   Ref<ptx::SetBytes> set;  ///< Made by set_bytes_of().
   Ref<const CUDA_ARRAY3D_DESCRIPTOR> array;
+  Ref<History> history;
+  unsigned holders = 0;       ///< For a graph's memory: see hold_memory().
+  Ref<Physical> physical;     ///< These two are for a mapping.
+  std::map<int, int> access;  ///< CUmemAccess_flags, by device.
 
   [[nodiscard]] bool on_host() const {
     return kind == Memory::pinned || kind == Memory::registered;

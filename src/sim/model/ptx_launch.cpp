@@ -1,11 +1,14 @@
-#include "sim/model/ptx_launch.hpp"
-
+// A run of a kernel from its PTX, and the memory as that sees it.
 #include <algorithm>
 #include <cstdio>
 #include <thread>
 
+#include "sim/model/arguments.hpp"
+#include "sim/model/deliveries.hpp"
 #include "sim/model/faults.hpp"
+#include "sim/model/hazards.hpp"
 #include "sim/model/heap.hpp"
+#include "sim/model/launches.hpp"
 #include "sim/model/lifetime.hpp"
 #include "sim/model/modules.hpp"
 #include "sim/ptx/run.hpp"
@@ -17,7 +20,7 @@ namespace {
 namespace execute = ptx::execute;
 using execute::Region;
 
-constexpr Site malloc_site{"a kernel's malloc", 0, false, true, false};
+constexpr Site malloc_site{"a kernel's malloc", 0, false, true};
 
 // An address this close to an allocation is described by its offset from that one.
 constexpr std::size_t nearness = std::size_t{1} << 20U;
@@ -37,6 +40,17 @@ class KernelHost final : public execute::Host {
       if (Block* block = live_block(state(), address)) keep(*block);
       keep_image(address);
     }
+  }
+
+  /// From here on, the kernel sees the copies to pinned memory that have been held back.
+  void begin() {
+    has_begun_ = true;
+    for (const auto& [address, allocation] : allocations_) deliver_to(allocation.region);
+  }
+
+  /// Null for the grid's barrier.
+  [[nodiscard]] Block* block_of(const Region& region) const {
+    return allocations_.at(region.address).block.get();
   }
 
   Address add_workspace() {
@@ -73,8 +87,8 @@ class KernelHost final : public execute::Host {
 
   std::string describe(const Region& region) override {
     const Lock lock(state().mutex);
-    const Ref<Block>& block = allocations_.at(region.address).block;
-    return block ? model::describe(*block) : "the grid's barrier";
+    const Block* block = block_of(region);
+    return block != nullptr ? model::describe(*block) : "the grid's barrier";
   }
 
   const execute::Image* image(Handle handle) override {
@@ -115,24 +129,29 @@ class KernelHost final : public execute::Host {
     Ref<ptx::SetBytes> set;
   };
 
+  void deliver_to(const Region& region) const {
+    if (has_begun_) deliver_within(state(), region.address, region.address + region.size);
+  }
+
   const Region& keep(Block& block) {
     const auto [kept, is_new] = allocations_.try_emplace(block.address);
     Allocation& own = kept->second;
     if (!is_new) return own.region;
-    own.block = std::static_pointer_cast<Block>(block.shared_from_this());
+    own.block = shared(block);
     own.storage = block.storage;
     own.set = set_bytes_of(state(), block);
-    const bool is_freed = block.ended_by != nullptr && (block.end_number <= last_end_number_ ||
-                                                        block.kind == Memory::kernel_heap);
+    const bool is_freed = block.end_number != 0 && (block.end_number <= last_end_number_ ||
+                                                    block.kind == Memory::kernel_heap);
     own.region = {block.address,
                   block.size,
                   block.address,
                   is_freed                    ? Region::State::freed
                   : can_use(*context_, block) ? Region::State::live
                                               : Region::State::unreachable,
-                  block.kind == Memory::constant,
+                  is_read_only(*context_, block),
                   !block.only_on_device(),
                   own.set.get()};
+    deliver_to(own.region);
     return own.region;
   }
 
@@ -145,6 +164,7 @@ class KernelHost final : public execute::Host {
 
   Ref<Context> context_;
   std::uint64_t last_end_number_;
+  bool has_begun_ = false;
   std::map<Address, Allocation> allocations_;
   std::map<Handle, Ref<const execute::Image>> images_;
   std::array<std::uint64_t, 2> workspace_{};
@@ -156,47 +176,75 @@ void write_all(std::FILE* file, const std::string& text) {
   std::fflush(file);
 }
 
-struct PtxLaunch {
-  PtxLaunch(const Call& call, const Ref<Function>& own)
-      : name(call.site.name),
-        function(own),
-        program(own->program),
-        host(call.state, own->context),
-        launch{*program, *own->code, host} {}
+Touch as_touch(execute::Touch::Kind kind) {
+  if (kind == execute::Touch::Kind::atomic) return Touch::atomic;
+  return kind == execute::Touch::Kind::write ? Touch::write : Touch::read;
+}
 
-  // As on a GPU, the launch itself has succeeded, and later calls report an error.
-  void run() {
-    const execute::Outcome outcome = ptx::run(launch);
-    write_all(stdout, outcome.printed);
-    write_all(stderr, outcome.assertions);
-    const Lock lock(state().mutex);
-    if (outcome.error != CUDA_SUCCESS) poison(*function->device, outcome.error);
+class PtxRun final : public Run {
+ public:
+  PtxRun(const Call& call, const Launch& asked)
+      : function_(asked.function),
+        program_(function_->program),
+        host_(call.state, function_->context),
+        launch_{*program_, *function_->code, host_} {
+    std::copy_n(asked.shape.grid, 3, launch_.grid.begin());
+    std::copy_n(asked.shape.block, 3, launch_.block.begin());
+    launch_.arguments = asked.arguments->bytes();
+    host_.keep_arguments(launch_.arguments);
+    launch_.dynamic_shared_bytes = asked.shape.shared_bytes;
+    if (asked.is_cooperative) launch_.grid_workspace = host_.add_workspace();
+    launch_.multiprocessors = static_cast<unsigned>(
+        std::max(function_->device->attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), 1));
+    launch_.resident_blocks =
+        resident_blocks(*function_, execute::volume(launch_.block), asked.shape.shared_bytes);
+    launch_.max_steps = call.state.execution.max_steps;
+    static const unsigned cores = std::thread::hardware_concurrency();
+    launch_.host_threads = call.state.execution.threads != 0 ? call.state.execution.threads : cores;
+  }
+
+  void perform(State& state, Lock& lock, const Task& task) override {
+    if (function_->device->sticky != CUDA_SUCCESS) return;
+    host_.begin();
+    execute::Outcome outcome = run(lock);
+    if (outcome.error != CUDA_SUCCESS) poison(*function_->device, outcome.error);
     for (const auto& [kind, message] : outcome.findings) {
-      record(state(),
-             make_finding(kind, name,
-                          compose("in kernel {}, {}", support::quoted(function->name), message)));
+      record(state,
+             make_finding(kind, task.origin.call,
+                          compose("in kernel {}, {}", support::quoted(function_->name), message)));
+    }
+    for (execute::Touch& touch : outcome.touches) {
+      if (Block* block = host_.block_of(*touch.region))
+        note_touch(state, task, *block, as_touch(touch.kind), std::move(touch.bytes));
     }
   }
 
-  const char* name;
-  Ref<const Function> function;
-  Ref<const execute::Program> program;
-  KernelHost host;
-  execute::Launch launch;
+  [[nodiscard]] bool calls_program() const override { return false; }
+
+ private:
+  execute::Outcome run(Lock& lock) const {
+    const Unlocked unlocked(lock);
+    execute::Outcome outcome = ptx::run(launch_);
+    write_all(stdout, outcome.printed);
+    write_all(stderr, outcome.assertions);
+    return outcome;
+  }
+
+  Ref<const Function> function_;
+  Ref<const execute::Program> program_;
+  KernelHost host_;
+  execute::Launch launch_;
 };
 
 }  // namespace
 
-Work ptx_launch(Call& call, const Ref<Function>& function, const cudaload_sim_launch& shape,
-                std::vector<char> arguments, bool is_cooperative) {
-  if (function->code->needs_cluster)
-    call.not_modelled(compose("clusters, which {} needs", *function));
-  auto own = std::make_shared<PtxLaunch>(call, function);
-  execute::Launch& launch = own->launch;
-  std::copy_n(shape.grid, 3, launch.grid.begin());
-  std::copy_n(shape.block, 3, launch.block.begin());
-  const std::size_t threads = execute::volume(launch.block);
-  if (capped_product(execute::volume(launch.grid),
+void require_runnable(Call& call, const Launch& launch) {
+  const Function& function = *launch.function;
+  if (function.code->needs_cluster)
+    call.not_modelled(compose("clusters, which {} needs", function));
+  const cudaload_sim_launch& shape = launch.shape;
+  const std::size_t threads = execute::volume({shape.block[0], shape.block[1], shape.block[2]});
+  if (capped_product(execute::volume({shape.grid[0], shape.grid[1], shape.grid[2]}),
                      ptx::round_up(threads, execute::warp_size) / execute::warp_size) >
       execute::max_grid_warps) {
     call.not_modelled(compose("a grid of more than {} warps", execute::max_grid_warps));
@@ -207,19 +255,10 @@ Work ptx_launch(Call& call, const Ref<Function>& function, const cudaload_sim_la
         compose("a block of more than {} threads or {} bytes of dynamic shared memory",
                 execute::max_block_threads, execute::max_shared_variable_bytes));
   }
-  own->host.keep_arguments(arguments);
-  launch.arguments = std::move(arguments);
-  launch.dynamic_shared_bytes = shape.shared_bytes;
-  if (is_cooperative) launch.grid_workspace = own->host.add_workspace();
-  launch.multiprocessors = static_cast<unsigned>(
-      std::max(function->device->attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), 1));
-  launch.resident_blocks = resident_blocks(*function, threads, shape.shared_bytes);
-  launch.max_steps = call.state.execution.max_steps;
-  static const unsigned cores = std::thread::hardware_concurrency();
-  launch.host_threads = call.state.execution.threads != 0 ? call.state.execution.threads : cores;
-  return [own = std::move(own)](CUresult status) {
-    if (status == CUDA_SUCCESS) own->run();
-  };
+}
+
+Ref<Run> start_ptx(Call& call, const Launch& launch) {
+  return std::make_shared<PtxRun>(call, launch);
 }
 
 }  // namespace cudaload::sim::model

@@ -3,76 +3,114 @@
 #include <algorithm>
 #include <thread>
 
+#include "sim/model/deliveries.hpp"
 #include "sim/model/faults.hpp"
+#include "sim/model/perform.hpp"
 
 namespace cudaload::sim::model {
 namespace {
 
-// The legacy stream and the blocking streams of one context wait for each other.
-bool blocks_with(const Stream& a, const Stream& b) {
-  return a.context == b.context && (a.is_legacy || b.is_legacy) &&
-         ((a.flags | b.flags) & CU_STREAM_NON_BLOCKING) == 0;
+// Tasks move between lists by splicing, so nothing that has been submitted is lost to a shortage.
+using Tasks = std::list<Task>;
+
+// Parks the first task behind work that it waits for, if there is any.
+bool park(Tasks& tasks) {
+  auto& awaited = tasks.front().awaited;
+  while (!awaited.empty() && awaited.back()->is_done) awaited.pop_back();
+  if (awaited.empty()) return false;
+  Tasks& blocked = awaited.back()->blocked;
+  blocked.splice(blocked.end(), tasks, tasks.begin());
+  return true;
 }
 
-template <typename Wanted>
-Marks ends_of(const State& state, Wanted wanted) {
-  Marks marks;
-  for (const Ref<Stream>& stream : state.busy_streams) {
-    if (wanted(*stream)) marks.push_back({stream, stream->submitted});
-  }
-  return marks;
-}
-
-// The work is destroyed without the mutex too, since it may hold the last of a test's kernel.
-void run(State& state, Lock& lock, const Ref<Stream>& stream, Work& work) {
-  const CUresult status = stream->device->sticky;
-  lock.unlock();
-  this_thread().in_stream = true;
-  bool threw = false;
+// Runs the first task, and moves those that were parked behind it to `woken`.
+void run(State& state, Lock& lock, Tasks& tasks, Tasks& woken) {
+  Task& task = tasks.front();
   try {
-    work(status);
+    perform(state, lock, task);
   } catch (...) {
-    threw = true;
+    poison(*task.origin.stream->device, CUDA_ERROR_LAUNCH_FAILED);
   }
-  this_thread().in_stream = false;
-  work = nullptr;
-  lock.lock();
-  if (threw) poison(*stream->device, CUDA_ERROR_LAUNCH_FAILED);
-  if (++stream->completed == stream->submitted) {
-    auto& busy = state.busy_streams;
-    busy.erase(std::find(busy.begin(), busy.end(), stream));
-  }
-  state.progress.notify_all();
+  Progress& progress = *task.mark.progress;
+  progress.is_done = true;
+  progress.done.notify_all();
+  woken.splice(woken.end(), progress.blocked);
+  tasks.pop_front();
+  if (--state.pending_tasks == 0) state.idle.notify_all();
 }
 
-void serve(const Ref<Stream>& stream) {
-  State& all = state();
-  Lock lock(all.mutex);
-  while (!stream->waiting.empty()) {
-    Task& task = stream->waiting.front();
-    wait_for(all, lock, task.after);
-    run(all, lock, stream, task.work);
-    stream->waiting.pop_front();
+void serve(State& state, Lock& lock, Tasks& tasks);
+
+// Gives the tasks to a new thread. They stay if there is none to be had.
+void hand_over(State& state, Tasks& tasks) noexcept {
+  if (tasks.empty()) return;
+  try {
+    const auto theirs = std::make_shared<Tasks>();
+    std::thread([&state, theirs] {
+      Lock lock(state.mutex);
+      serve(state, lock, *theirs);
+    }).detach();
+    theirs->swap(tasks);
+  } catch (const std::exception&) {
+    return;
   }
-  stream->has_thread = false;
+}
+
+void serve(State& state, Lock& lock, Tasks& tasks) {
+  while (!tasks.empty()) {
+    if (park(tasks)) continue;
+    Tasks first;
+    first.splice(first.end(), tasks, tasks.begin());
+    // The program's own code may wait for any of the others.
+    if (calls_program(first.front().work)) hand_over(state, tasks);
+    run(state, lock, first, tasks);
+  }
 }
 
 }  // namespace
 
-Marks ahead_of(const State& state, const Ref<Stream>& stream) {
-  return ends_of(state, [&](const Stream& other) {
-    return &other == stream.get() || blocks_with(other, *stream);
-  });
+bool are_reached(const Marks& marks) { return std::all_of(marks.begin(), marks.end(), is_reached); }
+
+void Batch::add(Mark& last, const Marks& others, Origin origin, Work work) {
+  Tasks added;
+  Task& task = added.emplace_back(Task{std::move(work), std::move(origin), {}});
+  for (const Mark& other : others) {
+    if (!is_reached(other)) task.awaited.push_back(other.progress);
+  }
+  if (!is_reached(last)) task.awaited.push_back(last.progress);
+  auto progress = std::make_shared<Progress>();
+  call_.state.order.advance(last, others);
+  last.progress = std::move(progress);
+  task.mark = last;
+  ++call_.state.pending_tasks;
+  tasks_.splice(tasks_.end(), added);
 }
 
-Marks pending_in(const State& state, const Context* context) {
-  return ends_of(state, [&](const Stream& stream) {
-    return context == nullptr || stream.context.get() == context;
-  });
+// The calling thread does only work of its own, and no callback, since those may wait for it.
+Batch::~Batch() {
+  Tasks others;
+  while (!tasks_.empty()) {
+    if (park(tasks_)) continue;
+    const Work& work = tasks_.front().work;
+    if (std::holds_alternative<HostCall>(work) || std::holds_alternative<Callback>(work)) {
+      others.splice(others.end(), tasks_, tasks_.begin());
+    } else {
+      run(call_.state, call_.lock, tasks_, others);
+    }
+  }
+  hand_over(call_.state, others);
+  serve(call_.state, call_.lock, others);
+}
+
+void settle(State& state, Ticket ticket) {
+  state.order.settle(ticket, [&](Track track) { deliver_settled(state, track); });
 }
 
 void wait_for(State& state, Lock& lock, const Marks& marks) {
-  for (const Mark& mark : marks) state.progress.wait(lock, [&] { return mark.reached(); });
+  for (const Mark& mark : marks) {
+    if (mark.progress) mark.progress->done.wait(lock, [&] { return is_reached(mark); });
+  }
+  for (const Mark& mark : marks) settle(state, mark.ticket);
 }
 
 void finish(Call& call, const Context& context, const Marks& marks) {
@@ -80,20 +118,19 @@ void finish(Call& call, const Context& context, const Marks& marks) {
   call.check_sticky(context);
 }
 
-Mark enqueue(Call& call, const Ref<Stream>& stream, Pace pace, Work work, Marks after) {
-  auto& busy = call.state.busy_streams;
-  busy.reserve(busy.size() + 1);
-  const bool runs_now = after.empty() && pace != Pace::own_thread;
-  if (!runs_now) {
-    if (!stream->has_thread) std::thread(serve, stream).detach();
-    stream->has_thread = true;
-    stream->waiting.push_back({std::exchange(work, nullptr), std::move(after)});
+void query(Call& call, const Marks& marks) {
+  if (are_reached(marks)) return wait_for(call.state, call.lock, marks);
+  call.result = CUDA_ERROR_NOT_READY;
+}
+
+Marks unsettled(const State& state, std::map<Track, Mark>& marks) {
+  Marks left;
+  for (auto each = marks.begin(); each != marks.end();) {
+    const bool is_settled = state.order.is_settled(each->second.ticket);
+    if (!is_settled) left.push_back(each->second);
+    each = is_settled ? marks.erase(each) : std::next(each);
   }
-  // Nothing below can fail, so a stream never waits for a task that was not added.
-  if (stream->submitted == stream->completed) busy.push_back(stream);
-  Mark mark{stream, ++stream->submitted};
-  if (runs_now) run(call.state, call.lock, stream, work);
-  return mark;
+  return left;
 }
 
 }  // namespace cudaload::sim::model

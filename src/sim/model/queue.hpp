@@ -1,41 +1,55 @@
-// The order of work. Work runs in the call that submits it if nothing is ahead of it. Otherwise it
-// goes to a thread that lasts while the stream has work, as host callbacks always do.
+// When work runs. It runs in the call that submits it if nothing that it waits for is pending.
+// Otherwise, and for a host callback always, it runs on a thread that lasts while work is ready.
 #pragma once
 
 #include "sim/model/call.hpp"
+#include "sim/model/work.hpp"
 
 namespace cudaload::sim::model {
 
-enum class Pace {
-  brief,      ///< Short enough to run with the mutex held, which it must not take itself.
-  lengthy,    ///< Runs without the mutex.
-  own_thread  ///< May wait for the thread that submits it.
+struct Progress {
+  bool is_done = false;
+  std::list<Task> blocked;
+  std::condition_variable done;
 };
 
-inline Pace pace_for(std::size_t bytes) { return bytes <= 65536 ? Pace::brief : Pace::lengthy; }
+inline bool is_reached(const Mark& mark) { return !mark.progress || mark.progress->is_done; }
+bool are_reached(const Marks& marks);
 
-/// What new work in the stream must wait for: its own, and that of the streams it blocks with.
-Marks ahead_of(const State& state, const Ref<Stream>& stream);
+/// The work of one call. None of it starts before this ends, which may let go of the mutex.
+class Batch {
+ public:
+  explicit Batch(Call& call) : call_(call) {}
+  ~Batch();
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
 
-/// The work so far of a context, or of all for null.
-Marks pending_in(const State& state, const Context* context);
+  /// Puts work on the track of `last` and after `others`. `last` becomes the point behind it.
+  void add(Mark& last, const Marks& others, Origin origin, Work work);
 
+ private:
+  Call& call_;
+  std::list<Task> tasks_;
+};
+
+/// Notes that the host knows work to be done, and so all before it. Copies among that arrive.
+void settle(State& state, Ticket ticket);
+
+/// Waits for the marks, and settles them.
 void wait_for(State& state, Lock& lock, const Marks& marks);
 
-/// Waits for the marks, and then ends the call if the context has a sticky error.
+/// The same, and then ends the call if the context has a sticky error.
 void finish(Call& call, const Context& context, const Marks& marks);
 
-Mark enqueue(Call& call, const Ref<Stream>& stream, Pace pace, Work work, Marks after);
+/// Settles the marks if they have been reached, and otherwise makes the call say "not ready".
+void query(Call& call, const Marks& marks);
 
-/// Adds work to a stream, and returns the point just after it.
-template <typename Function>
-Mark submit(Call& call, const Ref<Stream>& stream, Pace pace, Function work) {
-  Marks after = ahead_of(call.state, stream);
-  if (pace != Pace::brief || !after.empty()) {
-    return enqueue(call, stream, pace, std::move(work), std::move(after));
-  }
-  work(CUDA_SUCCESS);
-  return {};
+/// The marks that are not settled. It drops the others.
+Marks unsettled(const State& state, std::map<Track, Mark>& marks);
+
+/// The work of a context that the host has not waited for.
+inline Marks pending_in(const State& state, Context* context) {
+  return unsettled(state, context->unsettled);
 }
 
 }  // namespace cudaload::sim::model

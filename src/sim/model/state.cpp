@@ -64,6 +64,15 @@ void set_context_stack(State& state, const std::vector<Handle>& stack) {
 // No address of the program's looks like one of these.
 Handle new_handle(State& state) { return 0x5100'0000'0000'0000U | ++state.last_id << 4U; }
 
+void publish(State& state, const Ref<Object>& object) {
+  std::list<Object*> place{object.get()};
+  state.objects.emplace(object->handle, object);
+  if (object->type == Type::context) state.contexts.insert(static_cast<Context*>(object.get()));
+  if (!object->context) return;
+  object->place = place.begin();
+  object->context->owned.splice(object->context->owned.end(), place);
+}
+
 std::vector<Ref<Object>> select(const State& state,
                                 const std::function<bool(const Object&)>& wanted) {
   std::vector<Ref<Object>> selected;

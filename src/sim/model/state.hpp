@@ -33,6 +33,15 @@ struct Fault {
   bool is_sweep = false;  ///< Whether cudaload_sim_fail_each_call() added it.
 };
 
+struct Delivery;
+struct Reservation;
+
+/// The copies to the host that are held back. Their targets do not overlap.
+struct Deliveries {
+  std::map<Address, Ref<Delivery>> by_address;
+  std::map<std::pair<Track, std::uint64_t>, Address> by_ticket;
+};
+
 struct Heap {
   AddressIndex index;  ///< The live blocks, and those in quarantine.
   std::map<Address, Address> registered;
@@ -42,7 +51,9 @@ struct Heap {
   std::size_t host_used = 0;
   std::size_t total_used = 0;
   std::size_t total_limit = SIZE_MAX;
-  std::vector<Ref<Pool>> pools;
+  std::map<Address, Ref<Reservation>> reservations;
+  std::set<Ref<Pool>> pools;
+  std::set<Ref<Pool>> untrimmed;  ///< Those that may hold more than their threshold.
   /// A host function may have written to any block up to this id, so all their bytes count as set.
   std::uint64_t last_set_id = 0;
 };
@@ -59,7 +70,7 @@ struct Execution {
 
 struct State {
   std::mutex mutex;
-  std::condition_variable progress;  ///< Notified when a task completes.
+  std::condition_variable idle;  ///< Notified when no task is pending any more.
 
   int version = CUDALOAD_CATALOG_VERSION;
   bool version_is_fixed = false;
@@ -73,8 +84,13 @@ struct State {
   std::uint64_t last_end_number = 0;
   std::uint64_t last_thread = 0;
   std::unordered_map<std::uint64_t, std::vector<Handle>> covered_contexts;  ///< By thread.
-  std::vector<Ref<Stream>> busy_streams;
+  std::set<Context*> contexts;
   Heap heap;
+
+  Order order;
+  std::size_t pending_tasks = 0;
+  Deliveries deliveries;
+  std::map<Handle, Ref<Capture>> captures;  ///< Those under way, by their graph.
 
   Kernels kernels;
   std::map<std::string, std::size_t> globals;
@@ -88,7 +104,9 @@ struct State {
   const char* swept_call = nullptr;  ///< The call that the running sweep has failed.
 
   std::vector<Finding> findings;
+  std::set<std::string> unmodelled;  ///< The names of such calls that have been made.
   bool prints_findings = false;
+  bool has_dropped_findings = false;  ///< Whether a reset came before a test took them.
 };
 
 /// Made on first use and never destroyed, so that it works before and after `main`.
@@ -101,6 +119,7 @@ struct ThreadState {
   std::uint64_t id;
   Handle context;  ///< The top of the thread's stack. State::covered_contexts has the rest.
   bool in_stream;  ///< Whether it is running a kernel or a host callback.
+  CUstreamCaptureMode capture_mode;
 };
 ThreadState& this_thread();
 
@@ -125,6 +144,9 @@ Ref<T> find(const State& state, Handle handle) {
 /// The live objects that `wanted` accepts, oldest first.
 std::vector<Ref<Object>> select(const State& state,
                                 const std::function<bool(const Object&)>& wanted);
+
+/// Gives a program the use of an object's handle.
+void publish(State& state, const Ref<Object>& object);
 
 /// Makes an object that is not yet in State::objects.
 template <typename T>

@@ -22,6 +22,15 @@ class Footprint {
 
   [[nodiscard]] bool is_empty() const { return runs_.empty(); }
 
+  /// The memory that it takes.
+  [[nodiscard]] std::size_t weight() const { return runs_.size() * sizeof(Run); }
+
+  /// False if one lies wholly before the other, which is quick to see.
+  [[nodiscard]] bool may_share(const Footprint& other) const {
+    return !is_empty() && !other.is_empty() && runs_.front().begin < other.runs_.back().end &&
+           other.runs_.front().begin < runs_.back().end;
+  }
+
   /// The lowest offset that both have.
   [[nodiscard]] std::optional<std::uint64_t> first_shared(const Footprint& other) const;
 

@@ -1,0 +1,36 @@
+// Copies and fills: their checks as they are described, and the moving of their bytes.
+#pragma once
+
+#include "sim/model/call.hpp"
+#include "sim/model/work.hpp"
+
+namespace cudaload::sim::model {
+
+inline Place on_device(Address address) { return {address, CU_MEMORYTYPE_DEVICE}; }
+inline Place unified(Address address) { return {address, CU_MEMORYTYPE_UNIFIED}; }
+inline Place on_host(const void* pointer) { return {number_of(pointer), CU_MEMORYTYPE_HOST}; }
+
+inline bool is_empty(const Extent& extent) {
+  return extent.width == 0 || extent.height == 0 || extent.depth == 0;
+}
+
+/// These find the memory at each end, unless the extent is empty. What is out of bounds or not live
+/// ends the call.
+Copy describe_copy(Call& call, Place to, Place from, Extent extent);
+Copy describe_copy(Call& call, const CUDA_MEMCPY3D& shape);
+Fill describe_fill(Call& call, const CUDA_MEMSET_NODE_PARAMS& shape);
+
+/// What describes the same work.
+CUDA_MEMCPY3D shape_of(const Copy& copy);
+CUDA_MEMSET_NODE_PARAMS shape_of(const Fill& fill);
+
+/// The address after the last byte.
+Address end_of(const Place& place, const Extent& extent);
+
+void move_bytes(const Copy& copy);
+void set_bytes(const Fill& fill);
+
+/// A dense copy of a copy's source, in memory of its own.
+Place stage(const Copy& copy);
+
+}  // namespace cudaload::sim::model
