@@ -6,7 +6,8 @@ cudaload_require_c_library(lz4)
 add_library(cudaload_sim_ptx OBJECT footprint.cpp run.cpp set_bytes.cpp ../text/message.cpp
   parse/fatbin.cpp parse/operands.cpp parse/parser.cpp parse/syntax.cpp parse/tokens.cpp
   parse/variables.cpp
-  execute/block.cpp execute/grid.cpp execute/memory.cpp execute/warp.cpp execute/words.cpp
+  execute/block.cpp execute/grid.cpp execute/memory.cpp execute/turns.cpp execute/warp.cpp
+  execute/words.cpp
   compile/asynchronous.cpp compile/atomics.cpp compile/bitwise.cpp compile/builtins.cpp
   compile/collectives.cpp compile/control.cpp compile/conversions.cpp compile/decoder.cpp
   compile/floating.cpp compile/formats.cpp compile/images.cpp compile/integer.cpp compile/link.cpp

@@ -36,7 +36,7 @@ std::optional<Outcome> run_in_parallel(const Launch& launch) {
     try {
       grid.work();
     } catch (...) {
-      grid.abandon();
+      grid.turns.abandon();
     }
   };
   std::vector<std::thread> helpers;
@@ -49,9 +49,21 @@ std::optional<Outcome> run_in_parallel(const Launch& launch) {
   }
   work();
   for (std::thread& helper : helpers) helper.join();
-  if (!grid.is_abandoned()) return conclude(grid);
+  if (!grid.turns.is_abandoned()) return conclude(grid);
   journal.undo();
   return std::nullopt;
+}
+
+Outcome run_in_order(const Launch& launch) {
+  Grid grid(launch, false);
+  const Checks checks = add_checks(grid);
+  try {
+    grid.work();
+  } catch (Stop& stop) {
+    grid.outcome.error = stop.error;
+    grid.outcome.findings.push_back({stop.kind, std::move(stop.message)});
+  }
+  return conclude(grid);
 }
 
 }  // namespace
@@ -61,22 +73,16 @@ Outcome run(const Launch& launch) {
   const bool is_worth_threads = launch.host_threads > 1 && blocks > 1 &&
                                 launch.grid_workspace == 0 &&
                                 blocks * volume(launch.block) >= least_parallel_threads;
-  if (auto outcome = is_worth_threads ? run_in_parallel(launch) : std::nullopt)
-    return std::move(*outcome);
-  Grid grid(launch, false);
-  const Checks checks = add_checks(grid);
+  Outcome outcome;
   try {
-    grid.work();
-  } catch (Stop& stop) {
-    grid.outcome.error = stop.error;
-    grid.outcome.findings.push_back({stop.kind, std::move(stop.message)});
+    auto parallel = is_worth_threads ? run_in_parallel(launch) : std::nullopt;
+    return parallel ? std::move(*parallel) : run_in_order(launch);
   } catch (const std::bad_alloc&) {
-    grid.outcome.error = CUDA_ERROR_LAUNCH_FAILED;
-    grid.outcome.findings.push_back(
+    outcome.error = CUDA_ERROR_LAUNCH_FAILED;
+    outcome.findings.push_back(
         {CUDALOAD_SIM_KERNEL_FAILED, "the simulator ran out of the host's memory."});
-    return std::move(grid.outcome);
   }
-  return conclude(grid);
+  return outcome;
 }
 
 }  // namespace cudaload::sim::ptx

@@ -7,7 +7,8 @@
 namespace cudaload::sim::ptx::check {
 
 /// Keeps what global memory held before a run wrote to it. It must see an access before any check
-/// that marks the bytes as set.
+/// that marks the bytes as set. It ends a run whose writes are so sparse that their pages take far
+/// more memory than they do.
 class Journal final : public execute::Check {
  public:
   std::unique_ptr<execute::Observer> observe() override;
@@ -26,6 +27,7 @@ class Journal final : public execute::Check {
 
  private:
   Pages<Page> pages_;
+  std::atomic<std::int64_t> room_{std::int64_t{16} << 20U};
 };
 
 }  // namespace cudaload::sim::ptx::check

@@ -13,14 +13,21 @@ Numbering::Numbering(const Launch& launch)
 
 void Ordering::begin(const Block& block) {
   block_ = block.number;
-  time_ = barrier_time_ = fence_time_ = 0;
-  common_ = fenced_ = {};
+  time_ = 1;
+  is_stamped_ = false;
+  barrier_time_ = seen_barrier_ = 0;
+  common_ = seen_reads_ = past_reads_ = {};
+  fenced_ = {};
   warps_.assign(block.warps.size(), {});
   threads_.clear();
   for (auto& each : arrivals_) each.clear();
 }
 
-std::uint64_t Ordering::tick() { return time_ = std::min(time_ + 1, last_time_); }
+// Returns a time after all accesses so far.
+std::uint64_t Ordering::tick() {
+  if (std::exchange(is_stamped_, false) && time_ < last_time_) ++time_;
+  return time_;
+}
 
 Ordering::Thread& Ordering::state_of(unsigned thread) {
   threads_.resize(warps_.size() * warp_size);
@@ -32,8 +39,9 @@ Clock Ordering::clock_for(unsigned thread, unsigned low_bits, std::uint64_t time
 }
 
 bool Ordering::precedes(std::uint64_t number, std::uint64_t time, unsigned thread) const {
-  if (time == last_time_ || number == number_of(thread)) return true;
-  if (number >> numbering_.block_shift == block_ && time < barrier_time_) return true;
+  const bool is_in_block = number >> numbering_.block_shift == block_;
+  if (number == number_of(thread) || (is_in_block && time < barrier_time_)) return true;
+  if (time == last_time_ && (is_in_block || has_clocks(thread) || knows_of_reads())) return true;
   if (number >> lane_bits == number_of(thread) >> lane_bits) {
     const WarpTimes& warp = warps_[thread / warp_size];
     if (time < warp.time) return true;
@@ -43,9 +51,22 @@ bool Ordering::precedes(std::uint64_t number, std::uint64_t time, unsigned threa
          (!threads_.empty() && time < threads_[thread].known.time_of(number, numbering_.bits));
 }
 
+bool Ordering::has_clocks(unsigned thread) const {
+  return !common_.is_empty() || (!threads_.empty() && !threads_[thread].known.is_empty());
+}
+
 bool Ordering::has_acquired_nothing(unsigned thread) const {
-  return time_ != last_time_ && common_.is_empty() &&
-         (threads_.empty() || threads_[thread].known.is_empty());
+  return time_ != last_time_ && !has_clocks(thread);
+}
+
+// Threads have met, so a fence of one now serves the others.
+void Ordering::share(ByScope<Fenced>& fenced, unsigned thread, unsigned low_bits,
+                     const Clock& known) const {
+  for (Fenced& each : fenced) {
+    if (each.time == 0) continue;
+    each.clock = clock_for(thread, low_bits, std::exchange(each.time, 0));
+    each.clock.join(known);
+  }
 }
 
 void Ordering::synchronize(const Warp& warp, Mask lanes) {
@@ -69,13 +90,12 @@ void Ordering::synchronize(const Warp& warp, Mask lanes) {
   Clock known;
   for_lanes(lanes, [&](unsigned lane) { known.join(threads[lane].known); });
   for_lanes(lanes, [&](unsigned lane) { threads[lane].known = known; });
-  if (own.fence_time == 0) return;
-  own.fenced = clock_for(warp.index * warp_size, lane_bits, std::exchange(own.fence_time, 0));
-  own.fenced.join(known);
+  share(own.fenced, warp.index * warp_size, lane_bits, known);
 }
 
-void Ordering::arrive(unsigned warp, unsigned barrier) {
-  arrivals_[barrier].emplace_back(warp, tick());
+// A warp that waits does nothing more before the barrier opens, so that time serves for it.
+void Ordering::arrive(unsigned warp, unsigned barrier, bool waits) {
+  arrivals_[barrier].emplace_back(warp, waits ? UINT64_MAX : tick());
 }
 
 void Ordering::open(unsigned barrier, Mask warps, bool whole) {
@@ -83,14 +103,12 @@ void Ordering::open(unsigned barrier, Mask warps, bool whole) {
     barrier_time_ = tick();
     for (Thread& thread : threads_) common_.join(std::exchange(thread.known, {}));
     for (WarpTimes& warp : warps_) warp.met.clear();
-    if (fence_time_ != 0) {
-      fenced_ = clock_for(0, numbering_.block_shift, std::exchange(fence_time_, 0));
-      fenced_.join(common_);
-    }
+    share(fenced_, 0, numbering_.block_shift, common_);
+    past_reads_ = seen_reads_;
   } else {
     Clock known;
     for (const auto& [warp, time] : arrivals_[barrier]) {
-      known.join(clock_for(warp * warp_size, lane_bits, time));
+      known.join(clock_for(warp * warp_size, lane_bits, std::min(time, tick())));
       for (unsigned lane = 0; lane < warp_size; ++lane)
         known.join(state_of(warp * warp_size + lane).known);
     }
@@ -102,11 +120,12 @@ void Ordering::open(unsigned barrier, Mask warps, bool whole) {
   arrivals_[barrier].clear();
 }
 
-void Ordering::fence(unsigned warp, Mask lanes) {
-  fence_time_ = warps_[warp].fence_time = tick();
+void Ordering::fence(unsigned warp, Mask lanes, Scope scope) {
+  const auto which = static_cast<std::size_t>(scope);
+  fenced_[which].time = warps_[warp].fenced[which].time = tick();
   for_lanes(lanes, [&](unsigned lane) {
     Thread& thread = state_of(warp * warp_size + lane);
-    thread.fence = Fence{time_, barrier_time_, warps_[warp].time, thread.known, common_};
+    thread.fences[which] = Fence{time_, barrier_time_, warps_[warp].time, thread.known, common_};
   });
 }
 
@@ -124,16 +143,29 @@ Clock Ordering::clock_of(const Fence& fence, unsigned thread) const {
   return clock;
 }
 
-Clock Ordering::released(unsigned thread) {
-  Clock clock = fenced_;
-  clock.join(warps_[thread / warp_size].fenced);
-  if (threads_.empty() || !threads_[thread].fence) return clock;
-  Fence& fence = *threads_[thread].fence;
-  if (!fence.released) fence.released = clock_of(fence, thread);
-  clock.join(*fence.released);
+Clock Ordering::released(unsigned thread, Scope scope) {
+  Clock clock;
+  for (std::size_t which = 0; which <= static_cast<std::size_t>(scope); ++which) {
+    clock.join(fenced_[which].clock);
+    clock.join(warps_[thread / warp_size].fenced[which].clock);
+    if (threads_.empty()) continue;
+    if (std::optional<Fence>& fence = threads_[thread].fences[which]) {
+      if (!fence->released) fence->released = clock_of(*fence, thread);
+      clock.join(*fence->released);
+    }
+  }
   return clock;
 }
 
-void Ordering::acquire(unsigned thread, const Clock& clock) { state_of(thread).known.join(clock); }
+const Clock& Ordering::released_reads() {
+  if (std::exchange(seen_barrier_, barrier_time_) != barrier_time_)
+    seen_reads_.join(clock_for(0, numbering_.block_shift, barrier_time_));
+  return seen_reads_;
+}
+
+void Ordering::acquire(unsigned thread, const Release& release) {
+  if (!release.accesses.is_empty()) state_of(thread).known.join(release.accesses);
+  seen_reads_.join(release.reads);
+}
 
 }  // namespace cudaload::sim::ptx::check

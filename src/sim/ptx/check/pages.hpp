@@ -10,6 +10,11 @@ namespace cudaload::sim::ptx::check {
 
 constexpr std::size_t page_bytes = 1024;
 
+/// A hash of 16 bits for a page's address.
+constexpr std::uint64_t scatter(std::uint64_t start) {
+  return start / page_bytes * 0x9E37'79B9'7F4A'7C15U >> 48U;
+}
+
 /// Threads may ask for pages at the same time. A page never moves.
 template <typename Page>
 class Pages {
@@ -20,9 +25,9 @@ class Pages {
     explicit View(Pages& all) : all_(all) {}
 
     Page& at(std::uint64_t start) {
-      auto& [known, page] = recent_[spread(start) % recent_.size()];
+      auto& [known, page] = recent_[scatter(start) % recent_.size()];
       if (page == nullptr || known != start) {
-        Shard& shard = all_.shards_[spread(start) % all_.shards_.size()];
+        Shard& shard = all_.shards_[scatter(start) % all_.shards_.size()];
         const std::lock_guard lock(shard.mutex);
         page = &shard.pages[start];
         known = start;
@@ -48,10 +53,6 @@ class Pages {
     std::mutex mutex;
     std::unordered_map<std::uint64_t, Page> pages;
   };
-
-  static std::uint64_t spread(std::uint64_t start) {
-    return start / page_bytes * 0x9E37'79B9'7F4A'7C15U >> 48U;
-  }
 
   std::array<Shard, 32> shards_;
 };

@@ -9,6 +9,11 @@ namespace {
 
 using std::uint64_t;
 
+// One record cannot stand for both, since the others would then seem to be weaker than they were.
+constexpr bool is_replaced(Record old, Record own) {
+  return (old & use::strong) != 0 && ((old ^ own) & (use::strong | use::narrow)) != 0;
+}
+
 /// How records stand to one warp's access, as far as barriers tell. It is small, so that the loop
 /// over the lanes keeps it in registers.
 struct Standpoint {
@@ -36,7 +41,7 @@ struct Standpoint {
 
   /// The record for `own`, whose spread also covers the one that it replaces.
   [[nodiscard]] Record merged(Record old, Record own) const {
-    if (old == 0 || (old & ~own & use::strong) != 0) return own;
+    if (old == 0 || is_replaced(old, own)) return own;
     const Record difference = old ^ own;
     const Record wide = old & spread::all;
     if (wide == spread::blocks || (difference & block_field) != 0) return own | spread::blocks;
@@ -48,14 +53,26 @@ struct Standpoint {
 };
 
 /// What strong writes have released at each place. Places less than 8 bytes apart may share one.
-using Releases = std::unordered_map<uint64_t, Clock>;
+using Releases = std::unordered_map<uint64_t, Release>;
 
 // The usual loop around a compare-and-swap starts with a plain read.
-bool uses_conflict(Record a, Record b) {
+bool uses_conflict(Record a, Record b, bool is_between_blocks) {
+  if (is_between_blocks && ((a | b) & use::narrow) != 0) return true;
   const auto is_excused = [](Record read, Record write) {
-    return (read & use::all) == use::read && (write & use::all) == use::compare_and_swap;
+    return (read & use::all) == use::read &&
+           (write & use::compare_and_swap) == use::compare_and_swap;
   };
   return (a & b & use::strong) == 0 && !is_excused(a, b) && !is_excused(b, a);
+}
+
+Record use_of(const Access& access) {
+  const Record use = access.kind == Access::Kind::compare_and_swap ? use::compare_and_swap
+                     : access.writes()                             ? use::write
+                                                                   : use::read;
+  if (access.shape.order == Order::weak)
+    return use | history::of(access.writes() ? Touch::Kind::write : Touch::Kind::read);
+  const bool is_narrow = access.shape.scope == Scope::block && access.shape.space == Space::global;
+  return use | use::strong | (is_narrow ? use::narrow : 0) | history::of(Touch::Kind::atomic);
 }
 
 class RaceObserver final : public Observer {
@@ -63,21 +80,29 @@ class RaceObserver final : public Observer {
   RaceObserver(const Layout& layout, Shadow& shadow, Releases& releases)
       : layout_(layout),
         ordering_(layout.numbering, layout.last_time),
-        shadow_(shadow),
-        global_(shadow.pages),
+
+        global_(shadow),
         global_releases_(releases) {}
 
   void block_begins(Block& block) override {
+    if (layout_.last_time == 0) {
+      throw Stop{CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, CUDALOAD_SIM_NOT_MODELLED,
+                 "the check for races cannot number so many threads and instructions. Launch "
+                 "fewer blocks, or make the module smaller."};
+    }
     ordering_.begin(block);
     if (shared_.empty()) shared_ = std::vector<Page>(block.shared.size() / page_bytes + 1);
     for (Page& page : shared_) page.clear();
-    shared_releases_.clear();
+    block_releases_.clear();
   }
 
-  void fences(Warp& warp, Mask lanes) override { ordering_.fence(warp.index, lanes); }
+  void fences(Warp& warp, Mask lanes, Scope scope) override {
+    ordering_.fence(warp.index, lanes, scope);
+  }
   void synchronizes(Warp& warp, Mask lanes) override { ordering_.synchronize(warp, lanes); }
   void arrives(const Meeting& meeting, unsigned barrier) override {
-    ordering_.arrive(meeting.warp.index, barrier);
+    const std::uint32_t mode = meeting.instructions[first_of(meeting.lanes)]->modes.detail;
+    ordering_.arrive(meeting.warp.index, barrier, (mode & barrier_mode::passes) == 0);
   }
   void barrier_opens(Block& /*block*/, unsigned barrier, Mask warps, bool whole) override {
     ordering_.open(barrier, warps, whole);
@@ -86,36 +111,30 @@ class RaceObserver final : public Observer {
   void accesses(Warp& warp, const Access& access) override {
     const bool is_global = access.shape.space == Space::global;
     if (!is_global && access.shape.space != Space::shared) return;
-    const bool is_strong = access.shape.order != Order::weak;
-    const bool is_parallel = is_global && warp.block.grid.is_parallel;
-    if (is_parallel && is_strong && access.kind != Access::Kind::blind_update) throw NeedsOrder{};
     if (access.shape.order == Order::releasing && access.writes())
-      ordering_.fence(warp.index, access.lanes);
-
-    Record stamp = access.kind == Access::Kind::compare_and_swap ? use::compare_and_swap
-                   : access.writes()                             ? use::write
-                                                                 : use::read;
-    stamp |= (is_strong ? use::strong : 0) |
-             history::of(is_strong         ? Touch::Kind::atomic
-                         : access.writes() ? Touch::Kind::write
-                                           : Touch::Kind::read) |
-             Record{warp.program.index_of(access.instruction)} << Layout::instruction_shift |
-             ordering_.time() << layout_.time_shift |
-             ordering_.number_of(warp.index * warp_size) << layout_.thread_shift;
-    const Visit visit{warp, access, {layout_, ordering_, warp.index}, stamp, is_parallel};
+      ordering_.fence(warp.index, access.lanes, access.shape.scope);
+    const Record stamp = use_of(access) |
+                         Record{warp.program.index_of(access.instruction)}
+                             << Layout::instruction_shift |
+                         ordering_.stamp() << layout_.time_shift |
+                         ordering_.number_of(warp.index * warp_size) << layout_.thread_shift;
+    const bool is_plain_store = (stamp & use::strong) == 0 && access.kind == Access::Kind::store;
+    const Visit visit{warp,
+                      access,
+                      {layout_, ordering_, warp.index},
+                      stamp,
+                      is_global && warp.block.grid.is_parallel,
+                      is_global && is_plain_store && ordering_.knows_of_reads()};
     for (Mask rest = access.lanes; rest != 0;) {
       const uint64_t start =
           (access.region->position + access.offsets[first_of(rest)]) / page_bytes * page_bytes;
-      Page& page = is_global ? global_.at(start) : shared_[start / page_bytes];
-      const auto lock = is_parallel ? std::unique_lock(page.mutex) : std::unique_lock<std::mutex>();
-      if (is_global && std::exchange(page.region, access.region) != access.region)
-        shadow_.note(*access.region);
+      std::unique_lock<std::mutex> lock;
+      Page& page = is_global ? global_.open(start, access, lock) : shared_[start / page_bytes];
       page.prepare(access.shape.bytes());
       rest = access.writes() ? visit_page<true>(visit, page, start, rest)
                              : visit_page<false>(visit, page, start, rest);
     }
-    if (is_strong && !is_parallel)
-      pass_on(warp, access, is_global ? global_releases_ : shared_releases_);
+    if ((stamp & use::strong) != 0) pass_on(warp, access);
   }
 
  private:
@@ -125,6 +144,7 @@ class RaceObserver final : public Observer {
     Standpoint standpoint;
     Record stamp;  ///< For lane 0.
     bool is_parallel;
+    bool may_be_in_place;
   };
 
   // Records the first of the lanes while they are in the page, and returns the rest.
@@ -159,12 +179,18 @@ class RaceObserver final : public Observer {
       if (page.reads_after_write.empty()) page.reads_after_write.resize(page.latest.size());
       kept = &page.reads_after_write[cell];
     }
+    if (is_replaced(*kept, own) && visit.is_parallel && (*kept & spread::all) == spread::blocks)
+      throw NeedsOrder{};
     *kept = standpoint.merged(*kept, own) | (*kept & history::all);
   }
 
   void note_write(const Visit& visit, const Standpoint& standpoint, Page& page, std::size_t cell,
                   Record own) {
     const Record latest = page.latest[cell];
+    // An algorithm in place stores some items where they are, which changes nothing for a reader.
+    if (visit.may_be_in_place && (latest & use::all) == use::read &&
+        visit.access.keeps_value(lane_of(own)))
+      return note_read(visit, standpoint, page, cell, own ^ use::write ^ use::read);
     const Record read = page.reads_after_write.empty() ? 0 : page.reads_after_write[cell];
     if (latest != 0 && !standpoint.is_plainly_before(latest, own))
       examine(visit, page, cell, latest, own);
@@ -172,25 +198,57 @@ class RaceObserver final : public Observer {
       if (!standpoint.is_plainly_before(read, own)) examine(visit, page, cell, read, own);
       page.reads_after_write[cell] = 0;
     }
+    // The store that follows must still meet the other's write.
+    if (visit.access.kind == Access::Kind::announcement && (latest & use::write) != 0 &&
+        !is_before(latest, thread_of(own)))
+      return;
     if (visit.access.kind == Access::Kind::blind_update && latest != 0) {
       const bool follows_own_kind = (latest & use::all) == (own & use::all) && read == 0;
-      // The record of a plain access is about to be lost, and another block may yet conflict with
-      // it.
-      if (visit.is_parallel && !follows_own_kind) throw NeedsOrder{};
+      // A record is about to be lost, and an earlier block may yet conflict with it.
+      if (visit.is_parallel && !visit.warp.block.has_turn &&
+          (read != 0 || !commutes(visit, latest)))
+        throw NeedsOrder{};
       if (follows_own_kind) own = standpoint.merged(latest, own);
     }
     page.latest[cell] = own | ((latest | read) & history::all);
   }
 
+  // In its block.
+  [[nodiscard]] unsigned thread_of(Record record) const {
+    return static_cast<unsigned>(layout_.thread(record) & low_bits(layout_.numbering.block_shift));
+  }
+  [[nodiscard]] unsigned lane_of(Record record) const { return thread_of(record) % warp_size; }
+
+  // Whether the access and an earlier one leave the same result in either order.
+  [[nodiscard]] bool commutes(const Visit& visit, Record earlier) const {
+    const Instruction& own = visit.access.instruction;
+    const Instruction& other = visit.warp.program.code[layout_.instruction(earlier)];
+    return visit.access.kind == Access::Kind::blind_update && other.run == own.run &&
+           other.shape.element == own.shape.element && other.shape.scope == own.shape.scope;
+  }
+
+  // Whether the access of another block is known to stand as it would in a run on one thread.
+  [[nodiscard]] bool is_in_order(const Visit& visit, Record earlier, Record own) const {
+    return commutes(visit, earlier) || (visit.warp.block.has_turn && earlier < own &&
+                                        (earlier & spread::all) != spread::blocks);
+  }
+
   // Whether all that the record stands for is ordered before the thread, as far as can be known.
   [[nodiscard]] bool is_before(Record record, unsigned thread) const {
-    return ordering_.precedes(layout_.thread(record), layout_.time(record), thread) &&
+    return is_named_before(record, thread) &&
            ((record & spread::all) == 0 || !has_unordered_others(record, thread));
+  }
+
+  [[nodiscard]] bool is_named_before(Record record, unsigned thread) const {
+    const uint64_t number = layout_.thread(record);
+    return ordering_.precedes(number, layout_.time(record), thread) ||
+           ((record & use::write) == 0 && ordering_.is_read_over(number, layout_.time(record)));
   }
 
   [[nodiscard]] bool has_unordered_others(Record record, unsigned thread) const {
     if (!ordering_.has_acquired_nothing(thread)) return false;
-    if ((record & spread::all) == spread::blocks) return true;
+    if ((record & spread::all) == spread::blocks)
+      return (record & use::write) != 0 || !ordering_.knows_of_reads();
     if (layout_.time(record) < ordering_.barrier_time()) return false;
     const unsigned warp = thread / warp_size;
     return (record & spread::all) == spread::warps ||
@@ -199,9 +257,12 @@ class RaceObserver final : public Observer {
 
   // Two accesses with no order race, unless both are strong or the result is the same either way.
   void examine(const Visit& visit, const Page& page, std::size_t cell, Record earlier, Record own) {
-    const auto thread =
-        static_cast<unsigned>(layout_.thread(own) & low_bits(layout_.numbering.block_shift));
-    if (!uses_conflict(earlier, own) || is_before(earlier, thread)) return;
+    const unsigned thread = thread_of(own);
+    const bool is_between_blocks = ((earlier ^ own) & visit.standpoint.block_field) != 0 ||
+                                   (earlier & spread::all) == spread::blocks;
+    if (visit.is_parallel && is_between_blocks && !is_in_order(visit, earlier, own))
+      throw NeedsOrder{};
+    if (!uses_conflict(earlier, own, is_between_blocks) || is_before(earlier, thread)) return;
     if (visit.is_parallel) throw NeedsOrder{};
     const Access& access = visit.access;
     const unsigned lane = thread % warp_size;
@@ -212,7 +273,15 @@ class RaceObserver final : public Observer {
           ordering_.precedes(layout_.thread(read), layout_.time(read), thread))
         return;
       if (access.kind == Access::Kind::store && repeats(visit, earlier, lane)) return;
+      // Its value is not known yet. The store that follows is examined too.
+      if (access.kind == Access::Kind::announcement) return;
     }
+    complain(visit, earlier, own, thread);
+  }
+
+  void complain(const Visit& visit, Record earlier, Record own, unsigned thread) const {
+    const Access& access = visit.access;
+    const unsigned lane = thread % warp_size;
     const std::uint32_t instruction = layout_.instruction(earlier);
     if (!visit.warp.block.grid.is_news(CUDALOAD_SIM_RACE, layout_.instruction(own), instruction))
       return;
@@ -223,14 +292,17 @@ class RaceObserver final : public Observer {
                    bytes == 1 ? "" : "s",
                    spot_in(launch, access.shape.space, *access.region,
                            from_bits<std::int64_t>(access.offsets[lane]))),
-           compose("That races with a {} by {}, at {}.",
+           compose("That races with a {} by {}, at {}.{}",
                    (earlier & use::write) != 0 ? "write" : "read",
-                   author_of(launch, earlier, thread), place_of(launch.program, instruction)));
+                   author_of(launch, earlier, thread), place_of(launch.program, instruction),
+                   ((earlier | own) & use::narrow) != 0
+                       ? " An atomic access with a block's scope is not atomic for other blocks."
+                       : ""));
   }
 
   // Whether a store writes what the earlier one did. That may be another lane's, and still to come.
   [[nodiscard]] bool repeats(const Visit& visit, Record earlier, unsigned lane) const {
-    const auto other = static_cast<unsigned>(layout_.thread(earlier) % warp_size);
+    const unsigned other = lane_of(earlier);
     const Access& access = visit.access;
     const bool is_in_this_access =
         (earlier | history::all) ==
@@ -241,7 +313,7 @@ class RaceObserver final : public Observer {
 
   [[nodiscard]] std::string author_of(const Launch& launch, Record record, unsigned thread) const {
     const uint64_t number = layout_.thread(record);
-    if (ordering_.precedes(number, layout_.time(record), thread)) {
+    if (is_named_before(record, thread)) {
       return (record & spread::all) == spread::blocks ? "a thread of another block"
                                                       : "another thread of the block";
     }
@@ -249,31 +321,41 @@ class RaceObserver final : public Observer {
     return name_of(launch, number >> shift, static_cast<unsigned>(number & low_bits(shift)));
   }
 
-  void pass_on(const Warp& warp, const Access& access, Releases& releases) {
-    const bool reads =
-        access.kind != Access::Kind::store && access.kind != Access::Kind::blind_update;
+  // A block that does not have its turn passes nothing on, which at worst ends the parallel run.
+  void pass_on(const Warp& warp, const Access& access) {
+    const bool reaches_grid = access.shape.space == Space::global &&
+                              access.shape.scope == Scope::device && warp.block.has_turn;
     for_lanes(access.lanes, [&](unsigned lane) {
       const unsigned thread = warp.index * warp_size + lane;
       const uint64_t place = (access.region->position + access.offsets[lane]) / 8;
-      if (const auto found = releases.find(place); reads && found != releases.end())
-        ordering_.acquire(thread, found->second);
-      const Clock released = access.writes() ? ordering_.released(thread) : Clock();
-      if (!released.is_empty()) releases[place].join(released);
+      pass_on(access, thread, place, Scope::block);
+      if (reaches_grid) pass_on(access, thread, place, Scope::device);
     });
+  }
+
+  void pass_on(const Access& access, unsigned thread, uint64_t place, Scope scope) {
+    Releases& releases = scope == Scope::device ? global_releases_ : block_releases_;
+    if (const auto found = releases.find(place); access.observes() && found != releases.end())
+      ordering_.acquire(thread, found->second);
+    if (!access.writes()) return;
+    const Clock released = ordering_.released(thread, scope);
+    if (!released.is_empty()) releases[place].accesses.join(released);
+    if (scope != Scope::device || access.kind != Access::Kind::store) return;
+    const Clock& reads = ordering_.released_reads();
+    if (!reads.is_empty()) releases[place].reads.join(reads);
   }
 
   const Layout layout_;
   Ordering ordering_;
-  Shadow& shadow_;
-  Pages<Page>::View global_;
+  Shadow::View global_;
   std::vector<Page> shared_;
-  Releases& global_releases_;  ///< Only a run on one thread uses them.
-  Releases shared_releases_;
+  Releases& global_releases_;  ///< Only the block whose turn it is uses them.
+  Releases block_releases_;
 };
 
 class RaceCheck final : public Check {
  public:
-  explicit RaceCheck(const Launch& launch) : layout_(launch) {}
+  explicit RaceCheck(const Grid& grid) : layout_(grid.launch), shadow_(grid.is_parallel) {}
 
   std::unique_ptr<Observer> observe() override {
     return std::make_unique<RaceObserver>(layout_, shadow_, releases_);
@@ -289,8 +371,6 @@ class RaceCheck final : public Check {
 
 }  // namespace
 
-std::unique_ptr<Check> check_races(const Grid& grid) {
-  return std::make_unique<RaceCheck>(grid.launch);
-}
+std::unique_ptr<Check> check_races(const Grid& grid) { return std::make_unique<RaceCheck>(grid); }
 
 }  // namespace cudaload::sim::ptx::check

@@ -14,26 +14,27 @@ constexpr Record read = 2;
 constexpr Record write = 4;
 constexpr Record strong = 1;
 constexpr Record compare_and_swap = write | read | strong;
-constexpr Record all = 7;
+constexpr Record narrow = 8;  ///< It is strong only towards its own block.
+constexpr Record all = 15;
 }  // namespace use
 
 /// How widely spread the others were that did the same, with no order among them.
 namespace spread {
-constexpr Record lanes = 1U << 3U;
-constexpr Record warps = 2U << 3U;
-constexpr Record blocks = 3U << 3U;
+constexpr Record lanes = 1U << 4U;
+constexpr Record warps = 2U << 4U;
+constexpr Record blocks = 3U << 4U;
 constexpr Record all = blocks;
 }  // namespace spread
 
 /// The ways in which the launch has used the cell. A record inherits them from the one it replaces.
 namespace history {
-constexpr Record of(Touch::Kind kind) { return Record{32} << static_cast<unsigned>(kind); }
-constexpr Record all = 7U << 5U;
+constexpr Record of(Touch::Kind kind) { return Record{64} << static_cast<unsigned>(kind); }
+constexpr Record all = 7U << 6U;
 }  // namespace history
 
 /// The widths of a record's fields suit the launch, and the time has all that is left.
 struct Layout {
-  static constexpr unsigned instruction_shift = 8;
+  static constexpr unsigned instruction_shift = 9;
 
   explicit Layout(const Launch& launch)
       : numbering(launch),

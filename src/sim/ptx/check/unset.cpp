@@ -90,12 +90,17 @@ class UnsetObserver final : public Observer {
     }
   }
 
-  void receives(const Meeting& meeting, unsigned lane, unsigned from_lane) override {
+  // A value that is made of several lanes' is more than a copy.
+  void receives(const Meeting& meeting, Mask lanes, Mask from_lanes) override {
     WarpMarks& own = warps_[meeting.warp.index];
-    const Marks moved{has(own.offered.unset, from_lane) ? only(lane) : 0,
-                      has(own.offered.used, from_lane) ? only(lane) : 0, own.offered.origin};
-    own.at(meeting.frames[lane] + meeting.instructions[lane]->out[0].index)
-        .assign(moved, only(lane));
+    const bool is_copy = from_lanes == only(first_of(from_lanes));
+    const Mask unset = (own.offered.unset & from_lanes) != 0 ? lanes : 0;
+    const Marks moved{unset, is_copy && (own.offered.used & from_lanes) == 0 ? 0 : unset,
+                      own.offered.origin};
+    for_lanes(lanes, [&](unsigned lane) {
+      own.at(meeting.frames[lane] + meeting.instructions[lane]->out[0].index)
+          .assign(moved, only(lane));
+    });
   }
 
   void accesses(Warp& warp, const Access& access) override {
@@ -103,7 +108,15 @@ class UnsetObserver final : public Observer {
         access.shape.space == Space::shared || warp.is_watched || access.region->set != nullptr;
     if (!may_find_unset) return;
     if (access.kind == Access::Kind::load) return load(warp, access);
-    if (access.kind != Access::Kind::store) return update(warp, access);
+    if (access.kind == Access::Kind::announcement) {
+      return access.for_runs(access.lanes, [&](std::uint64_t offset, std::size_t bytes) {
+        mark(access, offset, bytes, Held::unset);
+      });
+    }
+    if (access.kind != Access::Kind::store) {
+      for (unsigned i = 0; i < access.shape.count; ++i) update(warp, access, i);
+      return;
+    }
     std::array<Marks, 4> values{};
     Mask unset = 0;
     for (unsigned i = 0; i < access.shape.count && warp.is_watched && access.registers != nullptr;
@@ -291,17 +304,18 @@ class UnsetObserver final : public Observer {
     });
   }
 
-  void update(Warp& warp, const Access& access) {
-    Marks found = is_surely_set(access) ? Marks{} : find(warp, access, 0);
+  void update(Warp& warp, const Access& access, unsigned element) {
+    Marks found = is_surely_set(access) ? Marks{} : find(warp, access, element);
     Marks result = access.kind == Access::Kind::swap ? Marks{} : found;
-    result.add(marks_of(warp, access.instruction.in[1]), access.lanes);
+    result.add(marks_of(warp, access.instruction.in[1 + element]), access.lanes);
     result.used = result.unset;
-    for_lanes(found.unset,
-              [&](unsigned lane) { hold(warp, access, lane, 0, access.shape.element, Held::set); });
-    store(warp, access, 0, result);
+    for_lanes(found.unset, [&](unsigned lane) {
+      hold(warp, access, lane, element * access.shape.element, access.shape.element, Held::set);
+    });
+    store(warp, access, element, result);
     // That finding is enough.
     if (access.shape.space == Space::global && result.unset != 0) found = {};
-    give(warp, access.registers[0], found, access.lanes);
+    give(warp, access.registers[element], found, access.lanes);
   }
 
   std::vector<Held> shared_;

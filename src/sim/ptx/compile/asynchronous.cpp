@@ -1,5 +1,5 @@
 // cp.async, and the barriers in shared memory that can wait for it. A copy happens as late as it
-// may, so that a missing wait shows.
+// may, and the checks also hear of it as it begins, so that a missing wait or barrier shows.
 #include <algorithm>
 
 #include "sim/ptx/compile/families.hpp"
@@ -27,6 +27,7 @@ void begin_copy(Warp& warp, const Instruction& step, Mask lanes) {
     copy.source_bytes[lane] = static_cast<std::uint8_t>(
         std::min(from_bits<uint32_t>(warp.read(step.in[2])[lane]), step.shape.bytes()));
   });
+  announce(warp, step, lanes, {copy.to});
   warp.copies.push_back(copy);
 }
 
@@ -112,13 +113,20 @@ Location counter_at(Decoder& d, std::size_t index) {
   return d.address(d.operand(index), d.take_space().value_or(Space::generic));
 }
 
-void emit_arrival(Decoder& d, const Location& location, Order order, Operand result,
-                  Operand arrivals, Operand drops) {
+Shape counter_shape(Decoder& d, Order order) {
+  Shape shape{Space::shared, order, 8};
+  shape.scope = Scope::block;
+  take_order(d, shape);
+  return shape;
+}
+
+void emit_arrival(Decoder& d, const Location& location, Operand result, Operand arrivals,
+                  Operand drops) {
   emit_access(d,
               [](Warp& warp, const Instruction& step, Mask lanes) {
                 update(warp, step, lanes, Access::Kind::update, counter::after_arrival);
               },
-              location, {Space::shared, order, 8}, {result}, {arrivals, drops});
+              location, counter_shape(d, Order::releasing), {result}, {arrivals, drops});
 }
 
 void asynchronous_copy(Decoder& d) {
@@ -135,17 +143,16 @@ void asynchronous_copy(Decoder& d) {
     emit_wait(d, await_copies<true>);
   } else if (d.take("mbarrier") && d.take("arrive")) {
     emit_wait(d, await_copies<true>);
-    emit_arrival(d, counter_at(d, 0), Order::releasing, reserved::sink,
-                 d.constant(to_bits(d.take("noinc"))), d.constant(0));
+    emit_arrival(d, counter_at(d, 0), reserved::sink, d.constant(to_bits(d.take("noinc"))),
+                 d.constant(0));
   } else {
     decode_copy(d);
   }
 }
 
 void test_phase(Decoder& d) {
-  take_order(d, Order::strong);
   const Operand state = d.temporary();
-  emit_access(d, load_handler(), counter_at(d, 1), {Space::shared, Order::strong, 8}, {state}, {});
+  emit_access(d, load_handler(), counter_at(d, 1), counter_shape(d, Order::strong), {state}, {});
   if (d.operand_count() == 4) d.operand(3);  // How long it may wait.
   d.emit(lanewise([](Modes m, uint64_t now, uint64_t then) {
            return ((now >> counter::phase_shift ^ then >> m.detail) & 1U) != 0;
@@ -171,8 +178,7 @@ void memory_barrier(Decoder& d) {
     const bool drops = d.take_one({"arrive", "arrive_drop"}) == 1;
     d.take("noComplete");
     const Operand count = d.operand_count() > 2 ? d.in(2, Type::u32) : d.constant(1);
-    emit_arrival(d, counter_at(d, 1), take_order(d, Order::releasing), d.out(0), count,
-                 drops ? count : d.constant(0));
+    emit_arrival(d, counter_at(d, 1), d.out(0), count, drops ? count : d.constant(0));
   }
 }
 

@@ -58,7 +58,8 @@ void exchange(const Meeting& meeting) {
     const unsigned from = is_in_range ? sources[mode] : lane;
     meeting.put(lane, 0, values[from]);
     meeting.put(lane, 1, to_bits(is_in_range));
-    if (meeting.warp.is_watched) meeting.warp.block.tell(&Observer::receives, meeting, lane, from);
+    if (meeting.warp.is_watched)
+      meeting.warp.block.tell(&Observer::receives, meeting, only(lane), only(from));
   });
   synchronize(meeting);
 }
@@ -124,11 +125,14 @@ void fold(const Meeting& meeting) {
                      all & own, all | own,          all ^ own}[instruction.modes.detail];
   });
   put_all(meeting, to_bits(all));
+  if (meeting.warp.is_watched)
+    meeting.warp.block.tell(&Observer::receives, meeting, meeting.lanes, meeting.lanes);
 }
 
 void reduce(Decoder& d) {
   const Type type = d.take_type({Type::b32, Type::u32, Type::s32});
-  Instruction& step = d.emit(meet<fold>, {d.out(0)}, {d.in(1, type), members(d, 2)}, Flow::summary);
+  Instruction& step =
+      d.emit(meet<fold>, {d.out(0)}, {d.in(1, type), members(d, 2)}, Flow::exchange);
   step.modes.detail = d.take_one({"add", "min", "max", "and", "or", "xor"});
   step.shape.is_signed = is_signed(type);
 }

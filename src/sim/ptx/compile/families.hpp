@@ -33,8 +33,11 @@ std::optional<Operand> read_special(Decoder& decoder, const parse::Operand& name
 /// Decodes a call of a function that the driver provides, if there is one of that name.
 bool call_builtin(Decoder& decoder, std::string_view name, const CallSite& site);
 
+unsigned take_vector_length(Decoder& decoder);
+
 /// The modifiers for the ordering and the scope of an access, and those that only tune caches.
-Order take_order(Decoder& decoder, Order otherwise);
+/// The shape keeps its own where the instruction has none.
+void take_order(Decoder& decoder, Shape& shape);
 void take_cache_hints(Decoder& decoder, std::size_t policy_operand);
 
 /// Adds a step whose first input is the address.

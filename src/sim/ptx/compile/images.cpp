@@ -236,9 +236,7 @@ void surface(Decoder& d) {
   take_cache_hints(d, 2);
   const Type type = d.take_type({Type::b8, Type::b16, Type::b32, Type::b64});
   const Shape shape{Space::global, Order::weak, static_cast<std::uint8_t>(parse::size_of(type)),
-                    static_cast<std::uint8_t>(d.take("v2")   ? 2
-                                              : d.take("v4") ? 4
-                                                             : 1)};
+                    static_cast<std::uint8_t>(take_vector_length(d))};
   Target target = take_target(d, d.operand(writes ? 0 : 1), Type::s32);
   if (writes) {
     for (const Operand value : d.ins(d.operand(1), type, shape.count))

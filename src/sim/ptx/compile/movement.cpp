@@ -10,10 +10,6 @@ namespace {
 using std::uint64_t;
 using Kind = parse::Operand::Kind;
 
-unsigned take_vector_length(Decoder& d) {
-  return 1U << (d.take("v2") ? 1U : d.take("v4") ? 2U : 0U);
-}
-
 void emit_part(Decoder& d, Operand to, Operand whole, unsigned shift) {
   d.emit(lanewise_fast([](Modes m, uint64_t a) { return a >> m.detail; }), {to}, {whole},
          Flow::copy)
@@ -80,7 +76,7 @@ struct Transfer {
 
 Transfer take_transfer(Decoder& d, std::size_t address_operand) {
   Shape shape;
-  shape.order = take_order(d, Order::weak);
+  take_order(d, shape);
   shape.count = static_cast<std::uint8_t>(take_vector_length(d));
   Type type = d.take_type();
   if (type == Type::b128) {
@@ -222,12 +218,17 @@ void restore_stack(Decoder& d) {
 
 }  // namespace
 
-Order take_order(Decoder& decoder, Order otherwise) {
-  decoder.take_any({"cta", "cluster", "gpu", "sys"});
+unsigned take_vector_length(Decoder& decoder) {
+  return decoder.take("v2") ? 2 : decoder.take("v4") ? 4 : 1;
+}
+
+void take_order(Decoder& decoder, Shape& shape) {
+  if (decoder.take_any({"cta", "cluster"})) shape.scope = Scope::block;
+  decoder.take_any({"gpu", "sys"});
   decoder.take("mmio");
-  if (decoder.take("weak")) return Order::weak;
-  if (decoder.take_any({"volatile", "relaxed", "acquire"})) return Order::strong;
-  return decoder.take_any({"release", "acq_rel"}) ? Order::releasing : otherwise;
+  if (shape.order == Order::weak && decoder.take("weak")) return;
+  if (decoder.take_any({"volatile", "relaxed", "acquire"})) shape.order = Order::strong;
+  if (decoder.take_any({"release", "acq_rel"})) shape.order = Order::releasing;
 }
 
 void take_cache_hints(Decoder& decoder, std::size_t policy_operand) {

@@ -10,6 +10,9 @@ namespace {
 // A kernel must not find zeros by luck.
 constexpr char junk = '\xA5';
 
+// Fewer take less time than waking the next thread does. The first blocks stand for all.
+constexpr std::uint64_t least_steps_before_turn = 1000;
+
 std::uint64_t reduce(std::uint32_t mode, unsigned votes, unsigned voters) {
   if ((mode & barrier_mode::counts) != 0) return votes;
   return to_bits((mode & barrier_mode::all) != 0 ? votes == voters : votes != 0);
@@ -27,6 +30,7 @@ void Block::begin(std::uint64_t block_number) {
   number = block_number;
   id = coordinates(number, launch.grid);
   steps = slept = 0;
+  has_turn = !grid.is_parallel;
   shared.assign(grid.shared_storage, junk);
   const Region& reserved = grid.shared_regions[reserved_shared_slot];
   std::fill_n(shared.data() + reserved.position, reserved.size, 0);
@@ -55,6 +59,13 @@ bool Block::run() {
     }
   }
   return live_warps_ == 0;
+}
+
+void Block::await_turn() {
+  if (has_turn) return;
+  const bool gains_nothing = number < launch.host_threads && steps < least_steps_before_turn;
+  if (gains_nothing || !grid.turns.await(number)) throw NeedsOrder{};
+  has_turn = true;
 }
 
 void Block::arrive(const Meeting& meeting) {

@@ -32,6 +32,10 @@ class Block {
   /// Runs until a warp yields. True once all threads have exited.
   bool run();
 
+  /// Comes before an access whose order among blocks could show. In a parallel run, it waits until
+  /// the earlier blocks have ended.
+  void await_turn();
+
   /// The collective of a barrier instruction.
   static void arrive(const Meeting& meeting);
 
@@ -49,10 +53,11 @@ class Block {
   std::array<const Region*, 8> recent_regions{};
   std::uint64_t steps = 0;  ///< Also the block's clock.
   std::uint64_t slept = 0;  ///< In nanoseconds.
+  bool has_turn = false;
 
   // The grid reads and clears these after each turn.
   bool has_progressed = false;  ///< It has done what can end another's wait, or its own.
-  bool has_waited = false;      ///< It has polled in a loop.
+  bool has_waited = false;      ///< It has polled global memory in a loop.
 
  private:
   struct Barrier {

@@ -93,7 +93,7 @@ class Worker {
 
  private:
   void admit() {
-    const auto number = grid_.take_block();
+    const auto number = grid_.turns.take();
     has_more_ = number.has_value();
     if (!number) return;
     if (spare_.empty()) spare_.emplace_back(grid_);
@@ -108,7 +108,11 @@ class Worker {
     steps_ = has_ended ? 0 : steps_ + (block.steps - before);
     if (steps_ > grid_.launch.max_steps) stop_at_limit(block);
     if (std::exchange(block.has_progressed, false)) has_progressed_ = true;
-    if (std::exchange(block.has_waited, false) && !has_ended) has_waited_ = true;
+    if (std::exchange(block.has_waited, false) && !has_ended) {
+      grid_.require_order();
+      has_waited_ = true;
+    }
+    if (has_ended) grid_.turns.end(block.number);
     return has_ended;
   }
 
@@ -125,7 +129,7 @@ class Worker {
 }  // namespace
 
 Grid::Grid(const Launch& own, bool parallel)
-    : launch(own), is_parallel(parallel), arguments(own.arguments) {
+    : launch(own), is_parallel(parallel), turns(volume(own.grid)), arguments(own.arguments) {
   shared_regions.resize(reserved_shared_slot + 1);
   const auto place = [&](std::uint32_t slot, std::size_t size) {
     if (slot >= shared_regions.size()) shared_regions.resize(slot + 1);
@@ -138,14 +142,9 @@ Grid::Grid(const Launch& own, bool parallel)
   argument_region.is_constant = true;
 }
 
-std::optional<std::uint64_t> Grid::take_block() {
-  const std::uint64_t number = next_block_++;
-  return number < volume(launch.grid) ? std::optional(number) : std::nullopt;
-}
-
 void Grid::work() {
   const DefaultArithmetic arithmetic;
-  for (Worker worker(*this); !is_abandoned() && worker.has_work();) worker.run_round();
+  for (Worker worker(*this); !turns.is_abandoned() && worker.has_work();) worker.run_round();
 }
 
 bool Grid::is_news(cudaload_sim_kind kind, std::uint32_t instruction, std::uint32_t other) {

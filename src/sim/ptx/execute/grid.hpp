@@ -6,8 +6,12 @@
 #include <tuple>
 
 #include "sim/ptx/execute/observer.hpp"
+#include "sim/ptx/execute/turns.hpp"
 
 namespace cudaload::sim::ptx::execute {
+
+/// For the registers and stacks of all the threads that have begun and not ended.
+constexpr std::uint64_t max_thread_memory = std::uint64_t{4} << 30U;
 
 /// Thrown to end the kernel with an error.
 struct Stop {
@@ -28,12 +32,8 @@ class Grid {
   /// Runs blocks until none is left. In a parallel run, each thread calls it.
   void work();
 
-  /// The number of the next block that no thread has taken, if there is one.
-  std::optional<std::uint64_t> take_block();
-
-  /// Makes the other threads of a parallel run return soon.
-  void abandon() { is_abandoned_ = true; }
-  [[nodiscard]] bool is_abandoned() const { return is_abandoned_; }
+  /// Counts memory that a block's threads newly take. False if all of them now have too much.
+  [[nodiscard]] bool claim(std::size_t bytes) { return (claimed_ += bytes) <= max_thread_memory; }
 
   /// Comes before anything that depends on the order of blocks.
   void require_order() const {
@@ -46,6 +46,7 @@ class Grid {
 
   const Launch& launch;
   const bool is_parallel;
+  Turns turns;
   std::vector<Check*> checks;
   Outcome outcome;
 
@@ -57,8 +58,7 @@ class Grid {
  private:
   using Line = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>;
 
-  std::atomic<std::uint64_t> next_block_{0};
-  std::atomic<bool> is_abandoned_{false};
+  std::atomic<std::uint64_t> claimed_{0};
   std::set<std::tuple<cudaload_sim_kind, Line, Line>> reported_;
 };
 

@@ -184,10 +184,12 @@ void by_regions(Warp& warp, Access& access, Addresses addresses, Perform perform
   Locator locator(warp, access, addresses);
   for (Mask rest = access.lanes; rest != 0; rest &= ~access.lanes) {
     locator.locate(rest);
+    if (access.shape.space == Space::global && access.shape.order != Order::weak &&
+        access.kind != Kind::blind_update)
+      warp.block.await_turn();
     warp.block.tell(&Observer::accesses, warp, access);
-    const bool is_strong = access.shape.order != Order::weak && others_can_see(access);
-    if (is_strong && access.kind != Kind::store && access.kind != Kind::blind_update) {
-      warp.note_poll();
+    if (access.observes() && others_can_see(access)) {
+      warp.note_poll(access.shape.space);
       // The host may end the wait, so it is no deadlock.
       if (access.region->host_can_write) warp.block.has_progressed = true;
     }
@@ -288,6 +290,35 @@ void update(Warp& warp, const Instruction& instruction, Mask lanes, Kind kind, C
       });
     });
   });
+}
+
+void update_wide(Warp& warp, const Instruction& instruction, Mask lanes, Kind kind) {
+  Access access(instruction, kind, instruction.shape, lanes, instruction.out.data());
+  by_regions(warp, access, {warp.read(instruction.in[0]), instruction.offset}, [&] {
+    // The host need not have such an operation, so this keeps kernels on other threads apart.
+    static auto* const mutex = new std::mutex;
+    const std::lock_guard lock(*mutex);
+    for_lanes(access.lanes, [&](unsigned lane) {
+      using Halves = std::array<std::uint64_t, 2>;
+      const auto input = [&](unsigned first) {
+        return Halves{warp.read(instruction.in[first])[lane],
+                      warp.read(instruction.in[first + 1])[lane]};
+      };
+      auto* const cells = &cell_at<std::uint64_t>(access.at(lane));
+      const Halves old{cells[0].load(acquire), cells[1].load(acquire)};
+      const Halves next = kind == Kind::swap ? input(1) : old == input(1) ? input(3) : old;
+      if (next != old) warp.note_progress();
+      for (unsigned i = 0; i < 2; ++i) {
+        if (next != old) cells[i].store(next[i], release);
+        warp.write(instruction.out[i])[lane] = old[i];
+      }
+    });
+  });
+}
+
+void announce(Warp& warp, const Instruction& instruction, Mask lanes, Addresses addresses) {
+  Access access(instruction, Kind::announcement, instruction.shape, lanes, nullptr);
+  by_regions(warp, access, addresses, [] {});
 }
 
 Elements load_one(Warp& warp, const Instruction& instruction, unsigned lane, Shape shape,

@@ -26,6 +26,12 @@ using Combine = std::uint64_t (*)(std::uint64_t old, std::uint64_t b, std::uint6
 void update(Warp& warp, const Instruction& instruction, Mask lanes, Access::Kind kind,
             Combine combine);
 
+/// An exchange or a compare-and-swap of 128 bits. Each operand and the result take two registers.
+void update_wide(Warp& warp, const Instruction& instruction, Mask lanes, Access::Kind kind);
+
+/// Tells the checks that the bytes may be written at any time from now, until the store follows.
+void announce(Warp& warp, const Instruction& instruction, Mask lanes, Addresses addresses);
+
 /// One lane's access to values that are not in registers.
 using Elements = std::array<std::uint64_t, 4>;
 Elements load_one(Warp& warp, const Instruction& instruction, unsigned lane, Shape shape,

@@ -17,8 +17,9 @@ struct Access {
   enum class Kind : std::uint8_t {
     load,
     store,
+    announcement,  ///< An asynchronous store begins. Nothing is written yet.
     update,        ///< An atomic operation that reads and writes.
-    blind_update,  ///< An atomic integer sum whose result is not used, so its order cannot show.
+    blind_update,  ///< One whose result is not used, and whose order among its like cannot show.
     swap,          ///< An atomic exchange.
     compare_and_swap
   };
@@ -39,6 +40,11 @@ struct Access {
 
   [[nodiscard]] char* at(unsigned lane) const { return data + lane * stride + offsets[lane]; }
   [[nodiscard]] bool writes() const { return kind != Kind::load; }
+
+  /// Whether it takes part in synchronization by reading.
+  [[nodiscard]] bool observes() const {
+    return shape.order != Order::weak && kind != Kind::store && kind != Kind::blind_update;
+  }
 
   /// Calls `each` with the offset and the length of each run of bytes that those lanes touch.
   template <typename Each>
@@ -69,7 +75,7 @@ class Observer {
 
   virtual void block_begins(Block&) {}
   virtual void accesses(Warp&, const Access&) {}
-  virtual void fences(Warp&, Mask) {}
+  virtual void fences(Warp&, Mask, Scope) {}
 
   /// The lanes have met in `__syncwarp` or a shuffle.
   virtual void synchronizes(Warp&, Mask) {}
@@ -81,7 +87,7 @@ class Observer {
   /// These two are told only once an observer has set Warp::is_watched. A step comes before the
   /// guard is applied.
   virtual void steps(Warp&, const Instruction&, Mask) {}
-  virtual void receives(const Meeting&, unsigned /*lane*/, unsigned /*from_lane*/) {}
+  virtual void receives(const Meeting&, Mask /*lanes*/, Mask /*from_lanes*/) {}
 };
 
 /// One check of one launch. Its observers may run on several threads at once.

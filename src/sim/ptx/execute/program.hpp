@@ -55,8 +55,8 @@ enum class Flow : std::uint8_t {
   select,    ///< The third input picks the first or the second.
   both,      ///< An "and", in which a zero decides alone.
   either,    ///< An "or" of predicates, in which a true one decides alone.
-  exchange,  ///< The result is the first input of another lane.
-  summary,   ///< The result comes from all lanes.
+  exchange,  ///< The result comes from the first inputs of other lanes.
+  summary,   ///< The result tells how all lanes compare, which counts as set.
   memory,    ///< The first input is an address. The rest is told by its accesses.
   effect,    ///< All inputs decide what the thread does.
   call       ///< Likewise, and a new frame begins.
@@ -64,6 +64,10 @@ enum class Flow : std::uint8_t {
 
 /// A strong access is atomic or volatile. A releasing one also has a fence before it.
 enum class Order : std::uint8_t { weak, strong, releasing };
+
+/// The threads towards which an access is strong, or for which a fence orders. With no clusters,
+/// and one launch at a time, PTX's other scopes each come down to one of these.
+enum class Scope : std::uint8_t { device, block };
 
 enum class Rounding : std::uint8_t { nearest, zero, down, up, nearest_away };
 
@@ -84,6 +88,7 @@ struct Shape {
   std::uint8_t element = 1;  ///< In bytes.
   std::uint8_t count = 1;
   bool is_signed = false;
+  Scope scope = Scope::device;
 
   [[nodiscard]] unsigned bytes() const { return unsigned{element} * count; }
 };

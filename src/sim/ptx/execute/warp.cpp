@@ -56,6 +56,7 @@ void Warp::begin() {
   is_watched = false;
   running_ = {};
   paths_.assign(1, {kernel.entry, 0, live});
+  claim(program.code[kernel.entry], kernel.registers, 0);
   registers_.resize(kernel.registers);
   std::memset(registers_.data(), 0, registers_.size() * sizeof(Lanes));
   local.clear();
@@ -65,7 +66,17 @@ void Warp::begin() {
   copies.clear();
   committed_groups = {};
   loops_ = polls_ = 0;
-  has_polled_ = has_polled_in_turn_ = false;
+  has_polled_ = has_polled_grid_ = false;
+}
+
+// The memory is kept for the next block, so only the most that the warp ever had counts.
+void Warp::claim(const Instruction& instruction, std::size_t registers, std::size_t stride) {
+  const std::size_t bytes = registers * sizeof(Lanes) + stride * warp_size;
+  if (bytes <= claimed_ || block.grid.claim(bytes - std::exchange(claimed_, bytes))) return;
+  stop(*this, instruction, first_of(live), CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
+       CUDALOAD_SIM_NOT_MODELLED,
+       compose("takes the registers and stacks of the running threads past the limit of {} bytes",
+               max_thread_memory));
 }
 
 bool Warp::run() {
@@ -150,7 +161,7 @@ void Warp::jump(Mask lanes, std::uint32_t target) {
   if (target < running_.next) {
     if (std::exchange(has_polled_, false)) ++polls_;
     if (++loops_ == loops_in_a_turn || polls_ == polls_in_a_turn) {
-      if (std::exchange(has_polled_in_turn_, false)) block.has_waited = true;
+      if (std::exchange(has_polled_grid_, false)) block.has_waited = true;
       loops_ = polls_ = 0;
       return divert({target, running_.frame, lanes, State::yielded});
     }
@@ -169,6 +180,7 @@ void Warp::set_stack_top(const Instruction& instruction, unsigned lane, std::uin
   if (top > max_stack_bytes) overflow(*this, instruction, lane);
   if (top > local_stride) {
     const std::size_t stride = round_up(std::max<std::size_t>(top, 2 * local_stride), 16);
+    claim(instruction, registers_.size(), stride);
     local.resize(stride * warp_size);
     for (std::size_t each = warp_size; each-- > 1;) {
       std::memmove(&local[each * stride], &local[each * local_stride], local_stride);
@@ -188,7 +200,10 @@ void Warp::call(const Instruction& instruction, Mask lanes, const Function& call
   const std::uint32_t frame = running_.frame + program.functions[site.caller].registers;
   const std::size_t end = std::size_t{frame} + callee.registers;
   if (end > max_stack_registers) overflow(*this, instruction, first_of(lanes));
-  if (end > registers_.size()) registers_.resize(end);
+  if (end > registers_.size()) {
+    claim(instruction, end, local_stride);
+    registers_.resize(end);
+  }
   registers_in_use_ = &registers_[running_.frame];
 
   const auto pass = [&](const Binding& from, const Binding& to) {

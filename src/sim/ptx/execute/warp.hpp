@@ -84,7 +84,10 @@ class Warp {
   void set_stack_top(const Instruction& instruction, unsigned lane, std::uint64_t top);
 
   /// A thread has looked at memory that another may change. A loop of that soon yields.
-  void note_poll() { has_polled_ = has_polled_in_turn_ = true; }
+  void note_poll(Space space) {
+    has_polled_ = true;
+    if (space == Space::global) has_polled_grid_ = true;
+  }
   /// A thread has changed memory that others can see.
   void note_progress();
 
@@ -122,6 +125,7 @@ class Warp {
     return (operand.is_constant() ? constants_ : frame)[operand.index & ~Operand::constant_flag];
   }
 
+  void claim(const Instruction& instruction, std::size_t registers, std::size_t stride);
   void park(const Path& path);
   void divert(const Path& path);
   bool choose();
@@ -138,8 +142,9 @@ class Warp {
   std::vector<Path> paths_;    ///< All but the running one.
   unsigned loops_ = 0;
   unsigned polls_ = 0;
-  bool has_polled_ = false;  ///< In this pass through a loop, and to no effect.
-  bool has_polled_in_turn_ = false;
+  bool has_polled_ = false;       ///< In this pass through a loop, and to no effect.
+  bool has_polled_grid_ = false;  ///< In this turn, and where another block could answer.
+  std::size_t claimed_ = 0;
 };
 
 inline std::uint64_t Meeting::input(unsigned lane, unsigned which) const {
