@@ -71,7 +71,7 @@ std::shared_ptr<std::atomic<int>> queue_slow_work(const StreamView& stream) {
 
 }  // namespace
 
-GPU_CASE("A pooled buffer that ends during a capture is freed after it") {
+SHARED_CASE("A pooled buffer that ends during a capture is freed after it") {
   const MemoryPool pool(Device::current());
   const Stream blocking;
   const Stream independent(CU_STREAM_NON_BLOCKING);
@@ -93,7 +93,7 @@ GPU_CASE("A pooled buffer that ends during a capture is freed after it") {
   }
 }
 
-GPU_CASE("A pooled buffer that ends during a raw capture is freed by the next wait") {
+SHARED_CASE("A pooled buffer that ends during a raw capture is freed by the next wait") {
   const MemoryPool pool(Device::current());
   const Stream stream;
   auto buffer = pool.allocate<char>(pooled_bytes, stream);
@@ -127,7 +127,7 @@ SIMULATOR_CASE("A postponed pooled buffer does not need a stream that the progra
   }
 }
 
-GPU_CASE("A raw stream's pooled buffer is freed after its work, and spoils no capture") {
+SHARED_CASE("A raw stream's pooled buffer is freed after its work, and spoils no capture") {
   const MemoryPool pool(Device::current());
   for (const unsigned flags : {CU_STREAM_DEFAULT, CU_STREAM_NON_BLOCKING}) {
     for (const bool during : {true, false}) {
@@ -149,7 +149,7 @@ GPU_CASE("A raw stream's pooled buffer is freed after its work, and spoils no ca
   }
 }
 
-GPU_CASE("A capture is refused if a pooled buffer of its own outlasts it") {
+SHARED_CASE("A capture is refused if a pooled buffer of its own outlasts it") {
   const MemoryPool pool(Device::current());
   const Stream stream;
   PooledBuffer<int> outlasting;
@@ -161,7 +161,7 @@ GPU_CASE("A capture is refused if a pooled buffer of its own outlasts it") {
         }).node_count() == 1);
 }
 
-GPU_CASE("A pooled buffer that outlasts a raw capture is freed after a replay on any stream") {
+SHARED_CASE("A pooled buffer that outlasts a raw capture is freed after a replay on any stream") {
   const MemoryPool pool(Device::current());
   const Stream captured(CU_STREAM_NON_BLOCKING);
   const Stream other(CU_STREAM_NON_BLOCKING);
@@ -181,7 +181,7 @@ GPU_CASE("A pooled buffer that outlasts a raw capture is freed after a replay on
   other.synchronize();
 }
 
-GPU_CASE("A graph allocates and frees the pooled buffers of its capture") {
+SHARED_CASE("A graph allocates and frees the pooled buffers of its capture") {
   const MemoryPool pool(Device::current());
   const Stream own;
   const DeviceBuffer<int> result(1);
@@ -207,7 +207,7 @@ GPU_CASE("A graph allocates and frees the pooled buffers of its capture") {
   }
 }
 
-GPU_CASE("Pooled buffers end on another thread while captures begin and end") {
+SHARED_CASE("Pooled buffers end on another thread while captures begin and end") {
   const MemoryPool pool(Device::current());
   const Stream stream;
   std::vector<PooledBuffer<char>> buffers(2000);
@@ -227,7 +227,8 @@ GPU_CASE("Pooled buffers end on another thread while captures begin and end") {
   CHECK(pool.used_bytes() == 0);
 }
 
-GPU_CASE("Another thread's blocking copy works during a capture, or names it and leaves it whole") {
+SHARED_CASE(
+    "Another thread's blocking copy works during a capture, or names it and leaves it whole") {
   const DeviceBuffer<int> number(1);
   const ContextView context = ContextView::current();
   for (const unsigned flags : {CU_STREAM_DEFAULT, CU_STREAM_NON_BLOCKING}) {
@@ -260,7 +261,7 @@ SIMULATOR_CASE("During a capture that it waits for, no work reaches the legacy s
   }
 }
 
-GPU_CASE("Work on the legacy stream races with captures, and each works or names the capture") {
+SHARED_CASE("Work on the legacy stream races with captures, and each works or names the capture") {
   const LegacyWork work;
   const ContextView context = ContextView::current();
   const Stream stream;
@@ -325,7 +326,7 @@ SIMULATOR_CASE("A capture that waits holds up no other call for long, and ignore
   CHECK(waiting.wait_for(std::chrono::seconds(0)) == std::future_status::timeout);
 }
 
-GPU_CASE("Beside a non-blocking stream, the capture's mode decides which threads may block") {
+SHARED_CASE("Beside a non-blocking stream, the capture's mode decides which threads may block") {
   const ContextView context = ContextView::current();
   const Stream stream(CU_STREAM_NON_BLOCKING);
   const Stager stager(4);
@@ -355,9 +356,11 @@ GPU_CASE("Beside a non-blocking stream, the capture's mode decides which threads
     check(CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, same_thread, !same_thread);
     check(CU_STREAM_CAPTURE_MODE_RELAXED, same_thread, true);
   }
+  test::forget_findings();
 }
 
-GPU_CASE("If a capture begins just after a blocking copy's check, both errors name the capture") {
+SHARED_CASE(
+    "If a capture begins just after a blocking copy's check, both errors name the capture") {
   const ContextView context = ContextView::current();
   const DeviceBuffer<int> number(1);
   const Stream stream;
@@ -373,9 +376,10 @@ GPU_CASE("If a capture begins just after a blocking copy's check, both errors na
   CHECK_SAYS("what a capture does not allow",
              Graph::capture(stream, [&] { std::thread(rest_of_copy).join(); }));
   CHECK_THAT(error.what(), test::says("is being captured"));
+  test::forget_findings();
 }
 
-GPU_CASE("An instantiated graph takes new arguments, and refuses another shape") {
+SHARED_CASE("An instantiated graph takes new arguments, and refuses another shape") {
   const Module code = Module::load(test::kernels_ptx);
   const auto bump = code.kernel<void(unsigned)>("bump");
   const Stream stream;

@@ -208,7 +208,7 @@ GPU_CASE("Textures read arrays, levels and memory, and surfaces write arrays") {
   CHECK_SAYS("Level 3", levels.level(3));
 }
 
-GPU_CASE("A graph replays kernels and callbacks, and frees the callbacks when it ends") {
+SHARED_CASE("A graph replays kernels and callbacks, and frees the callbacks when it ends") {
   const Module code = Module::load(test::kernels_ptx);
   const Kernel bump = code.kernel("bump");
   const Stream stream;
@@ -229,7 +229,7 @@ GPU_CASE("A graph replays kernels and callbacks, and frees the callbacks when it
   CHECK(test::becomes_unique(calls));
 }
 
-GPU_CASE("A capture that fails leaves the stream usable, and leaks no buffer that ended in it") {
+SHARED_CASE("A capture that fails leaves the stream usable, and leaks no buffer that ended in it") {
   const Stream stream;
   CHECK_THROWS_AS(Graph::capture(stream, [] { throw std::logic_error("no"); }), std::logic_error);
   CHECK_FALSE(Graph::capture(stream, [] { return false; }));
@@ -240,4 +240,5 @@ GPU_CASE("A capture that fails leaves the stream usable, and leaks no buffer tha
   CHECK(Graph::capture(stream, [&] { doomed = {}; }));
   CHECK(pointer_attributes(address).kind == MemoryKind::unknown);
   CHECK(stream.synchronize());
+  test::forget_findings();
 }

@@ -42,7 +42,7 @@ NOT_ON_TEMPORARY(Module, OWNER.template kernel<void()>("k"));
 
 }  // namespace
 
-GPU_CASE("A kernel on a non-blocking stream sees what a blocking copy or fill wrote") {
+SHARED_CASE("A kernel on a non-blocking stream sees what a blocking copy or fill wrote") {
   const Module code = Module::load(add_ptx);
   const auto add = code.kernel<void(float*, const float*, const float*, unsigned)>("add");
   const Stream stream(CU_STREAM_NON_BLOCKING);
@@ -141,7 +141,7 @@ TEST_CASE("Failing each call of a staged copy in turn leaks nothing and hides no
   for (const sim::Finding& finding : sweep.findings) FAIL_CHECK(finding.message);
 }
 
-GPU_CASE("A growing buffer keeps its address and its elements, and frees them all") {
+SHARED_CASE("A growing buffer keeps its address and its elements, and frees them all") {
   CUdeviceptr address = 0;
   std::size_t bytes = 0;
   {

@@ -216,12 +216,9 @@ TEST_CASE("A kernel is called once for each thread of the grid") {
 TEST_CASE("What is not modelled is missing, and does not pretend to succeed") {
   const cudaload::Status cuda = sim::start();
   enter();
-  CUgraph graph = nullptr;
   int width = 0;
-  CHECK_FALSE(cuda.has("cuIpcGetMemHandle"));
   CHECK_FALSE(cuda.has("cuMemAlloc_v1"));
   CHECK(cuda.has("cuMemcpyHtoD_v2_ptds"));
-  GIVES(NOT_SUPPORTED, cuGraphCreate(&graph, 0));
   GIVES(NOT_SUPPORTED,
         cuFuncGetAttribute(&width, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, kernel("small")));
   expect_finding(Kind::not_modelled, "cuFuncGetAttribute", "does not model");

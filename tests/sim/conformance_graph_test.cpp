@@ -248,6 +248,28 @@ CONFORMS("Event nodes order a graph with other streams") {
   CHECK(download(data, 1) == Numbers{8});
 }
 
+CONFORMS("A user object lasts until the last launch of the graph that keeps it") {
+  std::promise<void> destroyed;
+  const std::future<void> gone = destroyed.get_future();
+  const CUhostFn destroy = [](void* own) { static_cast<std::promise<void>*>(own)->set_value(); };
+  CUuserObject object =
+      get(cuUserObjectCreate, &destroyed, destroy, 2, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
+  CUgraph graph = new_graph();
+  add_fill(graph, allocate(4), 1);
+  OK(cuGraphRetainUserObject(graph, object, 1, CU_GRAPH_USER_OBJECT_MOVE));
+  OK(cuUserObjectRelease(object, 1));
+  CUgraphExec executable = instantiate(graph);
+  OK(cuGraphReleaseUserObject(graph, object, 1));
+  CUstream stream = new_stream();
+  Gate gate(stream);
+  OK(cuGraphLaunch(executable, stream));
+  OK(cuGraphExecDestroy(executable));
+  CHECK(gone.wait_for(std::chrono::milliseconds(20)) == std::future_status::timeout);
+  gate.open();
+  OK(cuStreamSynchronize(stream));
+  REQUIRE(gone.wait_for(std::chrono::seconds(10)) == std::future_status::ready);
+}
+
 #if CUDA_VERSION >= 12020
 CONFORMS("One call adds a node of any type") {
   const CUdeviceptr out = filled(1, 0);

@@ -94,6 +94,7 @@ cudaload_sim_error cudaload_sim_reset() {
     demand(!state.sweeping, "The simulator cannot be reset while it fails each call in turn.");
     wait_until_idle(state, lock);
     end_all(state, "cudaload_sim_reset");
+    wait_until_idle(state, lock);  // For the destructors of user objects.
     state.order = {};
     state.heap.untrimmed.clear();
     empty_quarantine(state);

@@ -1,10 +1,11 @@
-// Graphs and their edges.
+// Graphs, their edges, and the program's objects that they keep.
 #include "sim/model/graph.hpp"
 
 #include <algorithm>
 
 #include "sim/api/define.hpp"
 #include "sim/model/lifetime.hpp"
+#include "sim/model/queue.hpp"
 
 namespace cudaload::sim::api {
 namespace {
@@ -51,6 +52,21 @@ void forbid_while_captured(Call& call, const Graph& graph) {
   if (call.state.captures.count(graph.handle) == 0) return;
   call.violation(CUDA_ERROR_ILLEGAL_STATE, CUDALOAD_SIM_BAD_CAPTURE,
                  compose("{} is still being captured.", graph));
+}
+
+void require_count(Call& call, unsigned count) {
+  call.require(count != 0 && count <= INT32_MAX, "a count of references is from 1 to INT_MAX.");
+}
+
+Ref<UserObject> user_object(Call& call, CUuserObject handle, unsigned count) {
+  require_count(call, count);
+  return call.get<UserObject>(handle, CUDA_ERROR_INVALID_VALUE);
+}
+
+void drop(Call& call, const Ref<UserObject>& object, unsigned count) {
+  call.require(count <= object->count, "the program does not have that many references.");
+  object->count -= count;
+  if (object->count == 0) end(call.state, object, call.site.name);
 }
 
 }  // namespace
@@ -136,6 +152,49 @@ CUDALOAD_MODEL(cuGraphAddDependencies, Call& call, CUgraph graph, const CUgraphN
 CUDALOAD_MODEL(cuGraphRemoveDependencies, Call& call, CUgraph graph, const CUgraphNode* from,
                const CUgraphNode* to, std::size_t count) {
   change_edges(call, graph, from, to, count, false);
+}
+
+CUDALOAD_MODEL(cuUserObjectCreate, Call& call, CUuserObject* out, void* user, CUhostFn destroy,
+               unsigned count, unsigned flags) {
+  CUuserObject& handle = call.at(out);
+  require_count(call, count);
+  call.require(destroy != nullptr, "the destructor is null.");
+  call.require(flags == CU_USER_OBJECT_NO_DESTRUCTOR_SYNC,
+               "the flags must be CU_USER_OBJECT_NO_DESTRUCTOR_SYNC.");
+  const Ref<UserObject> object = call.add<UserObject>(call.device(0));
+  object->count = count;
+  object->share = Ref<void>(user, [destroy](void* own) { call_later(state(), destroy, own); });
+  put_handle(handle, *object);
+}
+
+CUDALOAD_MODEL(cuUserObjectRetain, Call& call, CUuserObject handle, unsigned count) {
+  user_object(call, handle, count)->count += count;
+}
+
+CUDALOAD_RELEASE(cuUserObjectRelease, handle, Call& call, CUuserObject handle, unsigned count) {
+  drop(call, user_object(call, handle, count), count);
+}
+
+CUDALOAD_MODEL(cuGraphRetainUserObject, Call& call, CUgraph graph, CUuserObject handle,
+               unsigned count, unsigned flags) {
+  auto& kept = get_graph(call, graph)->user_objects;
+  const Ref<UserObject> object = user_object(call, handle, count);
+  call.require_flags(flags, CU_GRAPH_USER_OBJECT_MOVE);
+  const Ref<void> share = object->share;
+  if (flags != 0) drop(call, object, count);
+  kept[object->handle].share = share;
+  kept[object->handle].count += count;
+}
+
+CUDALOAD_MODEL(cuGraphReleaseUserObject, Call& call, CUgraph graph, CUuserObject handle,
+               unsigned count) {
+  auto& kept = get_graph(call, graph)->user_objects;
+  require_count(call, count);
+  const auto found = kept.find(number_of(handle));
+  call.require(found != kept.end() && count <= found->second.count,
+               "the graph does not have that many references.");
+  found->second.count -= count;
+  if (found->second.count == 0) kept.erase(found);
 }
 
 }  // namespace cudaload::sim::api

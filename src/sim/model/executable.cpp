@@ -12,6 +12,7 @@ using Indices = std::vector<std::size_t>;
 struct Plan {
   std::vector<Step> steps;
   std::vector<Handle> nodes;
+  Ref<std::vector<Ref<void>>> user_objects = std::make_shared<std::vector<Ref<void>>>();
 
   std::size_t add(const Node& node, Work work, Indices after) {
     std::sort(after.begin(), after.end());
@@ -23,6 +24,7 @@ struct Plan {
   // Adds the oldest node that can come next, again and again. A child graph is its own steps, and
   // then one that waits for them. It gives the steps that nothing waits for, or none for a cycle.
   std::optional<Indices> add(const Graph& graph, const Indices& before) {
+    for (const auto& [handle, own] : graph.user_objects) user_objects->push_back(own.share);
     std::map<std::uint64_t, const Node*> ready;
     std::unordered_map<const Node*, Indices> after;
     for (const auto& [id, node] : graph.nodes) {
@@ -81,6 +83,7 @@ Ref<Executable> instantiate(Call& call, Graph& graph, std::uint64_t flags) {
   if (!plan.add(graph, {})) return nullptr;
   Ref<Executable> executable = call.add<Executable>(context);
   executable->flags = flags;
+  executable->user_objects = plan.user_objects;
   executable->branches.resize(assign_branches(plan.steps));
   executable->steps = std::move(plan.steps);
   for (const Step& step : executable->steps) hold_memory(step.work);
@@ -106,6 +109,7 @@ Update update(Call& call, Executable& executable, const Graph& graph) {
     let_go_of_memory(call.state, steps[i].work, call.site.name);
     steps[i].work = std::move(plan.steps[i].work);
   }
+  executable.user_objects = plan.user_objects;
   return {};
 }
 
@@ -123,6 +127,7 @@ void end_executable(State& state, Executable& executable, const char* call) {
     let_go_of_memory(state, step.work, call);
   for (const Mark& branch : std::exchange(executable.branches, {})) state.order.retire(branch);
   executable.step_of_node.clear();
+  executable.user_objects.reset();
 }
 
 }  // namespace cudaload::sim::model

@@ -18,6 +18,7 @@ struct Executable : Object {
   std::uint64_t flags = 0;
   std::vector<Step> steps;
   std::unordered_map<std::uint64_t, std::size_t> step_of_node;
+  Ref<const void> user_objects;  ///< A share in each that its graph had.
   Marks branches;
   Mark last;  ///< The end of its latest launch.
 };

@@ -50,7 +50,8 @@ const char* noun(Type type) {
                              "graph node",
                              "executable graph",
                              "reservation of addresses",
-                             "handle to memory"};
+                             "handle to memory",
+                             "user object"};
   return nouns.at(static_cast<std::size_t>(type));
 }
 

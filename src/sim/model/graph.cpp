@@ -19,6 +19,7 @@ Ref<Graph> clone(Call& call, const Graph& graph, unsigned depth) {
   Ref<Graph> copy = make_graph(call);
   copy->depth = depth;
   copy->can_leak = depth == 0;
+  copy->user_objects = graph.user_objects;
   try {
     std::map<const Node*, Node*> twins;
     for (const auto& [id, node] : graph.nodes) {
@@ -113,6 +114,7 @@ void end_graph(State& state, Graph& graph, const char* call) {
   abandon_capture(state, graph);
   for (const auto& [id, node] : std::exchange(graph.nodes, {})) end(state, node, call);
   graph.clones.clear();
+  graph.user_objects.clear();
 }
 
 }  // namespace cudaload::sim::model

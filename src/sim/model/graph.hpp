@@ -14,10 +14,23 @@ struct Node : Object {
   std::map<std::uint64_t, Node*> dependents;
 };
 
+/// The program's own references to one of its objects. It ends with the last of those.
+struct UserObject : Object {
+  static constexpr Type own_type = Type::user_object;
+  std::uint64_t count = 0;
+  Ref<void> share;  ///< The program's destructor is called once nothing has a share.
+};
+
+struct UserReferences {
+  Ref<void> share;
+  std::uint64_t count = 0;
+};
+
 /// It belongs to no context.
 struct Graph : Object {
   static constexpr Type own_type = Type::graph;
   Nodes nodes;
+  std::map<Handle, UserReferences> user_objects;
   unsigned depth = 0;               ///< How many graphs it lies in.
   std::map<Handle, Handle> clones;  ///< In a clone: its nodes, by those of the original.
   bool manages_memory = false;      ///< Whether it has a node that allocates or frees.

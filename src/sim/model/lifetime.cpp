@@ -78,6 +78,7 @@ void end(State& state, const Ref<Object>& object, const char* call) {
     case Type::executable: end_executable(state, static_cast<Executable&>(*object), call); break;
     case Type::reservation: end_reservation(state, static_cast<Reservation&>(*object), call); break;
     case Type::physical: end_physical(state, static_cast<Physical&>(*object), call); break;
+    case Type::user_object: static_cast<UserObject&>(*object).share.reset(); break;
     case Type::memory: end_block(state, static_cast<Block&>(*object), call); break;
     case Type::pool: end_pool(state, std::static_pointer_cast<Pool>(object)); break;
     default: break;

@@ -102,7 +102,8 @@ enum class Type {
   node,
   executable,
   reservation,
-  physical
+  physical,
+  user_object
 };
 
 struct Object : std::enable_shared_from_this<Object> {

@@ -23,6 +23,10 @@ bool park(Tasks& tasks) {
   return true;
 }
 
+void count_done(State& state) {
+  if (--state.pending_tasks == 0) state.idle.notify_all();
+}
+
 // Runs the first task, and moves those that were parked behind it to `woken`.
 void run(State& state, Lock& lock, Tasks& tasks, Tasks& woken) {
   Task& task = tasks.front();
@@ -36,7 +40,7 @@ void run(State& state, Lock& lock, Tasks& tasks, Tasks& woken) {
   progress.done.notify_all();
   woken.splice(woken.end(), progress.blocked);
   tasks.pop_front();
-  if (--state.pending_tasks == 0) state.idle.notify_all();
+  count_done(state);
 }
 
 void serve(State& state, Lock& lock, Tasks& tasks);
@@ -100,6 +104,22 @@ Batch::~Batch() {
   }
   hand_over(call_.state, others);
   serve(call_.state, call_.lock, others);
+}
+
+void call_later(State& state, CUhostFn function, void* user) noexcept {
+  try {
+    std::thread([&state, function, user] {
+      Lock lock(state.mutex);
+      {
+        const Unlocked unlocked(lock);
+        function(user);
+      }
+      count_done(state);
+    }).detach();
+    ++state.pending_tasks;
+  } catch (const std::exception&) {
+    return;  // The object leaks, which is safe.
+  }
 }
 
 void settle(State& state, Ticket ticket) {

@@ -32,6 +32,9 @@ class Batch {
   std::list<Task> tasks_;
 };
 
+/// Calls the program soon, on another thread and in no stream. The mutex is held.
+void call_later(State& state, CUhostFn function, void* user) noexcept;
+
 /// Notes that the host knows work to be done, and so all before it. Copies among that arrive.
 void settle(State& state, Ticket ticket);
 

@@ -74,7 +74,7 @@ void replay(Call& call, Batch& batch, const Ref<Stream>& stream, Marks others, E
         prepared(call, *stream, step));
     done.push_back(branch);
   }
-  batch.add(stream->last, graph.branches, {call.site.name, stream}, Nothing{});
+  batch.add(stream->last, graph.branches, {call.site.name, stream}, Nothing{graph.user_objects});
   graph.last = stream->last;
 }
 

@@ -34,7 +34,9 @@ struct Place {
   }
 };
 
-struct Nothing {};
+struct Nothing {
+  Ref<const void> kept{};  ///< It lasts until the stream has come this far.
+};
 
 struct Copy {
   Place to;
