@@ -106,6 +106,12 @@ foreach(target cudaload cudaload_static)
   target_link_libraries(${target} PUBLIC cudaload_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 
+# These are half of what a small file costs to compile.
+foreach(target cudaload cudaload_static cudaload_core)
+  target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <charconv> <functional>
+    <memory> <optional> <string> <thread> <vector>)
+endforeach()
+
 set_target_properties(cudaload_headers PROPERTIES EXPORT_NAME headers)
 set_target_properties(cudaload_static PROPERTIES EXPORT_NAME static OUTPUT_NAME cudaload)
 set_target_properties(cudaload PROPERTIES
