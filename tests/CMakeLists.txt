@@ -2,6 +2,7 @@
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-O0>)
 
 cudaload_require(Catch2)
+include(cmake/BuildTime.cmake)
 include(cmake/Downloads.cmake)
 
 set(system posix)
