@@ -24,9 +24,7 @@ def sources(catalog: Catalog, members: Sequence[Entry]) -> Files:
 
 
 def separate(library: Library, cache: Path) -> tuple[Catalog, Files]:
-    folders = {
-        each.version: packages.fetch(each, cache) for each in packages.releases(library.name)
-    }
+    folders = packages.fetch_all(packages.releases(library.name), cache)
     catalog = read_releases(library, folders)
     table_file = f"include/cudaload/generated/{library.name}_table.h"
     # A stand-in may be of another release than the core, so its slots keep their places too.

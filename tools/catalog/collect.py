@@ -24,7 +24,7 @@ class Toolkits:
     @staticmethod
     def fetch(cache: Path) -> "Toolkits":
         sets = packages.header_sets()
-        folders = {each.version: packages.fetch(each, cache) for each in sets}
+        folders = packages.fetch_all(sets, cache)
         types = {version: headers.type_names(folder) for version, folder in folders.items()}
         return Toolkits(folders, packages.fetch(sets[-1], cache, windows=True), types)
 

@@ -4,6 +4,8 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,7 +63,12 @@ def fetch(headers: HeaderSet, cache: Path, windows: bool = False) -> Path:
     return folder
 
 
+def fetch_all(sets: Sequence[HeaderSet], cache: Path) -> dict[int, Path]:
+    """Each set's folder, by version. Several are downloaded at once."""
+    with ThreadPoolExecutor(4) as pool:
+        return dict(pool.map(lambda each: (each.version, fetch(each, cache)), sets))
+
+
 if __name__ == "__main__":
-    for each in header_sets() + releases("nvml"):
-        fetch(each, Path(sys.argv[1]))
+    fetch_all(header_sets() + releases("nvml"), Path(sys.argv[1]))
     fetch(header_sets()[-1], Path(sys.argv[1]), windows=True)
