@@ -93,6 +93,8 @@ int cudaload_kernels_note(const void* key, const void* image, size_t size, const
   return catalogs::CUDA_ERROR_OUT_OF_MEMORY;
 }
 
+const char* cudaload_kernel_name(void* function) { return runtime::name_of(function); }
+
 int cudaload_kernel_signature(const cudaload_signature** signature, void* function, void* in_module,
                               const char* name) try {
   *signature = runtime::signature_of(function, in_module, name);

@@ -190,10 +190,16 @@ void copy_kernels(const void* key, const void* from) {
     target->kernels.insert_or_assign(name, signature);
 }
 
+const char* name_of(void* function) noexcept {
+  if (function == nullptr || !has_kernel_names) return nullptr;
+  const char* name = nullptr;
+  return driver(cuFuncGetName)(&name, function) == CUDA_SUCCESS ? name : nullptr;
+}
+
 const cudaload_signature* signature_of(void* function, void* module, const char* name) {
   if (function == nullptr) return nullptr;
   if (module == nullptr && has_kernel_modules) driver(cuFuncGetModule)(&module, function);
-  if (name == nullptr && has_kernel_names) driver(cuFuncGetName)(&name, function);
+  if (name == nullptr) name = name_of(function);
   std::optional<Parameters> known = ask_driver(function);
   if (name != nullptr) {
     refine(known, noted_for(module, name));

@@ -15,6 +15,9 @@ void note_kernels(const void* key, std::string_view image);
 void copy_kernels(const void* key, const void* from);
 const cudaload_signature* signature_of(void* function, void* module, const char* name);
 
+/// Null if the driver cannot tell.
+const char* name_of(void* function) noexcept;
+
 bool accepts(const Parameters& declared, Arguments given) noexcept;
 std::string objection(const Parameters& declared, Arguments given);
 

@@ -1,7 +1,6 @@
 // Turns a launch's arguments into a kernel's parameters.
 #pragma once
 
-#include <cudaload/detail/optional_calls.hpp>
 #include <cudaload/detail/parameter_types.hpp>
 #include <cudaload/owner.hpp>
 #include <limits>
@@ -40,10 +39,8 @@ CUDALOAD_LOCAL const Value& parameter(const Value& value, Rank<0> /*rank*/) noex
 }
 
 CUDALOAD_LOCAL inline const char* kernel_name(CUfunction function) noexcept {
-  const char* name = nullptr;
-  const bool known =
-      function != nullptr && has_kernel_names && cuFuncGetName(&name, function) == CUDA_SUCCESS;
-  return known ? name : "The kernel";
+  const char* name = cudaload_kernel_name(function);
+  return name != nullptr ? name : "The kernel";
 }
 
 // The name may be null.

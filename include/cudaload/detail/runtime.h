@@ -159,6 +159,8 @@ typedef struct cudaload_signature cudaload_signature;
  * for a whole image. With a null image, the notes of the resource `from` are copied. */
 CUDALOAD_API int cudaload_kernels_note(const void* key, const void* image, size_t size,
                                        const void* from);
+/* Null if the driver cannot tell. Asking here keeps a newer call out of the program's imports. */
+CUDALOAD_API const char* cudaload_kernel_name(void* function);
 /* Gives null if nothing is known. The module and name may be null. */
 CUDALOAD_API int cudaload_kernel_signature(const cudaload_signature** signature, void* function,
                                            void* in_module, const char* name);
