@@ -14,8 +14,9 @@ def allowed_reasons(cache: dict[str, str]) -> list[str]:
         # The toolkit is optional, and the sanitizer and cross builds never use it.
         "This example needs nvcc": no_toolkit,
         "this needs the CUDA toolkit": no_toolkit,
-        # NVIDIA's real libraries are downloaded for one platform.
+        # NVIDIA's real libraries, and libelf, are downloaded for one platform.
         "needs a conda client, on x86-64 Linux": bool(cache.get("CMAKE_TOOLCHAIN_FILE")),
+        "This build has no libelf": bool(cache.get("CMAKE_TOOLCHAIN_FILE")),
         # These test what happens when a library is installed nowhere.
         "This machine has a driver": find_library("cuda") is not None,
         "This machine has a libnvcuvid of its own": find_library("nvcuvid") is not None,

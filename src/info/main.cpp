@@ -1,6 +1,5 @@
 // cudaload-info: whether CUDA is usable here, and why not.
 #include <CLI/CLI.hpp>
-#include <fstream>
 #include <iostream>
 
 #include "info/needs.hpp"
@@ -16,7 +15,7 @@ struct Arguments {
   bool json = false;
   bool no_codecs = false;
   std::string filter;
-  std::string symbols_file;
+  std::vector<std::string> needs_files;
   std::string driver;
   std::string encode_api;
 };
@@ -34,12 +33,7 @@ void print(const Arguments& arguments, const Json& report, Printer as_text) {
 }
 
 int report_needs(const Arguments& arguments) {
-  const std::string& path = arguments.symbols_file;
-  const bool piped = path.empty() || path == "-";
-  std::ifstream file;
-  if (!piped) file.open(CLI::to_path(path), std::ios::binary);
-  if (!piped && !file) throw std::runtime_error("cannot open " + path);
-  const Json needs = describe_needs(piped ? std::cin : file);
+  const Json needs = describe_needs(read_symbols(arguments.needs_files));
   print(arguments, needs, print_needs);
   return needs["unknown"].empty() ? success : not_usable;
 }
@@ -81,12 +75,14 @@ int run(int argc, char** argv) {
                      "native, adapted or missing")
           ->expected(0, 1)
           ->option_text("[FILTER]");
-  auto* needs = app.add_option("--needs", arguments.symbols_file,
-                               "Print the oldest driver that serves the symbols in FILE or on "
-                               "standard input, such as the output of `nm -u app`")
-                    ->expected(0, 1)
-                    ->option_text("[FILE]")
-                    ->excludes(entry_points, driver);
+  auto* needs =
+      app.add_option("--needs", arguments.needs_files,
+                     "Print the oldest driver that serves a program. Each FILE is a program, "
+                     "library, object file or list of symbols. With none, a list is read "
+                     "from standard input")
+          ->expected(0, -1)
+          ->option_text("[FILE...]")
+          ->excludes(entry_points, driver);
   try {
     app.parse(argc, app.ensure_utf8(argv));
   } catch (const CLI::ParseError& error) {

@@ -1,10 +1,8 @@
 #include "info/needs.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <map>
-#include <set>
 #include <stdexcept>
 #include <unordered_map>
 
@@ -13,40 +11,16 @@
 namespace cudaload::info {
 namespace {
 
-std::string read_text(std::istream& input) {
-  constexpr std::size_t limit = std::size_t{64} << 20U;
-  std::string text;
-  std::array<char, 65536> block{};
-  while (input.read(block.data(), block.size()) || input.gcount() > 0) {
-    const std::string_view piece(block.data(), static_cast<std::size_t>(input.gcount()));
-    if (piece.find('\0') != std::string_view::npos) {
-      throw std::runtime_error(
-          "the input is not a list of names. Try: nm -u app | cudaload-info --needs");
-    }
-    text += piece;
-    if (text.size() > limit) throw std::runtime_error("the input is longer than 64 MiB");
-  }
-  if (input.bad()) throw std::runtime_error("the input cannot be read");
-  return text;
-}
-
-// Each word that could be one of NVIDIA's symbols. A word with a dot or a slash is a file's name.
-std::set<std::string_view> candidate_words(std::string_view text) {
-  const auto in_word = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '_' || c == '.' || c == '/';
+// NVIDIA's typedefs, which `since` follows, date these before the first cuda.h that has them.
+EntryPoint dated_by_arrival(EntryPoint entry) {
+  static const std::map<std::string_view, int> late = {
+#include "info/generated/late_arrivals.inc"
   };
-  std::set<std::string_view> words;
-  while (!text.empty()) {
-    const auto length = std::find_if_not(text.begin(), text.end(), in_word) - text.begin();
-    std::string_view word = text.substr(0, static_cast<std::size_t>(length));
-    text.remove_prefix(std::min(word.size() + 1, text.size()));
-    support::take_prefix(word, "__imp_");
-    const std::string start = support::lower_case(word.substr(0, 2));
-    if ((start == "cu" || start == "nv") && word.find_first_of("./") == std::string_view::npos) {
-      words.insert(word);
-    }
+  if (const auto found = late.find(entry.symbol); found != late.end()) {
+    if (entry.adapted_since == entry.since) entry.adapted_since = found->second;
+    entry.since = found->second;
   }
-  return words;
+  return entry;
 }
 
 using Used = std::map<std::string_view, EntryPoint>;
@@ -64,7 +38,7 @@ Json floor_of(const Used& used, int EntryPoint::*since) {
 
 }  // namespace
 
-Json describe_needs(std::istream& input) {
+Json describe_needs(const Symbols& symbols) {
   std::unordered_map<std::string, EntryPoint> known;
   for (const EntryPoint& entry : full_catalog()) {
     // The toolkit's libraries ask nothing of the driver.
@@ -72,16 +46,20 @@ Json describe_needs(std::istream& input) {
       known[support::lower_case(entry.symbol)] = entry;
   }
 
-  const std::string text = read_text(input);
   Used used;
   Json unknown = Json::array();
-  for (const std::string_view word : candidate_words(text)) {
+  for (const std::string_view word : symbols.names) {
     if (const auto found = known.find(support::lower_case(word)); found != known.end()) {
-      used[found->second.symbol] = found->second;
+      used[found->second.symbol] = dated_by_arrival(found->second);
     } else if (word.size() > 2 && support::starts_with(word, "cu") && std::isupper(word[2]) != 0 &&
                !support::starts_with(word, "cuFile")) {
       unknown.push_back(word);
     }
+  }
+  if (used.empty() && unknown.empty() && !symbols.from_list) {
+    throw std::runtime_error(
+        "no function of the driver is imported. If the program links cudaload statically, name its "
+        "own object files or archives instead. Calls through dlsym or the table cannot be seen.");
   }
   Json adapted = Json::array();
   const Json with_adapters = floor_of(used, &EntryPoint::adapted_since);

@@ -1,14 +1,13 @@
-// cudaload-info --needs: the oldest driver that serves a list of symbols.
+// cudaload-info --needs: the oldest driver that serves a program's symbols.
 #pragma once
 
-#include <istream>
-
 #include "info/facts.hpp"
+#include "info/symbols.hpp"
 
 namespace cudaload::info {
 
-/// Reads symbol names, such as the output of `nm -u`. Other libraries' symbols are ignored.
-/// Throws std::runtime_error if the input cannot be read, is binary, or is longer than 64 MiB.
-Json describe_needs(std::istream& input);
+/// Other libraries' symbols are ignored. Throws std::runtime_error if the symbols are of compiled
+/// files and none is the driver's, which does not show that any driver will do.
+Json describe_needs(const Symbols& symbols);
 
 }  // namespace cudaload::info

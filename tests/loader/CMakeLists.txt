@@ -45,7 +45,9 @@ target_link_libraries(public_tests PUBLIC test_support cudaload_headers Threads:
 set_source_files_properties(c_api.c PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 target_precompile_headers(public_tests REUSE_FROM test_support)
 
-set(static_sources diagnosis_test.cpp examples_test.cpp image_test.cpp tool_test.cpp)
+set(static_sources diagnosis_test.cpp examples_test.cpp image_test.cpp needs_test.cpp tool_test.cpp)
+set_source_files_properties(needs_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS HAS_LIBELF=$<TARGET_EXISTS:cudaload_libelf>)
 set(shared_sources "")
 # These call the variants that CUDA 13 selects.
 if(CUDALOAD_CUDA_VERSION GREATER_EQUAL 13000)

@@ -55,6 +55,20 @@ driver_path_program(driver_path_shared cudaload::cudaload enable)
 driver_path_program(driver_path_static cudaload::static enable)
 driver_path_program(driver_path_rpath cudaload::cudaload disable)
 
+if(TARGET cudaload_libelf)
+  add_executable(needy_stripped programs/needy.c)
+  add_executable(needy_static programs/needy.c)
+  add_library(needy_plugin MODULE programs/needy.c)
+  add_library(needy_objects STATIC ${fakes}/dependency.c programs/needy.c)
+  target_link_libraries(needy_stripped PRIVATE cudaload::cudaload -s)
+  target_link_libraries(needy_static PRIVATE cudaload::static)
+  set(folder ${PROJECT_BINARY_DIR}/needy)
+  foreach(kind stripped static plugin objects)
+    set_target_properties(needy_${kind} PROPERTIES PREFIX "" OUTPUT_NAME ${kind}
+      RUNTIME_OUTPUT_DIRECTORY ${folder} LIBRARY_OUTPUT_DIRECTORY ${folder} ARCHIVE_OUTPUT_DIRECTORY ${folder})
+  endforeach()
+endif()
+
 add_executable(own_shim programs/own_shim.c)
 target_link_libraries(own_shim PRIVATE cudaload::static)
 

@@ -5,12 +5,10 @@ using test::says;
 
 namespace {
 
-test::Outcome tool(const std::vector<std::string>& arguments, const std::string& input = {},
+test::Outcome tool(const std::vector<std::string>& arguments,
                    const test::Environment& environment = {{"CUDALOAD_DRIVER", "none"}}) {
-  return test::run(test::program("cudaload-info"), arguments, environment, input);
+  return test::run(test::program("cudaload-info"), arguments, environment);
 }
-
-json needs(const std::string& input) { return json::parse(tool({"--needs", "--json"}, input).out); }
 
 }  // namespace
 
@@ -30,7 +28,7 @@ TEST_CASE("The tool's JSON has the documented keys, with a driver and without") 
 
 TEST_CASE("The tool's summary fits one screen, however many devices there are") {
   const auto outcome =
-      tool({}, {}, {{"CUDALOAD_DRIVER", test::fake("small_driver")}, {"FAKE_DEVICES", "64"}});
+      tool({}, {{"CUDALOAD_DRIVER", test::fake("small_driver")}, {"FAKE_DEVICES", "64"}});
   CHECK(outcome.status == 0);
   CHECK(test::lines(outcome.out).size() <= 24);
   CHECK_THAT(outcome.out, says("usable") && says("CUDA 13.0") && says("56 more"));
@@ -68,49 +66,26 @@ TEST_CASE("A setting that makes no sense is reported by name, and no driver is l
     CHECK(report["driver"].is_null());
     CHECK_THAT(report["message"], says(name) && says(value));
   }
-  CHECK_THAT(tool({}, {}, {{"CUDALOAD_LOG", "loud"}}).err, says("CUDALOAD_LOG is \"loud\""));
-  CHECK(tool({}, {}, {{"CUDALOAD_LOG", " Off"}}).err.empty());
+  CHECK_THAT(tool({}, {{"CUDALOAD_LOG", "loud"}}).err, says("CUDALOAD_LOG is \"loud\""));
+  CHECK(tool({}, {{"CUDALOAD_LOG", " Off"}}).err.empty());
 }
 
 TEST_CASE("Text from outside stays text in JSON, in the summary and in the log") {
   const test::Environment environment = {{"CUDALOAD_DRIVER", "/a\"\n\x1b[2J%s\xff/b"},
                                          {"CUDALOAD_LOG", "1"}};
-  const auto as_text = tool({}, {}, environment);
+  const auto as_text = tool({}, environment);
   CHECK_THAT(as_text.out + as_text.err, !says("\x1b") && says("\\x0a\\x1b[2J%s"));
   for (const auto& line : test::lines(as_text.err)) CHECK(line.rfind("cudaload: ", 0) == 0);
-  CHECK(json::parse(tool({"--json"}, {}, environment).out)["usable"] == false);
+  CHECK(json::parse(tool({"--json"}, environment).out)["usable"] == false);
 }
 
 TEST_CASE("Bad usage gives status 2") {
   for (const std::vector<std::string>& arguments : {std::vector<std::string>{"--nonsense"},
                                                     {"--needs", "--entry-points"},
-                                                    {"--needs", "/absent"},
-                                                    {"--needs", test::fake("small_driver")}}) {
+                                                    {"--needs", "/absent"}}) {
     const auto outcome = tool(arguments);
     CHECK(outcome.status == 2);
     CHECK_FALSE(outcome.err.empty());
   }
   CHECK(tool({"--help"}).status == 0);
-}
-
-TEST_CASE("The tool gives the oldest driver with and without adapters, and what sets each") {
-  const json report = needs(
-      "cuApp.o:\n                 U cuCtxCreate_v4\n                 U "
-      "cuMemAllocAsync_ptsz@Base\r\n"
-      "  w __imp_cuEventElapsedTime_v2\n U cudaMalloc\n U cublasCreate_v2\n U cuvidCreateDecoder\n"
-      "cumemfreeasync, cuCtxCreate_v4,");
-  CHECK(report["symbols"] == 5);
-  CHECK(report["without_adapters"] ==
-        json{{"version", 12080}, {"set_by", {"cuEventElapsedTime_v2"}}});
-  CHECK(report["with_adapters"] ==
-        json{{"version", 11020}, {"set_by", {"cuMemAllocAsync_ptsz", "cuMemFreeAsync"}}});
-  CHECK(report["adapted"] == json{"cuCtxCreate_v4", "cuEventElapsedTime_v2"});
-  CHECK_THAT(tool({"--needs"}, "cuCtxCreate_v4").out, says("CUDA 12.5") && says("CUDA 3.2"));
-
-  // A symbol table has exact names: this is the first variant.
-  CHECK(needs("U cuCtxCreate")["without_adapters"]["version"] == 2000);
-  CHECK(needs("U printf")["without_adapters"].is_null());
-  const auto newer = tool({"--needs"}, "U cuInit\nU cuFromTheFuture");
-  CHECK(newer.status == 1);
-  CHECK_THAT(newer.out, says("cuFromTheFuture"));
 }

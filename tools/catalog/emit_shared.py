@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from . import headers
 from .collect import Toolkits
 from .emit_table import table
-from .model import Catalog, Entry
+from .model import Catalog, Entry, late_arrivals
 
 TABLE_FILE = "include/cudaload/generated/table.h"
 
@@ -44,6 +44,12 @@ def results(codes: Mapping[str, int]) -> list[str]:
     return [f"CUDALOAD_RESULT({name}, {code})" for name, code in codes.items()]
 
 
+def arrivals(catalogs: Sequence[Catalog], toolkits: Toolkits) -> list[str]:
+    names = {version: headers.mentioned_names(path) for version, path in toolkits.folders.items()}
+    dated = (entry for each in catalogs if each.library.dated for entry in each.entries)
+    return [f'{{"{symbol}", {version}}},' for symbol, version in late_arrivals(dated, names).items()]
+
+
 def files(
     catalogs: Sequence[Catalog], members: Sequence[Entry], toolkits: Toolkits
 ) -> dict[str, list[str]]:
@@ -62,6 +68,7 @@ def files(
             listing("libraries", "loader::Library", "library", catalogs, "")
         ),
         "src/catalogs/generated/results.inc": results(headers.result_codes(toolkits.newest)),
+        "src/info/generated/late_arrivals.inc": arrivals(catalogs, toolkits),
         "include/cudaload/generated/catalog_version.h": [
             "#pragma once",
             "/** The newest CUDA version whose entry points cudaload knows. */",

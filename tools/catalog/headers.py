@@ -75,6 +75,11 @@ def macro_names(folder: Path) -> set[str]:
     return {name for text in texts for name in re.findall(r"#\s*define\s+(cu[A-Z]\w+)", text)}
 
 
+def mentioned_names(folder: Path) -> set[str]:
+    """Each word of cuda.h that looks like a function's name, in any of its branches."""
+    return set(re.findall(r"\bcu[A-Z]\w+", (folder / "cuda.h").read_text(errors="replace")))
+
+
 def defined_macros(folder: Path, header: str) -> set[str]:
     """The header's own macros that are still defined at its end."""
     names = set(re.findall(r"#\s*define\s+(\w+)", (folder / header).read_text(errors="replace")))

@@ -148,6 +148,19 @@ def oldest_with_types(function: Function, types: Mapping[int, Set[str]]) -> int:
     return min(version for version in types if version > max(lacking)) if lacking else 0
 
 
+def late_arrivals(entries: Iterable[Entry], names: Mapping[int, Set[str]]) -> dict[str, int]:
+    """The symbols that a cuda.h lacks although their typedefs date them no later than it, and the
+    release that first has each. Drivers side with the header.
+    """
+    late = {}
+    for entry in entries:
+        name = entry.symbol.removesuffix(f"_{entry.stream}")
+        first = min((version for version in names if name in names[version]), default=0)
+        if first > max(entry.since, min(names)):
+            late[entry.symbol] = first
+    return late
+
+
 def table_order(catalogs: Iterable[Catalog], released: Sequence[str]) -> list[Entry]:
     """The members of the public table: the released ones in their places, and then the new ones."""
     by_symbol = {entry.symbol: entry for catalog in catalogs for entry in catalog.entries}

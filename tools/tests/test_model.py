@@ -14,6 +14,7 @@ from catalog.model import (
     Parameter,
     Type,
     adopt,
+    late_arrivals,
     pair_with_typedefs,
     table_order,
 )
@@ -75,3 +76,12 @@ def test_a_struct_with_a_float_is_refused(tmp_path: Path) -> None:
     assert abi("int") == ("I32", "Struct32<2>")
     with pytest.raises(CatalogError, match="no ABI type"):
         abi("float")
+
+
+def test_a_symbol_is_late_if_a_header_as_new_as_its_typedef_lacks_it() -> None:
+    dated = entries(
+        "cuOld cuPrompt cuLate cuLate_ptsz cuElsewhere",
+        "cuOld_v2000 cuPrompt_v12000 cuLate_v12000 cuLate_v12000_ptsz cuElsewhere_v3000",
+    )
+    names = {11080: {"cuOld"}, 12000: {"cuOld", "cuPrompt"}, 12010: {"cuOld", "cuPrompt", "cuLate"}}
+    assert late_arrivals(dated, names) == {"cuLate": 12010, "cuLate_ptsz": 12010}
