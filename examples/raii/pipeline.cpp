@@ -1,6 +1,7 @@
 // Doubles a long vector in chunks. Two streams take turns, so that one chunk's copies overlap the
 // other's kernel.
 #include <algorithm>
+#include <atomic>
 #include <cudaload/raii.hpp>
 #include <numeric>
 
