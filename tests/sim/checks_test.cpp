@@ -360,6 +360,7 @@ TEST_CASE("Threads share the simulator") {
     }
   };
   std::vector<std::thread> threads;
+  threads.reserve(8);
   for (unsigned i = 0; i < 8; ++i) threads.emplace_back(work, 1000 * i);
   for (std::thread& thread : threads) thread.join();
   CHECK(wrong == 0);

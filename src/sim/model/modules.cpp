@@ -66,6 +66,7 @@ Address add_variable(Call& call, Module& module, std::string_view name, Memory k
 
 void link_into(Call& call, Module& module, const Code& code) {
   std::vector<const ptx::parse::Module*> units;
+  units.reserve(code.ptx.size());
   for (const auto& unit : code.ptx) units.push_back(unit.get());
   module.program = std::make_shared<ptx::execute::Program>(
       ptx::compile::link(units, [&](const ptx::parse::Variable& variable) {
