@@ -68,7 +68,7 @@ int main(int argc, char** argv) {
     for (int round = 0; round < rounds; ++round) {
       const double start = now();
       if (loops[i].run(count) == 0) return 1;
-      const double each = (now() - start) / count;
+      const double each = (now() - start) / (double)count;
       best = each < best ? each : best;
     }
     printf("%g\n", best);

@@ -29,9 +29,7 @@ constexpr Binding called_back{nullptr, CUDALOAD_REASON_NO_DRIVER,
 // into cudaload meanwhile, and must not start a second load.
 class Loading {
  public:
-  explicit Loading(const Library& library) : library_(library), outer_(innermost) {
-    innermost = this;
-  }
+  explicit Loading(const Library& library) : library_(library) { innermost = this; }
   ~Loading() {
     innermost = outer_;
     platform::clear_library_error();
@@ -49,7 +47,7 @@ class Loading {
   static inline thread_local const Loading* innermost = nullptr;
 
   const Library& library_;
-  const Loading* outer_;
+  const Loading* outer_ = innermost;
   platform::Uninterrupted uninterrupted_;
 };
 

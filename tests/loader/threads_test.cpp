@@ -32,6 +32,7 @@ TEST_CASE("Sixty-four racing first calls on a slow driver all get the one driver
     std::atomic<int> right{0};
     std::vector<const cudaload_attempt*> results(64);
     std::vector<std::thread> threads;
+    threads.reserve(results.size());
     for (std::size_t i = 0; i < results.size(); ++i) {
       threads.emplace_back([&, i] {
         while (!go) std::this_thread::yield();

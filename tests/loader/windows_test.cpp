@@ -19,7 +19,7 @@ class InSystem32 {
     if (!wine || fs::exists(path)) SKIP("This test writes to System32, so it runs only under Wine");
     test::write_file(path, contents);
   }
-  ~InSystem32() { fs::remove(path); }
+  ~InSystem32() { fs::remove(path); }  // NOLINT(bugprone-exception-escape): that ends the test.
   InSystem32(const InSystem32&) = delete;
   InSystem32& operator=(const InSystem32&) = delete;
 

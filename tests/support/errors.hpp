@@ -24,7 +24,7 @@ struct Caught : cudaload::Error {
 
 /// The error that `action` throws, which is false if there is none.
 template <typename Action>
-Caught error_if_any(Action action) {
+Caught error_if_any(const Action& action) {
   try {
     action();
   } catch (const cudaload::Error& error) {

@@ -32,7 +32,7 @@ inline std::string narrow(std::wstring_view wide) {
 /// The text that `fill(buffer, capacity)` writes. Such functions return its length if it fits, and
 /// the capacity or more if it does not.
 template <typename Fill>
-std::string text_from(Fill fill) {
+std::string text_from(const Fill& fill) {
   std::wstring buffer(MAX_PATH, L'\0');
   while (true) {
     const DWORD length = fill(buffer.data(), static_cast<DWORD>(buffer.size()));
