@@ -47,7 +47,8 @@ def results(codes: Mapping[str, int]) -> list[str]:
 def arrivals(catalogs: Sequence[Catalog], toolkits: Toolkits) -> list[str]:
     names = {version: headers.mentioned_names(path) for version, path in toolkits.folders.items()}
     dated = (entry for each in catalogs if each.library.dated for entry in each.entries)
-    return [f'{{"{symbol}", {version}}},' for symbol, version in late_arrivals(dated, names).items()]
+    late = late_arrivals(dated, names)
+    return [f'{{"{symbol}", {version}}},' for symbol, version in late.items()]
 
 
 def files(
