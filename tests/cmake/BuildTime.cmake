@@ -8,7 +8,8 @@ foreach(program cudaload-info cudaload-run decode_file)
   endif()
 endforeach()
 
-# Where Catch2 is built from its source, each of a hundred small files would read the same headers.
+# Catch2 is a target only where it is built from its source. As one file it would compile as fast,
+# but MinGW would take many times as long to link each program.
 if(TARGET Catch2)
-  set_target_properties(Catch2 PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_precompile_headers(Catch2 PRIVATE <algorithm> <chrono> <map> <memory> <sstream> <string> <vector>)
 endif()
