@@ -107,7 +107,8 @@ std::string_view image_at(const void* image) {
   if (is(elf_magic)) return {bytes, elf_header_size};
   if (is(wrapper_magic)) {
     // As __fatBinC_Wrapper_t in fatbinary_section.h.
-    return image_at(*value_at<const void*>({bytes, 2 * sizeof image}, sizeof image));
+    const auto inner = value_at<const void*>({bytes, 2 * sizeof image}, sizeof image);
+    return image_at(inner.value_or(nullptr));
   }
   if (!is(fatbin_magic)) return bytes;
   const auto header = *value_at<FatbinHeader>({bytes, sizeof(FatbinHeader)}, 0);

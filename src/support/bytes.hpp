@@ -11,7 +11,7 @@ namespace cudaload::support {
 template <typename Value>
 std::optional<Value> value_at(std::string_view bytes, std::uint64_t offset) {
   if (offset > bytes.size() || bytes.size() - offset < sizeof(Value)) return std::nullopt;
-  Value value{};
+  Value value;
   std::memcpy(&value, bytes.data() + offset, sizeof value);
   return value;
 }
