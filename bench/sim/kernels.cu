@@ -73,3 +73,47 @@ KERNEL(bitonic_sort) {
 
 // No two lanes read near each other.
 KERNEL(gather) { out[INDEX] = in[INDEX * 2654435761U >> 12]; }
+
+#ifndef __OPENCL_VERSION__
+// These show how atomics on global memory scale with the cores.
+KERNEL(histogram) {
+  const unsigned value = unsigned(in[INDEX]) + INDEX * 2654435761U;
+  atomicAdd((unsigned*)out + 1 + (value >> 16), 1);
+  if (THREAD == 0) atomicMax((unsigned*)out, value);
+}
+
+KERNEL(float_sum) {
+  float sum = 0;
+  for (unsigned i = INDEX; i < 1U << 20; i += 256 * 64) sum += sqrtf(in[i]);
+  for (unsigned step = 16; step != 0; step /= 2) sum += __shfl_down_sync(~0U, sum, step);
+  SHARED float sums[8];
+  if (THREAD % 32 == 0) sums[THREAD / 32] = sum;
+  SYNC();
+  if (THREAD < 8) atomicAdd(out, sums[THREAD]);
+}
+
+// These show what the checks keep for other ways to touch memory.
+KERNEL(bytes) { ((char*)out)[INDEX] = ((const char*)in)[INDEX]; }
+
+KERNEL(pixels) {
+  for (unsigned i = 0; i < 3; ++i) ((char*)out)[INDEX * 3 + i] ^= char(i + 1);
+}
+
+KERNEL(halves) { ((short*)out)[INDEX] += ((const short*)in)[INDEX]; }
+
+KERNEL(written_then_read) {
+  out[INDEX] = float(THREAD);
+  SYNC();
+  if (out[INDEX ^ 255] < 0) out[0] = 0;
+}
+
+KERNEL(word_in_16) { out[INDEX * 16] = in[INDEX * 16]; }
+
+KERNEL(word_in_256) { out[INDEX * 256] = in[INDEX * 256]; }
+
+KERNEL(scattered_bytes) {
+  unsigned place = INDEX * 2654435761U % (1U << 23);
+  place = (place ^ place >> 11) * 2654435761U % (1U << 23);
+  ((char*)out)[place] = 1;
+}
+#endif

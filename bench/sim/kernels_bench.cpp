@@ -2,7 +2,7 @@
 // one thread, neither's time includes compiling, and their results must agree.
 #include <CL/cl.h>
 #include <fmt/format.h>
-#include <sys/resource.h>
+#include <malloc.h>
 
 #include <chrono>
 #include <cstdlib>
@@ -20,6 +20,7 @@ using Numbers = std::vector<float>;
 
 constexpr std::size_t count = std::size_t{1} << 20U;
 constexpr std::size_t bytes = count * sizeof(float);
+constexpr std::size_t allocated_bytes = 16 * bytes;
 constexpr unsigned block_threads = 256;
 
 struct Case {
@@ -34,6 +35,19 @@ constexpr std::array<Case, 6> cases{{{"saxpy", 4096, 100},
                                      {"insertion_sort", 32, 0},
                                      {"bitonic_sort", 32, 0},
                                      {"gather", 512, 0}}};
+
+constexpr std::array<Case, 2> atomic_cases{{{"histogram", 4096, 0}, {"float_sum", 64, 0}}};
+
+/// What each thread touches, in bytes.
+constexpr std::array<std::pair<Case, unsigned>, 8> memory_cases{
+    {{{"saxpy", 16384, 4}, 8},
+     {{"bytes", 16384, 4}, 2},
+     {{"pixels", 16384, 4}, 3},
+     {{"halves", 16384, 4}, 4},
+     {{"written_then_read", 16384, 4}, 4},
+     {{"word_in_16", 4096, 4}, 8},
+     {{"word_in_256", 256, 4}, 8},
+     {{"scattered_bytes", 8192, 4}, 1}}};
 
 void must(int result) {
   if (result != 0) throw std::runtime_error(fmt::format("Error {}", result));
@@ -68,8 +82,10 @@ class Simulator {
     must(cuDevicePrimaryCtxRetain(&context, 0));
     must(cuCtxSetCurrent(context));
     must(cuModuleLoadData(&module_, bench_kernels));
-    must(cuMemAlloc(&in_, bytes));
-    must(cuMemAlloc(&out_, bytes));
+    for (CUdeviceptr* memory : {&in_, &out_}) {
+      must(cuMemAlloc(memory, allocated_bytes));
+      must(cuMemsetD8(*memory, 0, allocated_bytes));
+    }
     must(cuMemcpyHtoD(in_, result_.data(), bytes));
   }
 
@@ -147,19 +163,43 @@ class Oclgrind {
 };
 
 double peak_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return 1024 * static_cast<double>(usage.ru_maxrss);
+  std::ifstream status("/proc/self/status");
+  double kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kibibytes;
+  }
+  return 1024 * kibibytes;
 }
 
-// This comes first, while the process has never been larger than it is.
+double added_bytes(Simulator& simulator, const Case& own, unsigned threads) {
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << 5;  // The peak starts again from the present size.
+  const double before = peak_bytes();
+  simulator.launch(own, threads);
+  must(static_cast<int>(cudaload::sim::take_findings().size()));
+  return peak_bytes() - before;
+}
+
 void print_shadow_memory(Simulator& simulator) {
-  const double before = peak_bytes() + bytes;  // The launch is the first to touch its output.
-  for (const unsigned threads : {1U, 0U}) {
-    simulator.launch(cases[0], threads);
-    fmt::print("{:8.3f}x memory target <= 4            shadow of saxpy on {}\n",
-               (peak_bytes() - before) / (2 * bytes), threads == 1 ? "one thread" : "all cores");
+  for (const auto& [own, each] : memory_cases) {
+    for (const unsigned threads : {1U, 0U}) {
+      const double ratio =
+          added_bytes(simulator, own, threads) / (own.blocks * block_threads * each);
+      fmt::print("{:8.3f}x memory target <= {:<5} {:6} shadow of {} on {}\n", ratio, own.target,
+                 ratio <= own.target ? "met" : "MISSED", own.name,
+                 threads == 1 ? "one thread" : "all cores");
+    }
   }
+}
+
+std::string add_simulated(Simulator& simulator, const Case& own) {
+  std::string one = bench::add_measured(fmt::format("{}, simulator", own.name), 1,
+                                        [&] { return simulator.time(own, 1); });
+  bench::at_least_faster(0,
+                         bench::add_measured(fmt::format("{}, all cores", own.name), 1,
+                                             [&] { return simulator.time(own, 0); }),
+                         one);
+  return one;
 }
 
 }  // namespace
@@ -169,14 +209,9 @@ void bench::set_up() {
   print_shadow_memory(simulator);
   static Oclgrind oclgrind;
   for (const Case& own : cases) {
-    const std::string ours = add_measured(fmt::format("{}, simulator", own.name), 1,
-                                          [&own] { return simulator.time(own, 1); });
-    at_least_faster(own.target, ours,
+    at_least_faster(own.target, add_simulated(simulator, own),
                     add_measured(fmt::format("{}, Oclgrind", own.name), 1,
                                  [&own] { return oclgrind.time(own); }));
-    at_least_faster(0,
-                    add_measured(fmt::format("{}, all cores", own.name), 1,
-                                 [&own] { return simulator.time(own, 0); }),
-                    ours);
   }
+  for (const Case& own : atomic_cases) add_simulated(simulator, own);
 }

@@ -43,7 +43,11 @@ void check_extent(Call& call, const Device& device, const CUDA_ARRAY3D_DESCRIPTO
   const auto fits = [&](std::size_t size, int attribute) {
     return size <= static_cast<std::size_t>(device.attribute(attribute));
   };
-  const bool is_volume = shape.Depth != 0 && !is_layered;
+  const bool is_cube = (shape.Flags & CUDA_ARRAY3D_CUBEMAP) != 0;
+  call.require(!is_cube || (shape.Width == shape.Height &&
+                            (is_layered ? shape.Depth % 6 == 0 : shape.Depth == 6)),
+               "a cube map has square faces, and six of them for each layer.");
+  const bool is_volume = shape.Depth != 0 && !is_layered && !is_cube;
   call.require(fits(shape.Width, is_volume ? CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH
                                            : CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH) &&
                    fits(shape.Height, is_volume ? CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT
@@ -60,6 +64,7 @@ View view_of_array(Call& call, CUarray handle) {
   view.extent = {shape.Width, std::max<std::size_t>(shape.Height, 1),
                  std::max<std::size_t>(shape.Depth, 1)};
   view.pitch = row_bytes(shape);
+  view.is_cube = (shape.Flags & CUDA_ARRAY3D_CUBEMAP) != 0;
   return view;
 }
 
@@ -91,10 +96,13 @@ View view_of_memory(Call& call, const Device& device, const CUDA_RESOURCE_DESC& 
 
 void apply(Call& call, const CUDA_TEXTURE_DESC& texture, View& view) {
   if ((texture.flags & CU_TRSF_SRGB) != 0) call.not_modelled("sRGB textures");
+  if (view.is_cube && (texture.flags & CU_TRSF_SEAMLESS_CUBEMAP) != 0)
+    call.not_modelled("seamless cube maps");
   const int filter = value_of(texture.filterMode);
   call.require(filter == CU_TR_FILTER_MODE_POINT || filter == CU_TR_FILTER_MODE_LINEAR,
                "there is no such filter mode.");
-  view.normalized_coordinates = (texture.flags & CU_TRSF_NORMALIZED_COORDINATES) != 0;
+  view.normalized_coordinates =
+      view.is_cube || (texture.flags & CU_TRSF_NORMALIZED_COORDINATES) != 0;
   view.reads_integers = view.channel != View::Channel::floating &&
                         ((texture.flags & CU_TRSF_READ_AS_INTEGER) != 0 || view.channel_bytes == 4);
   view.filters = filter == CU_TR_FILTER_MODE_LINEAR && !view.reads_integers;
@@ -128,8 +136,9 @@ CUDALOAD_MODEL(cuArray3DCreate_v2, Call& call, CUarray* out, const CUDA_ARRAY3D_
   CUarray& handle = call.at(out);
   const CUDA_ARRAY3D_DESCRIPTOR& shape = call.at(given);
   view_of_format(call, value_of(shape.Format), shape.NumChannels);
-  const unsigned others = shape.Flags & ~unsigned{CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_SURFACE_LDST |
-                                                  CUDA_ARRAY3D_TEXTURE_GATHER};
+  const unsigned others =
+      shape.Flags & ~unsigned{CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_SURFACE_LDST |
+                              CUDA_ARRAY3D_TEXTURE_GATHER | CUDA_ARRAY3D_CUBEMAP};
   if (others != 0) call.not_modelled(compose("arrays with the flags {:#x}", others));
   check_extent(call, *context->device, shape);
   const std::size_t rows =

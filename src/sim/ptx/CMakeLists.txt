@@ -9,9 +9,10 @@ add_library(cudaload_sim_ptx OBJECT footprint.cpp run.cpp set_bytes.cpp ../text/
   execute/block.cpp execute/grid.cpp execute/memory.cpp execute/turns.cpp execute/warp.cpp
   execute/words.cpp
   compile/asynchronous.cpp compile/atomics.cpp compile/bitwise.cpp compile/builtins.cpp
-  compile/collectives.cpp compile/control.cpp compile/conversions.cpp compile/decoder.cpp
-  compile/floating.cpp compile/formats.cpp compile/images.cpp compile/integer.cpp compile/link.cpp
-  compile/movement.cpp compile/operands.cpp compile/refused.cpp compile/special.cpp
+  compile/collectives.cpp compile/comparisons.cpp compile/control.cpp compile/conversions.cpp
+  compile/decoder.cpp compile/floating.cpp compile/formats.cpp compile/images.cpp
+  compile/integer.cpp compile/link.cpp compile/movement.cpp compile/operands.cpp
+  compile/refused.cpp compile/special.cpp compile/video.cpp
   check/barriers.cpp check/clock.cpp check/journal.cpp check/ordering.cpp check/races.cpp
   check/shadow.cpp check/unset.cpp)
 cudaload_library_settings(cudaload_sim_ptx)

@@ -10,9 +10,10 @@ cudaload_test(sim_ptx_tests sim SOURCES bugs_test.cpp loading_test.cpp results_t
 add_dependencies(sim_ptx_tests sim_samples gpu_or_cpu)
 
 # The engine without the model, for what the driver API does not show.
-cudaload_test(sim_engine_tests sim SOURCES engine_test.cpp
-              $<TARGET_OBJECTS:cudaload_sim_ptx> $<TARGET_OBJECTS:cudaload_common>
-              LIBRARIES sim_forms cudaload_headers cudaload_zstd cudaload_lz4)
+add_library(sim_engine STATIC $<TARGET_OBJECTS:cudaload_sim_ptx> $<TARGET_OBJECTS:cudaload_common>)
+target_link_libraries(sim_engine PUBLIC sim_forms cudaload_headers cudaload_zstd cudaload_lz4
+                     )
+cudaload_test(sim_engine_tests sim SOURCES engine_test.cpp LIBRARIES sim_engine)
 
 if(CUDALOAD_SANITIZE MATCHES fuzzer-no-link)
   add_executable(fuzz_ptx fuzz.cpp)
@@ -20,7 +21,7 @@ if(CUDALOAD_SANITIZE MATCHES fuzzer-no-link)
 else()
   add_library(fuzz_ptx OBJECT EXCLUDE_FROM_ALL fuzz.cpp)
 endif()
-target_link_libraries(fuzz_ptx PRIVATE cudaload::cudaload cudaload::sim)
+target_link_libraries(fuzz_ptx PRIVATE sim_engine)
 
 # The tests find their files in the build tree, which may have been moved to a machine with a GPU.
 set(folder ${PROJECT_BINARY_DIR}/samples)

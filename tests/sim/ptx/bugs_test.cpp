@@ -133,6 +133,7 @@ TEST_CASE(
       {"shfl.sync.bfly.b32 %r2, %r1, 1, 31, -1; st.u32 [%own], %r2;", "stores an unset value"},
       {".local .b32 kept; st.local.u32 [kept], %r1; ld.local.u32 %r2, [kept]; st.u32 [%own], %r2;",
        "offset 0 of the 256 bytes of the shared"},
+      {"redux.sync.add.u32 %r2, %r1, -1; st.u32 [%own], %r2;", "stores an unset value"},
       {"setp.eq.u32 %p0, %r1, 3; @%p0 bra END; END:", "decide a branch"},
       {"and.b32 %r1, %r1, 3; mad.wide.u32 %d0, %r1, 4, %data; ld.u32 %r2, [%d0];",
        "decide an address"},
@@ -146,6 +147,13 @@ TEST_CASE("An unset value that decides nothing is no finding") {
                  setp.eq.and.u32 %p1, %r1, 3, %p0; @%p1 bra END;
                  selp.b32 %r2, %r1, 5, %p0; and.b32 %r3, %r1, 0; add.u32 %r2, %r2, %r3; st.u32 [%own], %r2; END:)"));
   expect_no_finding();
+}
+
+TEST_CASE("An array's last element is not taken for padding") {
+  expect_cured_by("mov.pred %p0, 1;",
+                  "setp.lt.u32 %p0, %t, 63; ? @%p0 st.shared.u32 [%cell], 1;"
+                  "ld.shared.u32 %r1, [%cell]; st.u32 [%own], %r1;",
+                  Kind::unset_value, "offset 252");
 }
 
 TEST_CASE("Unset device memory may be copied, and is found when a result is computed from it") {
@@ -183,6 +191,29 @@ TEST_CASE("A missing wait for an asynchronous copy is found") {
                   Kind::unset_value, "the shared variable \"tile\"");
 }
 
+TEST_CASE("An asynchronous copy may write at any time until it is waited for") {
+  const std::string filled = "st.shared.u32 [%cell], 1; bar.sync 0;";
+  const std::string copy = "cp.async.ca.shared.global [%cell], [%own], 4;";
+  expect_cured_by("cp.async.wait_all;",
+                  filled + copy + "? ld.shared.u32 %r1, [%cell]; st.u32 [%own], %r1;",
+                  Kind::unset_value, "the shared variable \"tile\"");
+  expect_cured_by(
+      "bar.sync 0;",
+      filled + "ld.shared.u32 %r1, [tile+252]; ?" + copy + "bar.sync 0; cp.async.wait_all;",
+      Kind::race, "thread (63,0,0) of block (0,0,0) writes 4 bytes at offset 252");
+}
+
+TEST_CASE("Threads may race to write shared memory that none of them then reads") {
+  const std::string writes =
+      GENERATE("st.shared.u32 [tile], %t;", "st.shared.u32 [tile], %t; st.shared.u32 [tile], 7;");
+  OK(run_body(writes + "bar.sync 0;"));
+  expect_no_finding();
+  expect_cured_by("st.shared.u32 [%cell], 1; bar.sync 0;",
+                  writes + "bar.sync 0; ?" +
+                      GENERATE("ld.shared.u8 %r1, [tile+1];", "red.shared.add.u32 [tile], 1;"),
+                  Kind::race, "Two threads have raced to write that: thread (");
+}
+
 TEST_CASE("Races within a block are found, and a barrier cures them") {
   const std::string first =
       "setp.eq.u32 %p0, %t, 0; setp.eq.u32 %p1, %t, 63; setp.eq.u32 %p2, %t, 31;";
@@ -215,6 +246,51 @@ TEST_CASE("A race between blocks is found, and only a fence before the flag cure
                      st.u32 [%own], 1; ? bar.sync 0; st.volatile.u32 [%data], 1; ret;
                      WAIT: ld.volatile.u32 %r1, [%data]; setp.eq.u32 %p1, %r1, 0; @%p1 bra WAIT; ld.u32 %r1, [%own+256];)",
                   Kind::race, "a write by thread (0,0,0) of block (1,0,0)", 2);
+}
+
+TEST_CASE("A fence or an atomic with a block's scope serves that block only") {
+  const auto [signal, poll, words] = GENERATE(table<std::string, std::string, std::string>({
+      {"membar.cta; st.volatile", "ld.volatile", "a write by thread (0,0,0) of block (1,0,0)"},
+      {"st.release.cta", "ld.acquire.gpu", "is not atomic for other blocks"},
+      {"st.release.gpu", "ld.acquire.cta", "is not atomic for other blocks"},
+  }));
+  // The grid's thread 64 writes, and its first thread reads.
+  const std::string body =
+      "sub.u64 %d0, %own, %data; setp.eq.u64 %p0, %d0, 0; @%p0 bra WAIT;"
+      "setp.ne.u64 %p0, %d0, 256; @%p0 ret; st.u32 [%own], 1;" +
+      signal + ".u32 [%data], 1; ret; WAIT:" + poll +
+      ".u32 %r1, [%data]; setp.eq.u32 %p1, %r1, 0; @%p1 bra WAIT; ld.u32 %r1, [%data+256];";
+  OK(run_body(body, 128, 1));
+  expect_no_finding();
+  OK(run_body(body, 64, 2));
+  expect_in_kernel(Kind::race, words);
+}
+
+TEST_CASE("Blocks race on a counter that they update with a block's scope") {
+  OK(run_body("red.cta.add.u32 [%data], 1;", 64, 1));
+  expect_no_finding();
+  OK(run_body("red.cta.add.u32 [%data], 1;", 64, 2));
+  expect_in_kernel(Kind::race, "is not atomic for other blocks");
+}
+
+TEST_CASE("A block may overwrite what another has read before a barrier and a flag") {
+  const std::string body = R"(setp.eq.u32 %p0, %t, 0; setp.ne.u32 %p1, %b, 0; @%p1 bra WAIT;
+      ld.u32 %r1, [%own+256]; FIRST: @%p0 st.volatile.u32 [%data], 1; ret;
+      WAIT: ld.volatile.u32 %r1, [%data]; setp.eq.u32 %p1, %r1, 0; @%p1 bra WAIT;
+      SECOND: st.u32 [%own], 5;)";
+  for (const std::string missing : {"FIRST:", "SECOND:"}) {
+    std::string text = body;
+    for (const std::string label : {"FIRST:", "SECOND:"})
+      text.replace(text.find(label), label.size(), label == missing ? "?" : "bar.sync 0;");
+    expect_cured_by("bar.sync 0;", text, Kind::race, "races with a read", 2);
+  }
+}
+
+TEST_CASE("An algorithm in place may store an item where it is, while the next block reads it") {
+  expect_cured_by("mov.u32 %r1, %r2;",
+                  R"(setp.ne.u32 %p1, %b, 0; @%p1 ld.u32 %r1, [%own+-256]; @%p1 ret;
+      ld.u32 %r2, [%own]; bar.sync 0; st.volatile.u32 [%data+256], 1; mov.u32 %r1, 9; ? st.u32 [%own], %r1;)",
+                  Kind::race, "races with a write", 2);
 }
 
 TEST_CASE("Neighbouring bytes, equal values and the read before a compare-and-swap are no races") {
@@ -315,6 +391,16 @@ TEST_CASE("The limit on steps stops a block that runs on, and not a grid of many
   expect_in_kernel(Kind::step_limit, "has not ended after 50000 steps");
 }
 
+TEST_CASE("The limit on steps holds within a loop's first turn") {
+  start();
+  sim::limit_steps(1000);
+  const CUdeviceptr data = zeros(1);
+  GIVES(LAUNCH_TIMEOUT,
+        run_kernel(kernel_around("AGAIN: red.add.u32 [%data], 1; bra AGAIN;"), data, 1));
+  expect_in_kernel(Kind::step_limit, "after 1000 steps");
+  CHECK(*host_of<unsigned>(data) <= 500);
+}
+
 TEST_CASE("A trap stops the kernel") {
   GIVES(LAUNCH_FAILED, run_body("setp.eq.u32 %p0, %t, 40; @%p0 trap;"));
   expect_in_kernel(Kind::kernel_failed, "thread (40,0,0) of block (0,0,0) traps");
@@ -326,6 +412,21 @@ TEST_CASE("Results and findings are the same on any number of threads") {
       {"red.add.u32 [%data+16384], %t;", 0},
       {"setp.eq.u32 %p0, %b, 50; @%p0 atom.add.u32 %r2, [%data+16384], 1; @%p0 st.u32 [%own], %r2;",
        0},
+      {"red.max.u32 [%data+16384], %b; atom.or.b32 %r2, [%own], 0;", 0},
+      {"red.add.u32 [%data+16384], %b; red.xor.b32 [%data+16384], %b;", 0},
+      {"cvt.rn.f32.u32 %r2, %r0; rcp.rn.f32 %r2, %r2; setp.ne.u32 %p0, %t, 0; @%p0 red.add.f32 "
+       "[%data+16384], %r2;",
+       0},
+      {"setp.eq.u32 %p0, %t, 1; @%p0 atom.exch.b32 %r2, [%data+16384], %b; @%p0 st.u32 [%own], "
+       "%r2;",
+       0},
+      {"setp.eq.u32 %p0, %b, 9; @%p0 atom.add.u32 %r2, [%data+16384], 1; @%p0 st.u32 [%own], %r2;"
+       "@!%p0 red.add.u32 [%data+16384], 1;",
+       0},
+      {"setp.eq.u32 %p0, %b, 9; @%p0 atom.cas.b32 %r2, [%data+16384], 0, 1;"
+       "setp.gt.u32 %p0, %b, 9; @%p0 ld.u32 %r2, [%data+16384]; @%p0 st.u32 [%own], %r2;",
+       0},
+      {"setp.gt.u32 %p0, %b, 40; @%p0 red.cta.add.u32 [%data+16384], 1;", 1},
       {"setp.gt.u32 %p0, %b, 40; @%p0 st.u32 [%own+-512], %b;", 1},
       {"setp.gt.u32 %p0, %b, 40; @%p0 ld.shared.u32 %r2, [%cell]; @%p0 st.u32 [%own], %r2;", 1},
       {"setp.gt.u32 %p0, %b, 40; @%p0 trap;", 1},
@@ -337,9 +438,10 @@ TEST_CASE("Results and findings are the same on any number of threads") {
     start();
     sim::set_threads(threads);
     const CUdeviceptr data = zeros(4097);
-    run_kernel(
-        kernel_around("ld.u32 %r1, [%own]; add.u32 %r1, %r1, %b; st.u32 [%own], %r1;\n" + body),
-        data, 64, 64);
+    run_kernel(kernel_around("WORK: add.u32 %r3, %r3, 1; setp.lt.u32 %p3, %r3, 400; @%p3 bra WORK;"
+                             "ld.u32 %r1, [%own]; add.u32 %r1, %r1, %b; st.u32 [%own], %r1;\n" +
+                             body),
+               data, 64, 64);
     std::vector<std::string> messages;
     for (const sim::Finding& finding : sim::take_findings()) {
       messages.push_back(finding.message);

@@ -1,57 +1,15 @@
 // What the engine tells the model about a launch.
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#include <random>
 
-#include "sim/ptx/compile/link.hpp"
-#include "sim/ptx/parse/parser.hpp"
-#include "sim/ptx/run.hpp"
+#include "sim/ptx/host.hpp"
 #include "sim/ptx/text.hpp"
 
 using namespace cudaload::sim::ptx;
 using namespace execute;
 
 namespace {
-
-/// Two allocations that lie side by side. The kernel's argument is the first.
-class TwoRegions final : public Host {
- public:
-  static constexpr std::size_t first_bytes = 65536 + 8;
-
-  TwoRegions() {
-    const auto start = reinterpret_cast<std::uintptr_t>(words_.data());
-    regions = {{{start, first_bytes, start}, {start + first_bytes, 8, start + first_bytes}}};
-    regions[1].is_constant = true;
-  }
-
-  Outcome run_body(const std::string& body, unsigned blocks = 1, unsigned threads = 1) {
-    const std::string text = test::module_around(body);
-    const parse::Module module = parse::read_module(text);
-    const Program program = compile::link({&module}, {});
-    Launch launch{program, program.kernels.at(0), *this, {blocks, 1, 1}, {64, 1, 1}};
-    launch.arguments.resize(8);
-    std::memcpy(launch.arguments.data(), &regions[0].address, 8);
-    launch.max_steps = 1'000'000;
-    launch.host_threads = threads;
-    return run(launch);
-  }
-
-  const Region* region_at(std::uint64_t address) override {
-    for (const Region& region : regions) {
-      if (address - region.address < region.size) return &region;
-    }
-    return nullptr;
-  }
-  const Region* region_near(std::uint64_t /*address*/) override { return nullptr; }
-  std::string describe(const Region& /*region*/) override { return "memory"; }
-  const Image* image(std::uint64_t /*handle*/) override { return nullptr; }
-  std::uint64_t allocate(std::size_t /*bytes*/) override { return 0; }
-  bool release(const Region& /*region*/) override { return false; }
-
-  std::array<Region, 2> regions;
-
- private:
-  std::vector<std::uint64_t> words_ = std::vector<std::uint64_t>(first_bytes / 8 + 1);
-};
 
 Footprint strided(std::uint64_t first, std::uint64_t bytes, std::uint64_t stride, unsigned count) {
   Footprint all;
@@ -66,10 +24,11 @@ bool is(const Touch& touch, const Region& region, Touch::Kind kind, const Footpr
 }  // namespace
 
 TEST_CASE("A launch tells exactly which bytes it has touched, on one thread or several") {
-  TwoRegions host;
-  const Outcome outcome = host.run_body(
-      "ld.u8 %r1, [%own+1]; st.u16 [%own+2], %r1; red.add.u32 [%data+65540], 1;"
-      "ld.u32 %r2, [%data+65544]; st.shared.u32 [%cell], %r2;",
+  test::Host host({65544, 8});
+  host.regions[1].is_constant = true;
+  const Outcome outcome = host.run(
+      test::module_around("ld.u8 %r1, [%own+1]; st.u16 [%own+2], %r1; red.add.u32 [%data+65540], 1;"
+                          "ld.u32 %r2, [%data+65544]; st.shared.u32 [%cell], %r2;"),
       200, GENERATE(1U, 3U));
   CHECK(outcome.findings.empty());
   REQUIRE(outcome.touches.size() == 4);
@@ -80,10 +39,99 @@ TEST_CASE("A launch tells exactly which bytes it has touched, on one thread or s
 }
 
 TEST_CASE("A later access does not hide an earlier one of another kind, nor does a fault") {
-  TwoRegions host;
-  const Outcome outcome = host.run_body(
-      "st.u32 [%own], 1; ld.u32 %r1, [%own]; atom.exch.b32 %r1, [%own], 2; bar.sync 0; trap;");
+  test::Host host({256});
+  const Outcome outcome = host.run(test::module_around(
+      "st.u32 [%own], 1; ld.u32 %r1, [%own]; atom.exch.b32 %r1, [%own], 2; bar.sync 0; trap;"));
   CHECK(outcome.error != CUDA_SUCCESS);
   REQUIRE(outcome.touches.size() == 3);
   for (const Touch& touch : outcome.touches) CHECK(touch.bytes == Footprint(0, 256));
+}
+
+TEST_CASE("Races and touches are not forgotten when their pages are compressed") {
+  // Each thread reads a byte, and writes another. The last then meets what the first did.
+  const auto [last, words] = GENERATE(table<std::string, std::string>({
+      {"ld.u8 %r1, [%data+64];", ""},
+      {"st.u8 [%data+64], 1;", "a read by thread (1,0,0) of block (0,0,0)"},
+      {"ld.u8 %r1, [%data+194];", "a write by thread (3,0,0) of block (0,0,0)"},
+  }));
+  test::Host host({1U << 20U});
+  const Outcome outcome = host.run(
+      test::module_around("mad.wide.u32 %d0, %r0, 64, %data; ld.u8 %r1, [%d0]; st.u8 [%d0+2], 1;"
+                          "ld.u8 %r1, [%d0+2]; setp.eq.u32 %p0, %r0, 16383; @%p0 " +
+                          last),
+      256, GENERATE(1U, 3U));
+  REQUIRE(outcome.findings.size() == (words.empty() ? 0 : 1));
+  if (words.empty()) {
+    CHECK(outcome.touches.at(1).bytes == strided(2, 1, 64, 16384));
+  } else {
+    CHECK(outcome.findings[0].message.find(words) != std::string::npos);
+  }
+}
+
+TEST_CASE("Blocks with atomics on global memory run on several threads to their end") {
+  const auto [atomic, runs] = GENERATE(table<std::string, unsigned>({
+      {"red.min.s32 [%data], %b;", 1},
+      {"red.add.f32 [%data], 1.0;", 1},
+      {"red.min.s32 [%data], %b; red.add.s32 [%data], 1;", 2},
+  }));
+  // The first block asks for the image once in each run, and a run may be taken back.
+  test::Host host({256});
+  const Outcome outcome = host.run(
+      test::module_around(
+          "WORK: add.u32 %r3, %r3, 1; setp.lt.u32 %p3, %r3, 400; @%p3 bra WORK;"
+          "setp.eq.u32 %p0, %r0, 0; @%p0 tex.1d.v4.f32.s32 {%r1, %r2, %r4, %r5}, [%data, {3}];" +
+          atomic),
+      64, 3);
+  CHECK(outcome.findings.empty());
+  CHECK(host.image_requests == runs);
+}
+
+TEST_CASE("Random accesses of blocks have the same outcome on one thread and on several") {
+  const std::array<std::string, 12> accesses{
+      "ld.u32 %r1, ?",           "st.u32 ?, %b",
+      "ld.volatile.u32 %r1, ?",  "st.volatile.u32 ?, %b",
+      "red.add.u32 ?, 3",        "red.max.u32 ?, %b",
+      "red.cta.add.u32 ?, 1",    "red.release.gpu.add.u32 ?, 1",
+      "atom.add.u32 %r1, ?, 1",  "atom.cas.b32 %r1, ?, 0, %b",
+      "st.release.gpu.u32 ?, 5", "ld.acquire.gpu.u32 %r1, ?"};
+  std::mt19937 random(1);
+  unsigned clean = 0;
+  constexpr unsigned rounds = 100;
+  for (unsigned round = 0; round < rounds; ++round) {
+    std::string body =
+        "setp.ne.u32 %p0, %t, 0; @%p0 ret; rem.u32 %r3, %b, 3; mul.lo.u32 %r3, %r3, 150;"
+        "WORK: add.u32 %r3, %r3, 1; setp.lt.u32 %p3, %r3, 700; @%p3 bra WORK;";
+    for (unsigned i = 0; i < 4; ++i) {
+      std::string access = accesses[random() % accesses.size()];
+      access.replace(access.find('?'), 1, random() % 2 == 0 ? "[%data+8192]" : "[%data+8196]");
+      body += random() % 4 == 0 ? "setp.lt.u32 %p1, %b, " : "setp.eq.u32 %p1, %b, ";
+      body += std::to_string(random() % 4) + "; @%p1 " + access + "; mad.lo.u32 %r2, %r2, 7, %r1;";
+    }
+    CAPTURE(body);
+    const auto result_on = [&](unsigned threads) {
+      test::Host host({8200});
+      const Outcome outcome =
+          host.run(test::module_around(body + "st.u32 [%own], %r2;"), 32, threads);
+      std::string result = host.bytes();
+      for (const Finding& finding : outcome.findings) result += finding.message;
+      return result;
+    };
+    const std::string in_order = result_on(1);
+    CHECK((result_on(4) == in_order));
+    if (in_order.size() == 8200) ++clean;
+  }
+  CHECK(clean > rounds / 4);
+  CHECK(clean < rounds);
+}
+
+TEST_CASE("Stacks that would take too much of the host's memory stop the kernel") {
+  test::Host host({4});
+  host.max_thread_memory = 1U << 20U;
+  const auto run_with = [&](const std::string& bytes) {
+    return host.run(test::module_around(".local .b8 own[" + bytes + "]; st.local.u8 [own], 1;"), 9);
+  };
+  CHECK(run_with("15000").findings.empty());
+  const Outcome outcome = run_with("17000");
+  CHECK(outcome.error == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
+  CHECK(outcome.findings.at(0).message.find("limit of 1048576 bytes") != std::string::npos);
 }

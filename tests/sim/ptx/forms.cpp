@@ -88,6 +88,13 @@ void add_integers(Table& t) {
   t.add(
       "<vadd|vsub|vavrg|vabsdiff|vmin|vmax><2|4>.<u32.u32.u32|s32.s32.s32|u32.s32.u32><|.sat|.add>",
       "b32 b32 b32 b32");
+  for (const std::string name :
+       {"<vadd|vsub|vabsdiff|vmin|vmax>.<u32.u32.u32|s32.s32.s32|s32.u32.s32>",
+        "<vshl|vshr>.<u32.u32|s32.s32>.u32.<clamp|wrap>"}) {
+    const std::string types = name[2] == 'a' ? "b32 b32 b32 b32" : "b32 b32 count b32";
+    t.add(name, types, "# C, A.b1, B.h0; # D, A, B; xor.b32 D, D, C;");
+    t.add(name + ".add", types, "# D, A, B, C; # D, A.h1, B.b0, D; # D, A.b3, B.b2, D;");
+  }
   t.add("vset<2|4>.<u32.u32|s32.s32>.<eq|ne|lt|le|gt|ge>", "b32 b32 b32 b32");
 }
 
@@ -131,14 +138,18 @@ void add_floats(Table& t) {
   // The errors that the PTX manual allows, and half a unit for the simulator's own rounding.
   constexpr double unit = 0x1p-23;
   constexpr double least = 0x1p-148;
-  t.add("div.<approx|full><|.ftz>.f32", "T T T", "", {2.5 * unit, 0x1p-126});
+  t.add("div.<approx|full><|.ftz>.f32", "T T T", "", {2.5 * unit, 2 * least});
   t.add("<rcp|sqrt>.approx<|.ftz>.f32", "T T", "", {1.5 * unit, least});
-  t.add("<rsqrt|ex2>.approx<|.ftz>.f32", "T T", "", {2.5 * unit, least});
-  t.add("lg2.approx<|.ftz>.f32", "T T", "", {2.5 * unit, 2 * unit});
-  t.add("<sin|cos>.approx<|.ftz>.f32", "T angle", "", {0, 6.2 * unit});
-  t.add("tanh.approx.f32", "T T", "", {0x1p-11, least});
-  t.add("<ex2|tanh>.approx.<f16|f16x2>", "T T", "", {0x1p-9, 0x1p-23});
-  t.add("<ex2.approx.ftz|tanh.approx>.<bf16|bf16x2>", "T T", "", {0x1p-6, 0x1p-126});
+  t.add("rsqrt.approx<|.ftz>.f32", "T T", "", {1.58 * unit, 0});
+  t.add("ex2.approx<|.ftz>.f32", "T T", "", {2 * unit, least});
+  t.add("lg2.approx<|.ftz>.f32", "T T", "", {2.5 * unit, 2.25 * unit});
+  t.add("<sin|cos>.approx<|.ftz>.f32", "T angle", "", {0, 5.91 * unit});
+  t.add("tanh.approx.f32", "T T", "", {0x1p-11 + unit / 2, 0});
+  t.add("ex2.approx.<f16|f16x2>", "T T", "", {1.58 * 0x1p-10, 0x1p-24});
+  t.add("tanh.approx.<f16|f16x2>", "T T", "", {0, 1.51 * 0x1p-11});
+  t.add("ex2.approx.ftz.<bf16|bf16x2>", "T T", "", {1.5 * 0x1p-7, 0});
+  t.add("tanh.approx.<bf16|bf16x2>", "T T", "", {0, 1.5 * 0x1p-8});
+  // The manual gives no error for these.
   t.add("rsqrt.approx.f64", "T T", "", {0x1p-50, 0});
   t.add("<rcp|rsqrt>.approx.ftz.f64", "T T", "", {0x1p-19, 0x1p-1022});
 }
@@ -218,6 +229,17 @@ void add_atomics(Table& t) {
         ", B");
     for (const std::string bits : {"16", "32", "64"}) add("cas.b" + bits, bits, ", B, C");
   }
+  for (const std::string name : {"exch", "cas"}) {
+    t.add("atom.shared." + name + ".b128", "b64 b64 b64 b64 b64",
+          fmt::format(R"(.reg .b128 %x, %y; .shared .align 16 .b64 pairs[128];
+                         mov.u32 %r1, %tid.x; mov.u32 %r2, pairs; mad.lo.u32 %r2, %r1, 16, %r2;
+                         st.shared.v2.b64 [%r2], {{A, B}}; mov.b128 %x, {{A, C}}; mov.b128 %y, {{E, C}};
+                         # %x, [%r2], {}; mov.b128 {{A, B}}, %x; ld.shared.v2.b64 {{C, E}}, [%r2];
+                         mad.lo.u64 D, A, 3, B; mad.lo.u64 D, D, 5, C; mad.lo.u64 D, D, 7, E;)",
+                      name == "cas" ? "%x, %y" : "%y"));
+  }
+  t.add("atom.global.add.v2.f32", "T T T T T",
+        "st.global.v2.f32 [%slot], {A, B}; # {E, C}, [%slot], {C, E}; ld.global.f32 D, [%slot+4];");
   t.add("ld.global.<u8|s8|u16|s16|u32|s32>", "b64 b64",
         "st.global.b64 [%slot], A; # D, [%slot+4];");
 }

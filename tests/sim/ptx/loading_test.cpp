@@ -50,6 +50,12 @@ std::string fatbin_of(const std::string& entries) {
   return bytes_of(std::array<std::uint64_t, 2>{0x0010'0001'ba55'ed50, entries.size()}) + entries;
 }
 
+std::string repeated(const std::string& part, unsigned count) {
+  std::string all;
+  while (count-- != 0) all += part;
+  return all;
+}
+
 std::string storing(unsigned value) {
   return module_around("st.u32 [%data], " + std::to_string(value) + ";");
 }
@@ -95,6 +101,11 @@ CONFORMS("A copy that has fewer bytes to read fills the rest with zeros") {
     ld.shared.v4.u32 {%r1, %r2, %r3, %r4}, [tile]; st.v4.u32 [%data], {%r1, %r2, %r3, %r4};)"),
       data, 1));
   CHECK(download(data, 4) == Numbers{0x11111111, 0x1111, 0, 0});
+}
+
+TEST_CASE("A file's name of very many parts is read in good time") {
+  OK(run_body("ret;", 1, 1, ".file 1" + repeated(" \"folder\"", 400'000) + "\n"));
+  expect_no_finding();
 }
 
 CONFORMS("Lanes meet in a shuffle from different instructions") {
@@ -258,6 +269,7 @@ TEST_CASE("Wrong PTX is refused with its line, and so is PTX past a limit") {
       {".global .u8 few[2] = {1, 2, 3};", "\"few\" has too many initial values"},
       {".global .u8 huge[1 << 30][1 << 30];", "\"huge\" is larger than the limit"},
       {".global .u8 far[2][1 << 30] = {{1}, {1}};", "the initial values pass the limit"},
+      {"ret" + repeated(".uni", 33) + ";", "there are more than the limit of 32 modifiers"},
       {std::string(100'000, '{'), "the nesting is deeper than the limit of 100"},
       {"mov.u32 %r1, " + std::string(100'000, '-'), "the nesting is deeper than the limit of 100"},
   }));

@@ -126,7 +126,7 @@ mad.wide.u32 %operands, %threads, 32, %operands;
 }  // namespace
 
 std::string module_for(const std::vector<Form>& forms) {
-  std::string text = R"(.version 8.1
+  std::string text = R"(.version 8.3
 .target sm_90
 .address_size 64
 .entry forms(.param .u64 operands, .param .u64 results, .param .u32 threads) {

@@ -99,7 +99,7 @@ CUtexObject texture_of(const CUDA_RESOURCE_DESC& resource, CUaddress_mode mode, 
 }
 
 // As `Images` in sample.cuh.
-std::array<CUtexObject, 6> make_images(const std::vector<unsigned>& words, CUdeviceptr on_device) {
+std::array<CUtexObject, 8> make_images(const std::vector<unsigned>& words, CUdeviceptr on_device) {
   std::vector<float> numbers(256);
   for (std::size_t i = 0; i < numbers.size(); ++i)
     numbers[i] = static_cast<float>(words[i] % 1000 + 1000);
@@ -122,7 +122,12 @@ std::array<CUtexObject, 6> make_images(const std::vector<unsigned>& words, CUdev
       texture_of(buffer, CU_TR_ADDRESS_MODE_CLAMP, CU_TRSF_READ_AS_INTEGER),
       texture_of(array_of(words.data(), {16, 16, 3, integers, 1, CUDA_ARRAY3D_LAYERED}),
                  CU_TR_ADDRESS_MODE_CLAMP, CU_TRSF_READ_AS_INTEGER),
-      surface};
+      surface,
+      texture_of(array_of(numbers.data(), {4, 4, 6, CU_AD_FORMAT_FLOAT, 1, CUDA_ARRAY3D_CUBEMAP}),
+                 CU_TR_ADDRESS_MODE_WRAP, CU_TRSF_NORMALIZED_COORDINATES, CU_TR_FILTER_MODE_LINEAR),
+      texture_of(array_of(words.data(),
+                          {8, 8, 12, integers, 1, CUDA_ARRAY3D_CUBEMAP | CUDA_ARRAY3D_LAYERED}),
+                 CU_TR_ADDRESS_MODE_CLAMP, CU_TRSF_READ_AS_INTEGER)};
 }
 
 void run_kernels(const std::string& image, const std::string& source, bool is_brief) {

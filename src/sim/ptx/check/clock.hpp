@@ -19,6 +19,9 @@ class Clock {
 
   [[nodiscard]] bool is_empty() const { return root_ == nullptr; }
 
+  /// Whether one is a copy of the other. Equal clocks need not be.
+  [[nodiscard]] bool is_copy_of(const Clock& other) const { return root_ == other.root_; }
+
   /// `bits` is the length of all threads' numbers.
   [[nodiscard]] std::uint64_t time_of(std::uint64_t thread, unsigned bits) const;
 

@@ -20,7 +20,7 @@ class JournalObserver final : public Observer {
 
   void accesses(Warp& /*warp*/, const Access& access) override {
     if (access.shape.space != Space::global || !access.writes()) return;
-    access.for_runs(access.lanes, [&](std::size_t offset, std::size_t bytes) {
+    access.for_runs([&](std::size_t offset, std::size_t bytes) {
       for (std::size_t part = 0; bytes != 0; offset += part, bytes -= part) {
         part = std::min(bytes, page_bytes - offset % page_bytes);
         SetBytes& written = page_at(*access.region, offset / page_bytes * page_bytes).written;

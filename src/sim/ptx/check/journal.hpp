@@ -27,7 +27,7 @@ class Journal final : public execute::Check {
 
  private:
   Pages<Page> pages_;
-  std::atomic<std::int64_t> room_{std::int64_t{16} << 20U};
+  std::atomic<std::int64_t> room_{std::int64_t{8} << 20U};
 };
 
 }  // namespace cudaload::sim::ptx::check

@@ -163,9 +163,17 @@ const Clock& Ordering::released_reads() {
   return seen_reads_;
 }
 
-void Ordering::acquire(unsigned thread, const Release& release) {
-  if (!release.accesses.is_empty()) state_of(thread).known.join(release.accesses);
+// Threads that wait for one flag mostly know the same, and read the same.
+void Ordering::acquire(unsigned thread, const Release& release, Scope scope) {
   seen_reads_.join(release.reads);
+  if (release.accesses.is_empty()) return;
+  Clock& known = state_of(thread).known;
+  Acquisition& last = acquisitions_[static_cast<std::size_t>(scope)];
+  if (!known.is_copy_of(last.before) || !release.accesses.is_copy_of(last.read)) {
+    last = {known, release.accesses, known};
+    last.after.join(last.read);
+  }
+  known = last.after;
 }
 
 }  // namespace cudaload::sim::ptx::check

@@ -64,6 +64,7 @@ class Ordering {
 
   /// Whether barriers and whole warps' meetings are all that has ordered anything for the thread.
   [[nodiscard]] bool has_acquired_nothing(unsigned thread) const;
+  [[nodiscard]] bool may_have_fenced() const { return !threads_.empty(); }
   [[nodiscard]] bool has_met_in_part(unsigned warp) const { return !warps_[warp].met.empty(); }
 
   void synchronize(const Warp& warp, Mask lanes);
@@ -74,7 +75,7 @@ class Ordering {
   /// What a strong write of the thread passes on to the threads within that scope.
   Clock released(unsigned thread, Scope scope);
   const Clock& released_reads();
-  void acquire(unsigned thread, const Release& release);
+  void acquire(unsigned thread, const Release& release, Scope scope);
 
  private:
   struct Fence {
@@ -95,6 +96,11 @@ class Ordering {
   struct Fenced {
     std::uint64_t time = 0;  ///< Of a fence since they last met.
     Clock clock;             ///< What was fenced before they met.
+  };
+  struct Acquisition {
+    Clock before;
+    Clock read;
+    Clock after;
   };
   struct WarpTimes {
     std::uint64_t time = 0;  ///< When all its lanes last met.
@@ -121,6 +127,7 @@ class Ordering {
   Clock seen_reads_;                ///< Known to some of the block.
   Clock past_reads_;                ///< Known to all of it.
   std::uint64_t seen_barrier_ = 0;  ///< The block's own reads before this time are among the seen.
+  ByScope<Acquisition> acquisitions_;  ///< The latest.
   std::vector<WarpTimes> warps_;
   std::vector<Thread> threads_;  ///< Empty until one of them needs it.
   std::array<std::vector<std::pair<unsigned, std::uint64_t>>, barrier_count> arrivals_;

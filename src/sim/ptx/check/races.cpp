@@ -9,71 +9,8 @@ namespace {
 
 using std::uint64_t;
 
-// One record cannot stand for both, since the others would then seem to be weaker than they were.
-constexpr bool is_replaced(Record old, Record own) {
-  return (old & use::strong) != 0 && ((old ^ own) & (use::strong | use::narrow)) != 0;
-}
-
-/// How records stand to one warp's access, as far as barriers tell. It is small, so that the loop
-/// over the lanes keeps it in registers.
-struct Standpoint {
-  Record block_field;
-  Record warp_field;  ///< With the block's.
-  Record thread_field;
-  Record time_field;
-  Record barrier_time;  ///< These two are in their field's place.
-  Record warp_time;
-
-  Standpoint(const Layout& layout, const Ordering& ordering, unsigned warp)
-      : block_field(~low_bits(layout.thread_shift + layout.numbering.block_shift)),
-        warp_field(~low_bits(layout.thread_shift + bit_width(warp_size - 1))),
-        thread_field(~low_bits(layout.thread_shift)),
-        time_field(layout.last_time << layout.time_shift),
-        barrier_time(ordering.barrier_time() << layout.time_shift),
-        warp_time(ordering.warp_time(warp) << layout.time_shift) {}
-
-  /// If this is false, `Ordering` must be asked.
-  [[nodiscard]] bool is_plainly_before(Record old, Record own) const {
-    if (((old ^ own) & block_field) == 0 && (old & time_field) < barrier_time)
-      return (old & spread::all) != spread::blocks;
-    return ((old ^ own) & thread_field) == 0 && (old & spread::all) == 0;
-  }
-
-  /// The record for `own`, whose spread also covers the one that it replaces.
-  [[nodiscard]] Record merged(Record old, Record own) const {
-    if (old == 0 || is_replaced(old, own)) return own;
-    const Record difference = old ^ own;
-    const Record wide = old & spread::all;
-    if (wide == spread::blocks || (difference & block_field) != 0) return own | spread::blocks;
-    if ((old & time_field) < barrier_time) return own;
-    if (wide == spread::warps || (difference & warp_field) != 0) return own | spread::warps;
-    if ((old & time_field) < warp_time) return own;
-    return own | ((difference & thread_field) != 0 ? spread::lanes : wide);
-  }
-};
-
 /// What strong writes have released at each place. Places less than 8 bytes apart may share one.
 using Releases = std::unordered_map<uint64_t, Release>;
-
-// The usual loop around a compare-and-swap starts with a plain read.
-bool uses_conflict(Record a, Record b, bool is_between_blocks) {
-  if (is_between_blocks && ((a | b) & use::narrow) != 0) return true;
-  const auto is_excused = [](Record read, Record write) {
-    return (read & use::all) == use::read &&
-           (write & use::compare_and_swap) == use::compare_and_swap;
-  };
-  return (a & b & use::strong) == 0 && !is_excused(a, b) && !is_excused(b, a);
-}
-
-Record use_of(const Access& access) {
-  const Record use = access.kind == Access::Kind::compare_and_swap ? use::compare_and_swap
-                     : access.writes()                             ? use::write
-                                                                   : use::read;
-  if (access.shape.order == Order::weak)
-    return use | history::of(access.writes() ? Touch::Kind::write : Touch::Kind::read);
-  const bool is_narrow = access.shape.scope == Scope::block && access.shape.space == Space::global;
-  return use | use::strong | (is_narrow ? use::narrow : 0) | history::of(Touch::Kind::atomic);
-}
 
 class RaceObserver final : public Observer {
  public:
@@ -94,6 +31,7 @@ class RaceObserver final : public Observer {
     if (shared_.empty()) shared_ = std::vector<Page>(block.shared.size() / page_bytes + 1);
     for (Page& page : shared_) page.clear();
     block_releases_.clear();
+    rivals_.clear();
   }
 
   void fences(Warp& warp, Mask lanes, Scope scope) override {
@@ -157,6 +95,10 @@ class RaceObserver final : public Observer {
     const std::size_t cells = visit.access.shape.bytes() >> cell_shift;
     const Record next_lane = Record{1} << layout_.thread_shift;
     Record own = visit.stamp + first_of(lanes) * next_lane;
+    if (visit.access.is_dense && cells == 1 && lanes == all_lanes &&
+        origin + offsets.back() < page_bytes &&
+        take_over(visit, page, (origin + offsets[0]) >> cell_shift))
+      return 0;
     for (unsigned lane = first_of(lanes); lane < warp_size; ++lane, own += next_lane) {
       if (!has(lanes, lane)) continue;
       const uint64_t at = origin + offsets[lane];
@@ -171,10 +113,33 @@ class RaceObserver final : public Observer {
     return 0;
   }
 
+  // A quick way for the commonest access: each lane has a cell that is fresh, or that it alone has
+  // read.
+  bool take_over(const Visit& visit, Page& page, std::size_t first) const {
+    if (visit.may_be_in_place || visit.access.shape.order != Order::weak) return false;
+    Record* const cells = &page.latest[first];
+    const Record next_lane = Record{1} << layout_.thread_shift;
+    Record some = 0;
+    Record differences = 0;
+    Record own = visit.stamp;
+    for (unsigned lane = 0; lane < warp_size; ++lane, own += next_lane) {
+      some |= cells[lane];
+      differences |= cells[lane] ^ own;
+    }
+    if (some != 0 &&
+        ((some & (use::write | spread::all)) | (differences & visit.standpoint.thread_field)) != 0)
+      return false;
+    own = visit.stamp;
+    for (unsigned lane = 0; lane < warp_size; ++lane, own += next_lane)
+      cells[lane] = own | (cells[lane] & history::all);
+    return true;
+  }
+
   void note_read(const Visit& visit, const Standpoint& standpoint, Page& page, std::size_t cell,
                  Record own) {
     Record* kept = &page.latest[cell];
     if ((*kept & use::write) != 0) {
+      if ((*kept & use::all) == use::clash) complain_of_clash(visit, page, cell, own);
       if (!standpoint.is_plainly_before(*kept, own)) examine(visit, page, cell, *kept, own);
       if (page.reads_after_write.empty()) page.reads_after_write.resize(page.latest.size());
       kept = &page.reads_after_write[cell];
@@ -192,8 +157,15 @@ class RaceObserver final : public Observer {
         visit.access.keeps_value(lane_of(own)))
       return note_read(visit, standpoint, page, cell, own ^ use::write ^ use::read);
     const Record read = page.reads_after_write.empty() ? 0 : page.reads_after_write[cell];
+    bool clashes = false;
+    if ((latest & use::all) == use::clash) {
+      if ((own & use::strong) != 0 && visit.access.kind != Access::Kind::store)
+        complain_of_clash(visit, page, cell, own);
+      clashes = ((latest ^ own) & standpoint.time_field) == 0;
+    }
     if (latest != 0 && !standpoint.is_plainly_before(latest, own))
-      examine(visit, page, cell, latest, own);
+      clashes |= examine(visit, page, cell, latest, own);
+    if (clashes && (own & use::strong) == 0) own |= use::clash;
     if (read != 0) {
       if (!standpoint.is_plainly_before(read, own)) examine(visit, page, cell, read, own);
       page.reads_after_write[cell] = 0;
@@ -256,13 +228,14 @@ class RaceObserver final : public Observer {
   }
 
   // Two accesses with no order race, unless both are strong or the result is the same either way.
-  void examine(const Visit& visit, const Page& page, std::size_t cell, Record earlier, Record own) {
+  // True if that is left for a later read to report.
+  bool examine(const Visit& visit, const Page& page, std::size_t cell, Record earlier, Record own) {
     const unsigned thread = thread_of(own);
     const bool is_between_blocks = ((earlier ^ own) & visit.standpoint.block_field) != 0 ||
                                    (earlier & spread::all) == spread::blocks;
     if (visit.is_parallel && is_between_blocks && !is_in_order(visit, earlier, own))
       throw NeedsOrder{};
-    if (!uses_conflict(earlier, own, is_between_blocks) || is_before(earlier, thread)) return;
+    if (!uses_conflict(earlier, own, is_between_blocks) || is_before(earlier, thread)) return false;
     if (visit.is_parallel) throw NeedsOrder{};
     const Access& access = visit.access;
     const unsigned lane = thread % warp_size;
@@ -271,33 +244,67 @@ class RaceObserver final : public Observer {
       const Record read = page.reads_after_write.empty() ? 0 : page.reads_after_write[cell];
       if ((earlier & read & use::strong) != 0 &&
           ordering_.precedes(layout_.thread(read), layout_.time(read), thread))
-        return;
-      if (access.kind == Access::Kind::store && repeats(visit, earlier, lane)) return;
+        return false;
+      if (access.kind == Access::Kind::store && repeats(visit, earlier, lane)) return false;
       // Its value is not known yet. The store that follows is examined too.
-      if (access.kind == Access::Kind::announcement) return;
+      if (access.kind == Access::Kind::announcement) return false;
     }
-    complain(visit, earlier, own, thread);
+    if (access.shape.space == Space::shared && (earlier & use::write) != 0 &&
+        (own & use::all) == use::write) {
+      rivals_[word_of(page, cell)] = earlier;
+      return true;
+    }
+    complain(visit, earlier, own);
+    return false;
   }
 
-  void complain(const Visit& visit, Record earlier, Record own, unsigned thread) const {
-    const Access& access = visit.access;
-    const unsigned lane = thread % warp_size;
-    const std::uint32_t instruction = layout_.instruction(earlier);
-    if (!visit.warp.block.grid.is_news(CUDALOAD_SIM_RACE, layout_.instruction(own), instruction))
-      return;
+  void complain(const Visit& visit, Record earlier, Record own) const {
     const Launch& launch = visit.warp.block.launch;
-    const unsigned bytes = access.shape.bytes();
-    report(visit.warp, access.instruction, lane, CUDALOAD_SIM_RACE,
-           compose("{} {} byte{} at {}", access.writes() ? "writes" : "reads", bytes,
-                   bytes == 1 ? "" : "s",
-                   spot_in(launch, access.shape.space, *access.region,
-                           from_bits<std::int64_t>(access.offsets[lane]))),
-           compose("That races with a {} by {}, at {}.{}",
-                   (earlier & use::write) != 0 ? "write" : "read",
-                   author_of(launch, earlier, thread), place_of(launch.program, instruction),
-                   ((earlier | own) & use::narrow) != 0
-                       ? " An atomic access with a block's scope is not atomic for other blocks."
+    const bool is_narrow =
+        ((earlier | own) & use::narrow) != 0 && visit.access.shape.space == Space::global;
+    if (!is_news(visit, earlier, own)) return;
+    tell(visit, own,
+         compose(
+             "That races with a {} by {}, at {}.{}", (earlier & use::write) != 0 ? "write" : "read",
+             author_of(launch, earlier, thread_of(own)),
+             place_of(launch.program, layout_.instruction(earlier)),
+             is_narrow ? " An atomic access with a block's scope is not atomic for other blocks."
                        : ""));
+  }
+
+  void complain_of_clash(const Visit& visit, const Page& page, std::size_t cell, Record own) const {
+    const Launch& launch = visit.warp.block.launch;
+    const Record earlier = rivals_.at(word_of(page, cell));
+    const Record later = page.latest[cell];
+    if (!is_news(visit, earlier, later)) return;
+    const auto writer = [&](Record record) {
+      return compose("{}, at {}", name_of(launch, visit.warp.block.number, thread_of(record)),
+                     place_of(launch.program, layout_.instruction(record)));
+    };
+    tell(visit, own,
+         compose("Two threads have raced to write that: {}, and {}.", writer(earlier),
+                 writer(later)));
+  }
+
+  // Names a cell of shared memory in a way that outlasts a split.
+  [[nodiscard]] uint64_t word_of(const Page& page, std::size_t cell) const {
+    return (static_cast<uint64_t>(&page - shared_.data()) * page_bytes +
+            (cell << page.cell_shift)) /
+           4;
+  }
+
+  [[nodiscard]] bool is_news(const Visit& visit, Record a, Record b) const {
+    return visit.warp.block.grid.is_news(CUDALOAD_SIM_RACE, layout_.instruction(a),
+                                         layout_.instruction(b));
+  }
+
+  void tell(const Visit& visit, Record own, std::string_view more) const {
+    const Access& access = visit.access;
+    const unsigned lane = lane_of(own);
+    report(visit.warp, access.instruction, lane, CUDALOAD_SIM_RACE,
+           deed_of(access, spot_in(visit.warp.block.launch, access.shape.space, *access.region,
+                                   from_bits<std::int64_t>(access.offsets[lane]))),
+           more);
   }
 
   // Whether a store writes what the earlier one did. That may be another lane's, and still to come.
@@ -305,8 +312,8 @@ class RaceObserver final : public Observer {
     const unsigned other = lane_of(earlier);
     const Access& access = visit.access;
     const bool is_in_this_access =
-        (earlier | history::all) ==
-            (visit.stamp | history::all | Record{other} << layout_.thread_shift) &&
+        (earlier | history::all | use::narrow) ==
+            (visit.stamp | history::all | use::narrow | Record{other} << layout_.thread_shift) &&
         other < lane && has(access.lanes, other) && access.offsets[other] == access.offsets[lane];
     return is_in_this_access ? access.agree(lane, other) : access.keeps_value(lane);
   }
@@ -323,6 +330,7 @@ class RaceObserver final : public Observer {
 
   // A block that does not have its turn passes nothing on, which at worst ends the parallel run.
   void pass_on(const Warp& warp, const Access& access) {
+    if (access.kind == Access::Kind::blind_update && !ordering_.may_have_fenced()) return;
     const bool reaches_grid = access.shape.space == Space::global &&
                               access.shape.scope == Scope::device && warp.block.has_turn;
     for_lanes(access.lanes, [&](unsigned lane) {
@@ -336,7 +344,7 @@ class RaceObserver final : public Observer {
   void pass_on(const Access& access, unsigned thread, uint64_t place, Scope scope) {
     Releases& releases = scope == Scope::device ? global_releases_ : block_releases_;
     if (const auto found = releases.find(place); access.observes() && found != releases.end())
-      ordering_.acquire(thread, found->second);
+      ordering_.acquire(thread, found->second, scope);
     if (!access.writes()) return;
     const Clock released = ordering_.released(thread, scope);
     if (!released.is_empty()) releases[place].accesses.join(released);
@@ -351,6 +359,7 @@ class RaceObserver final : public Observer {
   std::vector<Page> shared_;
   Releases& global_releases_;  ///< Only the block whose turn it is uses them.
   Releases block_releases_;
+  std::unordered_map<uint64_t, Record> rivals_;  ///< The earlier write of each clash, by word.
 };
 
 class RaceCheck final : public Check {

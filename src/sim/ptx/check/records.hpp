@@ -1,4 +1,4 @@
-// What the check for races keeps about an access.
+// What the check for races keeps about an access, and how two such records compare.
 #pragma once
 
 #include "sim/ptx/check/ordering.hpp"
@@ -15,6 +15,9 @@ constexpr Record write = 4;
 constexpr Record strong = 1;
 constexpr Record compare_and_swap = write | read | strong;
 constexpr Record narrow = 8;  ///< It is strong only towards its own block.
+/// A write to shared memory has raced with another. That matters only if the cell is read, since
+/// CUB sends the items that it discards to one place.
+constexpr Record clash = write | narrow;
 constexpr Record all = 15;
 }  // namespace use
 
@@ -53,5 +56,68 @@ struct Layout {
   unsigned thread_shift;
   std::uint64_t last_time;
 };
+
+// One record cannot stand for both, since the others would then seem to be weaker than they were.
+constexpr bool is_replaced(Record old, Record own) {
+  return (old & use::strong) != 0 && ((old ^ own) & (use::strong | use::narrow)) != 0;
+}
+
+/// How records stand to one warp's access, as far as barriers tell. It is small, so that the loop
+/// over the lanes keeps it in registers.
+struct Standpoint {
+  Record block_field;
+  Record warp_field;  ///< With the block's.
+  Record thread_field;
+  Record time_field;
+  Record barrier_time;  ///< These two are in their field's place.
+  Record warp_time;
+
+  Standpoint(const Layout& layout, const Ordering& ordering, unsigned warp)
+      : block_field(~low_bits(layout.thread_shift + layout.numbering.block_shift)),
+        warp_field(~low_bits(layout.thread_shift + bit_width(warp_size - 1))),
+        thread_field(~low_bits(layout.thread_shift)),
+        time_field(layout.last_time << layout.time_shift),
+        barrier_time(ordering.barrier_time() << layout.time_shift),
+        warp_time(ordering.warp_time(warp) << layout.time_shift) {}
+
+  /// If this is false, `Ordering` must be asked.
+  [[nodiscard]] bool is_plainly_before(Record old, Record own) const {
+    if (((old ^ own) & block_field) == 0 && (old & time_field) < barrier_time)
+      return (old & spread::all) != spread::blocks;
+    return ((old ^ own) & thread_field) == 0 && (old & spread::all) == 0;
+  }
+
+  /// The record for `own`, whose spread also covers the one that it replaces.
+  [[nodiscard]] Record merged(Record old, Record own) const {
+    if (old == 0 || is_replaced(old, own)) return own;
+    const Record difference = old ^ own;
+    const Record wide = old & spread::all;
+    if (wide == spread::blocks || (difference & block_field) != 0) return own | spread::blocks;
+    if ((old & time_field) < barrier_time) return own;
+    if (wide == spread::warps || (difference & warp_field) != 0) return own | spread::warps;
+    if ((old & time_field) < warp_time) return own;
+    return own | ((difference & thread_field) != 0 ? spread::lanes : wide);
+  }
+};
+
+// The usual loop around a compare-and-swap starts with a plain read.
+inline bool uses_conflict(Record a, Record b, bool is_between_blocks) {
+  if (is_between_blocks && ((a | b) & use::narrow) != 0) return true;
+  const auto is_excused = [](Record read, Record write) {
+    return (read & use::all) == use::read &&
+           (write & use::compare_and_swap) == use::compare_and_swap;
+  };
+  return (a & b & use::strong) == 0 && !is_excused(a, b) && !is_excused(b, a);
+}
+
+inline Record use_of(const Access& access) {
+  const Record use = access.kind == Access::Kind::compare_and_swap ? use::compare_and_swap
+                     : access.writes()                             ? use::write
+                                                                   : use::read;
+  if (access.shape.order == Order::weak)
+    return use | history::of(access.writes() ? Touch::Kind::write : Touch::Kind::read);
+  const bool is_narrow = access.shape.scope == Scope::block && access.shape.space == Space::global;
+  return use | use::strong | (is_narrow ? use::narrow : 0) | history::of(Touch::Kind::atomic);
+}
 
 }  // namespace cudaload::sim::ptx::check

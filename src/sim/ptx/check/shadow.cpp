@@ -2,18 +2,35 @@
 
 #include <lz4.h>
 
-#include <numeric>
-
 namespace cudaload::sim::ptx::check {
 namespace {
 
-// Open pages get more room when a kernel comes back to packed ones, up to the larger of these and
-// twice the memory that it has touched.
+// Open pages get more room when a kernel comes back to packed ones. Past the second size, they get
+// it only where accesses are so scattered that packing would take most of the time.
 constexpr std::size_t first_room = std::size_t{1} << 20U;
-constexpr std::size_t later_room = std::size_t{16} << 20U;
+constexpr std::size_t later_room = std::size_t{8} << 20U;
+constexpr std::size_t least_visits = 8;
 
-/// How each record differs from the one before, for both of a page's lists.
+/// Both of a page's lists. A record keeps its use, and of the rest only how it differs from the
+/// record before. Empty cells stay zero, and are passed over.
 using Differences = std::array<Record, 2 * page_bytes>;
+
+Record* write_differences(const std::vector<Record>& records, Record* next) {
+  Record last = 0;
+  for (const Record record : records) {
+    *next++ = record != 0 ? record - std::exchange(last, record & ~use::all) : 0;
+  }
+  return next;
+}
+
+std::vector<Record> read_differences(const Record* first, const Record* end) {
+  std::vector<Record> records(first, end);
+  Record last = 0;
+  for (Record& record : records) {
+    if (record != 0) last = (record += last) & ~use::all;
+  }
+  return records;
+}
 
 Record history_of(const Page& page, std::size_t cell) {
   const Record read = page.reads_after_write.empty() ? 0 : page.reads_after_write[cell];
@@ -73,9 +90,8 @@ void Page::clear() {
 
 void Shadow::Entry::pack() {
   Differences differences;
-  Record* end = differences.data();
-  for (const std::vector<Record>* records : {&open->latest, &open->reads_after_write})
-    end = std::adjacent_difference(records->begin(), records->end(), end);
+  const Record* end = write_differences(open->reads_after_write,
+                                        write_differences(open->latest, differences.data()));
   std::array<char, LZ4_COMPRESSBOUND(sizeof differences)> buffer;
   packed_bytes = static_cast<std::uint16_t>(LZ4_compress_default(
       reinterpret_cast<const char*>(differences.data()), buffer.data(),
@@ -86,16 +102,14 @@ void Shadow::Entry::pack() {
 
   Record some = 0;
   Record all = history::all;
-  Record untouched = 0;
   for (const Record record : open->latest) {
     some |= record;
     all &= record;
-    untouched += ((record & use::all) - 1) >> 63U;
   }
   const bool is_uniform = (some & history::all) == all && open->reads_after_write.empty();
   only_history = static_cast<std::uint16_t>(is_uniform ? all : 0);
   cell_shift = static_cast<std::uint8_t>(open->cell_shift);
-  touched_bytes = static_cast<std::uint16_t>(page_bytes - (untouched << cell_shift));
+  was_brief = open->visits < least_visits;
   open.reset();
 }
 
@@ -106,9 +120,7 @@ Page Shadow::Entry::unpacked() const {
   Record* const first = differences.data();
   Record* const second = first + (page_bytes >> cell_shift);
   Record* const end = first + static_cast<std::size_t>(bytes) / sizeof(Record);
-  return {cell_shift,
-          {first, std::partial_sum(first, second, first)},
-          {second, std::partial_sum(second, end, second)}};
+  return {cell_shift, read_differences(first, second), read_differences(second, end)};
 }
 
 Page& Shadow::View::open(std::uint64_t start, const Access& access,
@@ -120,25 +132,23 @@ Page& Shadow::View::open(std::uint64_t start, const Access& access,
   OpenPage& page = *entry.open;
   if (std::exchange(page.region, access.region) != access.region) all_.note(*access.region);
   page.prepare(access.shape.bytes());
+  ++page.visits;
   const std::size_t bytes = sizeof(Record) * (page.latest.size() + page.reads_after_write.size());
   stripe.open_bytes += bytes - std::exchange(page.counted_bytes, bytes);
   return page;
 }
 
 void Shadow::open(Stripe& stripe, Entry& entry) {
-  const std::size_t room =
-      std::min(first_room / stripes_.size() + stripe.reopened_bytes,
-               std::max(later_room / stripes_.size(), 2 * stripe.touched_bytes));
+  const std::size_t room = first_room / stripes_.size() + stripe.added_room;
   for (; stripe.open_bytes > room; stripe.open.pop_front()) {
     Entry& oldest = *stripe.open.front();
     stripe.open_bytes -= oldest.open->counted_bytes;
-    stripe.touched_bytes -= oldest.touched_bytes;
     oldest.pack();
-    stripe.touched_bytes += oldest.touched_bytes;
   }
   entry.open = std::make_unique<OpenPage>(OpenPage{entry.packed ? entry.unpacked() : Page{}});
   entry.packed.reset();
-  stripe.reopened_bytes += sizeof(Record) * entry.open->latest.size();
+  if (entry.was_brief || room < later_room / stripes_.size())
+    stripe.added_room += sizeof(Record) * entry.open->latest.size();
   stripe.open.push_back(&entry);
 }
 

@@ -54,14 +54,15 @@ class Shadow {
   struct OpenPage : Page {
     const Region* region = nullptr;  ///< That of the latest access.
     std::size_t counted_bytes = 0;
+    std::size_t visits = 0;
   };
 
   struct Entry {
     std::unique_ptr<OpenPage> open;
     std::unique_ptr<char[]> packed;  // NOLINT(modernize-avoid-c-arrays): a vector is larger.
     std::uint16_t packed_bytes = 0;
-    std::uint16_t touched_bytes = 0;  ///< When it was last packed.
-    std::uint16_t only_history = 0;   ///< If all its cells then had the same.
+    std::uint16_t only_history = 0;  ///< If all its cells had the same.
+    bool was_brief = false;          ///< It was open for too few accesses to pay for packing it.
     std::uint8_t cell_shift = 0;
 
     void pack();
@@ -73,8 +74,7 @@ class Shadow {
     std::mutex mutex;
     std::deque<Entry*> open;
     std::size_t open_bytes = 0;
-    std::size_t reopened_bytes = 0;
-    std::size_t touched_bytes = 0;
+    std::size_t added_room = 0;
   };
 
   void open(Stripe& stripe, Entry& entry);

@@ -7,8 +7,8 @@
 namespace cudaload::sim::ptx::check {
 namespace {
 
-/// What a byte of shared or local memory holds. A plain copy of unset device memory may go back to
-/// device memory, as the padding of a structure does. No other unset value may.
+/// What a byte of shared or local memory holds. A plain copy of unset device memory, or of a
+/// structure's padding, may go to device memory. No other unset value may.
 enum class Held : std::uint8_t { set, copy, unset };
 
 /// The read that an unset value came from.
@@ -109,7 +109,7 @@ class UnsetObserver final : public Observer {
     if (!may_find_unset) return;
     if (access.kind == Access::Kind::load) return load(warp, access);
     if (access.kind == Access::Kind::announcement) {
-      return access.for_runs(access.lanes, [&](std::uint64_t offset, std::size_t bytes) {
+      return access.for_runs([&](std::uint64_t offset, std::size_t bytes) {
         mark(access, offset, bytes, Held::unset);
       });
     }
@@ -129,9 +129,8 @@ class UnsetObserver final : public Observer {
         hold(warp, access, lane, 0, access.shape.bytes(), Held::set);
       });
     } else {
-      access.for_runs(access.lanes, [&](std::uint64_t offset, std::size_t bytes) {
-        mark(access, offset, bytes, Held::set);
-      });
+      access.for_runs(
+          [&](std::uint64_t offset, std::size_t bytes) { mark(access, offset, bytes, Held::set); });
     }
     for (unsigned i = 0; unset != 0 && i < access.shape.count; ++i)
       store(warp, access, i, values[i]);
@@ -224,6 +223,21 @@ class UnsetObserver final : public Observer {
                                                                                    : Held::copy;
   }
 
+  // The lanes that seem to read a structure's padding. That follows a set byte within a unit of the
+  // structure's alignment, which shows in how far apart the lanes' addresses are.
+  [[nodiscard]] Mask padding_in(const Access& access, unsigned element, Mask lanes) const {
+    std::uint64_t distances = 8;
+    for_lanes(access.lanes, [&](unsigned lane) {
+      distances |= access.offsets[lane] - access.offsets[first_of(access.lanes)];
+    });
+    const std::uint64_t unit = distances & (0 - distances);
+    return lanes_where(lanes, [&](unsigned lane) {
+      const std::uint64_t offset =
+          access.offsets[lane] + std::uint64_t{element} * access.shape.element;
+      return shared_[access.region->position + offset / unit * unit] == Held::set;
+    });
+  }
+
   [[nodiscard]] Marks find(const Warp& warp, const Access& access, unsigned element) const {
     Marks found;
     for_lanes(access.lanes, [&](unsigned lane) {
@@ -232,6 +246,7 @@ class UnsetObserver final : public Observer {
       if (held == Held::unset) found.used |= only(lane);
     });
     if (found.unset == 0) return found;
+    if (access.shape.space == Space::shared) found.used &= ~padding_in(access, element, found.used);
     found.origin = {
         warp.program.index_of(access.instruction), access.shape.space, access.region,
         access.offsets[first_of(found.unset)] + std::uint64_t{element} * access.shape.element};
@@ -252,9 +267,8 @@ class UnsetObserver final : public Observer {
         is_set &= states == 0;
       }
     } else if (const SetBytes* set = access.region->set) {
-      access.for_runs(access.lanes, [&](std::uint64_t offset, std::size_t bytes) {
-        is_set &= set->all(offset, bytes);
-      });
+      access.for_runs(
+          [&](std::uint64_t offset, std::size_t bytes) { is_set &= set->all(offset, bytes); });
     }
     return is_set && access.shape.space != Space::local;
   }

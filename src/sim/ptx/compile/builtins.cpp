@@ -43,7 +43,7 @@ class Printer {
   explicit Printer(const Caller& caller) : caller_(caller), next_(caller.argument(1)) {}
 
   void print(std::string_view format, std::string& out) {
-    while (!format.empty()) {
+    while (!format.empty() && out.size() < max_printed_bytes) {
       const std::size_t plain = std::min(format.find('%'), format.size());
       out += format.substr(0, plain);
       format.remove_prefix(plain);
@@ -129,11 +129,8 @@ class Printer {
 
 uint64_t print(const Caller& caller) {
   if (caller.argument(0) == 0) return ~uint64_t{0};
-  std::string text;
   Printer printer(caller);
-  printer.print(caller.string_at(caller.argument(0)), text);
-  std::string& printed = caller.warp.block.grid.outcome.printed;
-  if (printed.size() < max_printed_bytes) printed += text;
+  printer.print(caller.string_at(caller.argument(0)), caller.warp.block.grid.outcome.printed);
   return printer.arguments_used;
 }
 

@@ -27,9 +27,9 @@ void run_refused(Warp& warp, const Instruction& instruction, Mask lanes) {
 const Opcodes& all_opcodes() {
   static const Opcodes* const all = [] {
     auto* table = new Opcodes;
-    for (const auto add :
-         {add_integer, add_bitwise, add_floating, add_conversions, add_movement, add_atomics,
-          add_asynchronous, add_collectives, add_control, add_images, add_refused}) {
+    for (const auto add : {add_integer, add_bitwise, add_video, add_comparisons, add_floating,
+                           add_conversions, add_movement, add_atomics, add_asynchronous,
+                           add_collectives, add_control, add_images, add_refused}) {
       add(*table);
     }
     return table;

@@ -10,6 +10,8 @@ using Opcodes = std::unordered_map<std::string_view, Decode>;
 
 void add_integer(Opcodes& opcodes);
 void add_bitwise(Opcodes& opcodes);
+void add_video(Opcodes& opcodes);
+void add_comparisons(Opcodes& opcodes);
 void add_floating(Opcodes& opcodes);
 void add_conversions(Opcodes& opcodes);
 void add_movement(Opcodes& opcodes);

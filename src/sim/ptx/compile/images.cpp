@@ -1,4 +1,4 @@
-// Textures and surfaces, as objects, in one to three dimensions and in layers.
+// Textures and surfaces, as objects, in one to three dimensions, in layers and on cubes.
 #include <algorithm>
 #include <cmath>
 
@@ -18,9 +18,11 @@ using std::uint64_t;
 using Position = std::array<int64_t, 3>;
 
 // A step's inputs are the object, three coordinates with the layer last, and any values to write.
+// On a cube, the three are a direction, and the layer follows.
 // Modes::detail has the number of axes in its low bits, and then these.
 constexpr uint32_t has_float_coordinates = 1U << 2U;
-constexpr unsigned variant_shift = 3;  // The channel to gather, or what a surface does at its edge.
+constexpr uint32_t is_on_cube = 1U << 3U;
+constexpr unsigned variant_shift = 4;  // The channel to gather, or what a surface does at its edge.
 
 unsigned axes_of(const Instruction& step) { return step.modes.detail & 3U; }
 
@@ -48,7 +50,16 @@ class Sampler {
       : warp_(warp), step_(step), lane_(lane), image_(image_of(warp, step, lane, false)) {
     is_fetch_ = (step.modes.detail & has_float_coordinates) == 0;
     blends_ = gathers || (image_.filters && !is_fetch_ && !image_.is_buffer);
-    for (unsigned axis = 0; axis < 3; ++axis) locate(axis, warp.read(step.in[1 + axis])[lane]);
+    Elements given{};
+    for (unsigned i = 1; i < step.in_count; ++i) given[i - 1] = warp.read(step.in[i])[lane];
+    const bool is_cube = (step.modes.detail & is_on_cube) != 0;
+    if (is_cube != image_.is_cube) {
+      stop(warp, step, lane, CUDA_ERROR_ILLEGAL_ADDRESS, CUDALOAD_SIM_INVALID_ARGUMENT,
+           is_cube ? "reads a texture as a cube map, which it is not"
+                   : "reads a cube map as a plain texture");
+    }
+    if (is_cube) given = on_face(given);
+    for (unsigned axis = 0; axis < 3; ++axis) locate(axis, given[axis]);
   }
 
   Elements sample() {
@@ -78,6 +89,22 @@ class Sampler {
   }
 
  private:
+  // The longest part of a direction picks the face, and the other two the place on it.
+  [[nodiscard]] Elements on_face(const Elements& given) const {
+    const auto [x, y, z] = std::array{from_bits<float>(given[0]), from_bits<float>(given[1]),
+                                      from_bits<float>(given[2])};
+    const unsigned axis = std::fabs(z) >= std::max(std::fabs(x), std::fabs(y)) ? 2
+                          : std::fabs(y) >= std::fabs(x)                       ? 1
+                                                                               : 0;
+    const float major = std::array{x, y, z}[axis];
+    const unsigned face = 2 * axis + (major < 0 ? 1 : 0);
+    const auto place = [&](float along) { return to_bits((along / std::fabs(major) + 1) / 2); };
+    const uint64_t layer =
+        std::min<uint64_t>(from_bits<uint32_t>(given[3]), image_.extent[2] / 6 - 1);
+    return {place(std::array{-z, z, x, x, x, -x}[face]),
+            place(std::array{-y, -y, z, -z, -y, -y}[face]), layer * 6 + face};
+  }
+
   // The hardware keeps eight bits of a position's fraction.
   void locate(unsigned axis, uint64_t bits) {
     const auto extent = static_cast<double>(image_.extent[axis]);
@@ -200,14 +227,25 @@ void write_surface(Warp& warp, const Instruction& step, Mask lanes) {
 
 struct Target {
   Decoder::Operands inputs;
-  uint32_t axes;
+  uint32_t detail;
 };
 
+Target take_cube(Decoder& d, const parse::Operand& syntax, bool has_layers) {
+  Target target{d.ins(syntax.parts[1], Type::f32, 4), 2 | is_on_cube};
+  if (has_layers)
+    std::rotate(target.inputs.begin(), target.inputs.begin() + 1, target.inputs.end());
+  if (!has_layers) target.inputs.back() = d.constant(0);
+  target.inputs.insert(target.inputs.begin(), d.in(syntax.parts[0], Type::u64));
+  return target;
+}
+
 Target take_target(Decoder& d, const parse::Operand& syntax, Type coordinate) {
+  if (syntax.kind != parse::Operand::Kind::address || syntax.parts.size() != 2) Decoder::refuse();
+  if (const auto layers = coordinate == Type::f32 ? d.take_any({"cube", "acube"}) : std::nullopt)
+    return take_cube(d, syntax, *layers == 1);
   const unsigned geometry = d.take_one({"1d", "2d", "3d", "a1d", "a2d"});
   const unsigned layers = geometry / 3;
   const unsigned axes = geometry % 3 + 1;
-  if (syntax.kind != parse::Operand::Kind::address || syntax.parts.size() != 2) Decoder::refuse();
   const Decoder::Operands given =
       d.ins(syntax.parts[1], coordinate, axes + layers == 3 ? 4 : axes + layers);
   Target target{{d.in(syntax.parts[0], Type::u64), d.constant(0), d.constant(0),
@@ -226,7 +264,7 @@ void texture(Decoder& d) {
   if (const auto detail = d.take_any({"base", "level", "grad"})) d.operand(1 + *detail);
   const Target target = take_target(d, d.operand(1), coordinate);
   d.emit(gathers ? read_texture<true> : read_texture<false>, d.outs(d.operand(0), 4), target.inputs)
-      .modes.detail = target.axes | (coordinate == Type::f32 ? has_float_coordinates : 0) |
+      .modes.detail = target.detail | (coordinate == Type::f32 ? has_float_coordinates : 0) |
                       (gathers ? d.take_one({"r", "g", "b", "a"}) << variant_shift : 0);
 }
 

@@ -204,94 +204,6 @@ void absolute_difference(Decoder& d) {
                {type, type, type});
 }
 
-/// How the packed instructions see their sources, in Modes::detail.
-struct Packing {
-  unsigned bits;  ///< Of a part of the first source.
-  bool a_signed;
-  bool b_signed;
-  bool result_signed;
-  unsigned operation;
-
-  [[nodiscard]] uint32_t encode() const {
-    return operation << 8U | bits | (a_signed ? 1U : 0U) | (b_signed ? 2U : 0U) |
-           (result_signed ? 4U : 0U);
-  }
-  static Packing decode(uint32_t detail) {
-    return {detail & 24U, (detail & 1U) != 0, (detail & 2U) != 0, (detail & 4U) != 0, detail >> 8U};
-  }
-};
-
-bool take_signedness(Decoder& d) { return is_signed(d.take_type({Type::u32, Type::s32})); }
-
-void dot_product(Decoder& d) {
-  const bool has_four = d.opcode() == "dp4a";
-  const Packing packing{has_four ? 8U : 16U, take_signedness(d), take_signedness(d), false,
-                        has_four ? 0 : d.take_one({"lo", "hi"})};
-  d.emit_plain(lanewise([](Modes m, uint32_t a, uint32_t b, uint64_t sum) {
-                 const Packing own = Packing::decode(m.detail);
-                 for (unsigned i = 0; i < 32 / own.bits; ++i) {
-                   sum += extend(a >> i * own.bits, own.bits, own.a_signed) *
-                          extend(b >> (i + 2 * own.operation) * 8, 8, own.b_signed);
-                 }
-                 return sum;
-               }),
-               {Type::u32, Type::u32, Type::u32})
-      .modes.detail = packing.encode();
-}
-
-constexpr std::array<std::string_view, 7> video_names{"vadd", "vsub", "vavrg", "vabsdiff",
-                                                      "vmin", "vmax", "vset"};
-constexpr unsigned video_set = 6;
-constexpr unsigned video_accumulates = 16;
-
-int64_t video_result(unsigned operation, int64_t a, int64_t b) {
-  const std::array comparisons{a == b, a != b, (a < b), a <= b, (a > b), a >= b};
-  switch (operation) {
-    case 0: return a + b;
-    case 1: return a - b;
-    case 2: return a + b >= 0 ? (a + b + 1) / 2 : (a + b - 1) / 2;
-    case 3: return std::max(a, b) - std::min(a, b);
-    case 4: return std::min(a, b);
-    case 5: return std::max(a, b);
-    default: return comparisons[operation - video_set] ? 1 : 0;
-  }
-}
-
-// The video instructions on two or four parts, without selectors.
-void packed_video(Decoder& d) {
-  const std::string_view name = d.opcode().substr(0, d.opcode().size() - 1);
-  auto operation = static_cast<unsigned>(std::find(video_names.begin(), video_names.end(), name) -
-                                         video_names.begin());
-  const bool result_signed = operation != video_set && take_signedness(d);
-  if (operation == video_set) operation += d.take_one({"eq", "ne", "lt", "le", "gt", "ge"});
-  Modes modes;
-  modes.saturate = d.take("sat");
-  if (!modes.saturate && d.take("add")) operation += video_accumulates;
-  modes.detail = Packing{d.opcode().back() == '4' ? 8U : 16U, take_signedness(d),
-                         take_signedness(d), result_signed, operation}
-                     .encode();
-  d.emit_plain(lanewise([](Modes m, uint32_t a, uint32_t b, uint64_t c) {
-                 const Packing own = Packing::decode(m.detail);
-                 const bool accumulates = own.operation >= video_accumulates;
-                 const auto most =
-                     from_bits<int64_t>(low_bits(own.result_signed ? own.bits - 1 : own.bits));
-                 uint64_t result = accumulates ? c : 0;
-                 for (unsigned shift = 0; shift < 32; shift += own.bits) {
-                   int64_t part =
-                       video_result(own.operation % video_accumulates,
-                                    from_bits<int64_t>(extend(a >> shift, own.bits, own.a_signed)),
-                                    from_bits<int64_t>(extend(b >> shift, own.bits, own.b_signed)));
-                   if (m.saturate)
-                     part = std::clamp<int64_t>(part, own.result_signed ? -most - 1 : 0, most);
-                   result +=
-                       accumulates ? to_bits(part) : (to_bits(part) & low_bits(own.bits)) << shift;
-                 }
-                 return result;
-               }),
-               {Type::u32, Type::u32, Type::u32})
-      .modes = modes;
-}
-
 }  // namespace
 
 Handler add_handler() {
@@ -301,15 +213,10 @@ Handler add_handler() {
 void add_integer(Opcodes& opcodes) {
   for (const char* name : {"add", "addc", "sub", "subc"}) opcodes[name] = add_or_subtract;
   for (const char* name : {"mul", "mad", "madc", "mul24", "mad24"}) opcodes[name] = multiply;
-  for (const char* name : {"vadd2", "vsub2", "vavrg2", "vabsdiff2", "vmin2", "vmax2", "vset2",
-                           "vadd4", "vsub4", "vavrg4", "vabsdiff4", "vmin4", "vmax4", "vset4"}) {
-    opcodes[name] = packed_video;
-  }
   opcodes["div"] = opcodes["rem"] = divide;
   opcodes["abs"] = opcodes["neg"] = change_sign;
   opcodes["min"] = opcodes["max"] = extreme;
   opcodes["sad"] = absolute_difference;
-  opcodes["dp4a"] = opcodes["dp2a"] = dot_product;
 }
 
 }  // namespace cudaload::sim::ptx::compile

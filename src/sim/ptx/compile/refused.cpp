@@ -34,9 +34,8 @@ void add_refused(Opcodes& opcodes) {
     opcodes[name] = [](Decoder& decoder) { needs_cluster(decoder); };
   }
   opcodes["tensormap"] = [](Decoder& decoder) { needs_bulk_copy(decoder); };
-  for (const char* name :
-       {"brkpt", "pmevent", "setmaxnreg", "multimem", "istypep", "txq", "suq", "sured", "vadd",
-        "vsub", "vabsdiff", "vmin", "vmax", "vshl", "vshr", "vmad", "vset"}) {
+  for (const char* name : {"brkpt", "pmevent", "setmaxnreg", "multimem", "istypep", "txq", "suq",
+                           "sured", "vmad", "vset"}) {
     opcodes[name] = [](Decoder&) { Decoder::refuse("the simulator does not run"); };
   }
 }

@@ -51,8 +51,9 @@ class Block {
   std::deque<Warp> warps;
   std::vector<char> shared;
   std::array<const Region*, 8> recent_regions{};
-  std::uint64_t steps = 0;  ///< Also the block's clock.
-  std::uint64_t slept = 0;  ///< In nanoseconds.
+  std::uint64_t steps = 0;      ///< Also the block's clock.
+  std::uint64_t slept = 0;      ///< In nanoseconds.
+  std::uint64_t last_step = 0;  ///< Past it, loops yield at once, so that the grid can stop them.
   bool has_turn = false;
 
   // The grid reads and clears these after each turn.

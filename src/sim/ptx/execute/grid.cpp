@@ -104,6 +104,7 @@ class Worker {
   // True if the block has ended.
   bool give_turn(Block& block) {
     const std::uint64_t before = block.steps;
+    block.last_step = before + std::min(grid_.launch.max_steps - steps_, UINT64_MAX - before);
     const bool has_ended = block.run();
     steps_ = has_ended ? 0 : steps_ + (block.steps - before);
     if (steps_ > grid_.launch.max_steps) stop_at_limit(block);

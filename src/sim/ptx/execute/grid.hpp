@@ -10,9 +10,6 @@
 
 namespace cudaload::sim::ptx::execute {
 
-/// For the registers and stacks of all the threads that have begun and not ended.
-constexpr std::uint64_t max_thread_memory = std::uint64_t{4} << 30U;
-
 /// Thrown to end the kernel with an error.
 struct Stop {
   CUresult error;
@@ -33,7 +30,9 @@ class Grid {
   void work();
 
   /// Counts memory that a block's threads newly take. False if all of them now have too much.
-  [[nodiscard]] bool claim(std::size_t bytes) { return (claimed_ += bytes) <= max_thread_memory; }
+  [[nodiscard]] bool claim(std::size_t bytes) {
+    return (claimed_ += bytes) <= launch.max_thread_memory;
+  }
 
   /// Comes before anything that depends on the order of blocks.
   void require_order() const {

@@ -36,6 +36,7 @@ struct Image {
   unsigned channels = 1;
   bool is_surface = false;
   bool is_buffer = false;  ///< Linear memory, which is only fetched from by index.
+  bool is_cube = false;    ///< Each layer takes six slices, one for each face.
   bool filters = false;
   bool normalized_coordinates = false;
   bool reads_integers = false;
@@ -86,6 +87,8 @@ struct Launch {
   std::size_t resident_blocks = 1;  ///< How many the device holds at once.
   std::uint64_t max_steps = 0;      ///< From the end of one block to the end of the next.
   unsigned host_threads = 1;
+  /// For the registers and stacks of all the threads that have begun and not ended.
+  std::uint64_t max_thread_memory = std::uint64_t{4} << 30U;
 };
 
 struct Finding {

@@ -56,6 +56,10 @@ class Locator {
     if (outside >> 63U != 0 || (misaligned & (bytes - 1)) != 0 || access_.stride != 0) {
       access_.lanes = lanes_where(lanes, [&](unsigned lane) { return fits(lane, base); });
     }
+    std::uint64_t gaps = ~access_.lanes;
+    for (unsigned lane = 1; lane < warp_size; ++lane)
+      gaps |= offsets[lane] - offsets[lane - 1] - bytes;
+    access_.is_dense = gaps == 0;
     if (!has(access_.lanes, first) || region.state != Region::State::live ||
         (region.is_constant && access_.writes())) {
       refuse(first, address, base);
@@ -158,13 +162,10 @@ class Locator {
   }
 
   [[noreturn]] void fail(unsigned lane, cudaload_sim_kind kind, std::string_view where) const {
-    const unsigned bytes = access_.shape.bytes();
     stop(warp_, access_.instruction, lane,
          kind == CUDALOAD_SIM_MISALIGNED ? CUDA_ERROR_MISALIGNED_ADDRESS
                                          : CUDA_ERROR_ILLEGAL_ADDRESS,
-         kind,
-         compose("{} {} byte{} at {}", access_.writes() ? "writes" : "reads", bytes,
-                 bytes == 1 ? "" : "s", where));
+         kind, deed_of(access_, where));
   }
 
   Warp& warp_;

@@ -36,6 +36,7 @@ struct Access {
   const Region* region = nullptr;
   char* data = nullptr;    ///< The region's first byte, for lane 0.
   std::size_t stride = 0;  ///< From one lane's region to the next. Only local memory has any.
+  bool is_dense = false;   ///< All 32 lanes touch one run of bytes, in their order.
   Lanes offsets;           ///< In the region.
 
   [[nodiscard]] char* at(unsigned lane) const { return data + lane * stride + offsets[lane]; }
@@ -46,13 +47,14 @@ struct Access {
     return shape.order != Order::weak && kind != Kind::store && kind != Kind::blind_update;
   }
 
-  /// Calls `each` with the offset and the length of each run of bytes that those lanes touch.
+  /// Calls `each` with the offset and the length of each run of bytes that it touches.
   template <typename Each>
-  void for_runs(Mask some, Each each) const {
+  void for_runs(Each each) const {
     const unsigned bytes = shape.bytes();
+    if (is_dense) return each(offsets[0], std::uint64_t{bytes} * warp_size);
     std::uint64_t begin = 0;
     std::uint64_t end = 0;
-    for_lanes_fast(some, [&](unsigned lane) {
+    for_lanes_fast(lanes, [&](unsigned lane) {
       if (offsets[lane] < begin || offsets[lane] > end) {
         if (begin != end) each(begin, end - begin);
         begin = end = offsets[lane];

@@ -76,7 +76,7 @@ void Warp::claim(const Instruction& instruction, std::size_t registers, std::siz
   stop(*this, instruction, first_of(live), CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
        CUDALOAD_SIM_NOT_MODELLED,
        compose("takes the registers and stacks of the running threads past the limit of {} bytes",
-               max_thread_memory));
+               block.launch.max_thread_memory));
 }
 
 bool Warp::run() {
@@ -157,10 +157,14 @@ void Warp::move_lanes(Mask lanes, State from, State to) {
   }
 }
 
+bool Warp::has_looped_enough() {
+  return ++loops_ == loops_in_a_turn || block.steps > block.last_step;
+}
+
 void Warp::jump(Mask lanes, std::uint32_t target) {
   if (target < running_.next) {
     if (std::exchange(has_polled_, false)) ++polls_;
-    if (++loops_ == loops_in_a_turn || polls_ == polls_in_a_turn) {
+    if (has_looped_enough() || polls_ == polls_in_a_turn) {
       if (std::exchange(has_polled_grid_, false)) block.has_waited = true;
       loops_ = polls_ = 0;
       return divert({target, running_.frame, lanes, State::yielded});
@@ -222,7 +226,7 @@ void Warp::call(const Instruction& instruction, Mask lanes, const Function& call
     set_stack_top(instruction, lane, locals + callee.local_bytes);
   });
   // Recursion can run for long without a loop.
-  const bool yields = ++loops_ == loops_in_a_turn;
+  const bool yields = has_looped_enough();
   if (yields) loops_ = 0;
   divert({callee.entry, frame, lanes, yields ? State::yielded : State::ready});
 }

@@ -128,6 +128,7 @@ class Warp {
   void claim(const Instruction& instruction, std::size_t registers, std::size_t stride);
   void park(const Path& path);
   void divert(const Path& path);
+  bool has_looped_enough();
   bool choose();
   void run_path();
   void hold_meetings();

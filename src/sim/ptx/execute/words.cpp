@@ -82,6 +82,12 @@ std::string spot_in(const Launch& launch, Space space, const Region& region, std
   return compose("offset {} of {}", offset, name_of(launch, space, region));
 }
 
+std::string deed_of(const Access& access, std::string_view where) {
+  const unsigned bytes = access.shape.bytes();
+  return compose("{} {} byte{} at {}", access.writes() ? "writes" : "reads", bytes,
+                 bytes == 1 ? "" : "s", where);
+}
+
 std::string whereabouts(const Block& block) {
   struct Group {
     unsigned first = UINT32_MAX;

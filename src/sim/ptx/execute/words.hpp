@@ -29,6 +29,9 @@ std::string place_of(const Warp& warp, const Instruction& instruction, unsigned 
 /// Such as "offset 8 of the 64 bytes of the shared variable "tile"".
 std::string spot_in(const Launch& launch, Space space, const Region& region, std::int64_t offset);
 
+/// Such as "reads 4 bytes at <where>".
+std::string deed_of(const Access& access, std::string_view where);
+
 /// What the block's threads are doing, in a few clauses.
 std::string whereabouts(const Block& block);
 

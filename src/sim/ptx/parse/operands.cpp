@@ -140,6 +140,7 @@ Operand read_parts(Tokens& tokens, Kind kind, std::string_view close, std::size_
 
 Operand read_single(Tokens& tokens, bool has_lists, std::size_t depth) {
   tokens.check_nesting(depth);
+  tokens.count_items(1);
   if (tokens.accept("[")) return read_parts(tokens, Kind::address, "]", depth);
   if (tokens.accept("{")) return read_parts(tokens, Kind::vector, "}", depth);
   if (has_lists && tokens.accept("(")) return read_parts(tokens, Kind::list, ")", depth);
@@ -162,7 +163,8 @@ Operand read_operand(Tokens& tokens, bool has_lists, std::size_t depth) {
   Operand first = read_single(tokens, has_lists, depth);
   if (!tokens.accept("|")) return first;
   Operand pair{Kind::pair};
-  pair.parts = {std::move(first), read_single(tokens, false, depth)};
+  pair.parts.push_back(std::move(first));
+  pair.parts.push_back(read_single(tokens, false, depth));
   return pair;
 }
 

@@ -87,8 +87,8 @@ class Parser {
     while (tokens_.at_string()) {
       std::string_view part = tokens_.take();
       part = part.substr(1, part.size() - 2);
-      path = path.empty() || support::starts_with(part, "/") ? std::string(part)
-                                                             : compose("{}/{}", path, part);
+      if (support::starts_with(part, "/")) path.clear();
+      path.append(path.empty() ? "" : "/").append(part);
     }
     while (tokens_.accept(",")) read_count(tokens_);
   }
@@ -163,6 +163,7 @@ class Parser {
   }
 
   void read_function(const Linkage& linkage) {
+    tokens_.count_items(1);
     Function& function = module_.functions.emplace_back();
     function.line = tokens_.line();
     function.is_kernel = tokens_.take() == ".entry";
@@ -196,6 +197,7 @@ class Parser {
     tokens_.check_nesting(depth);
     while (!tokens_.accept("}")) {
       if (tokens_.accept("{")) {
+        tokens_.count_items(1);
         function.scopes.emplace_back().parent = scope;
         read_body(function, static_cast<std::uint32_t>(function.scopes.size() - 1), depth + 1);
       } else if (const bool is_extern = tokens_.accept(".extern"); is_extern || at_variable()) {
@@ -230,7 +232,11 @@ class Parser {
       tokens_.fail(
           compose("there are more than the limit of {} instructions", limits::instructions));
     }
-    while (tokens_.at_directive()) instruction.modifiers.push_back(tokens_.take().substr(1));
+    while (tokens_.at_directive()) {
+      if (instruction.modifiers.size() == limits::modifiers)
+        tokens_.fail(compose("there are more than the limit of {} modifiers", limits::modifiers));
+      instruction.modifiers.push_back(tokens_.take().substr(1));
+    }
     if (tokens_.peek() != ";") {
       do {
         instruction.operands.push_back(read_operand(tokens_, instruction.opcode == "call"));
@@ -246,6 +252,7 @@ class Parser {
   void read_labelled(const Function& function, Scope& scope, std::string_view label) {
     if (tokens_.accept(".branchtargets")) {
       do {
+        tokens_.count_items(1);
         scope.branch_targets[label].push_back(tokens_.take_name());
       } while (tokens_.accept(","));
       tokens_.expect(";");

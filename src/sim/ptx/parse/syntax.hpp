@@ -18,8 +18,10 @@ constexpr std::size_t text_bytes = std::size_t{256} << 20U;
 constexpr std::size_t initial_bytes = std::size_t{256} << 20U;  ///< Of all a module's variables.
 constexpr std::size_t variable_bytes = std::size_t{1} << 40U;
 constexpr std::size_t instructions = std::size_t{1} << 22U;
-constexpr std::size_t operands = 4096;  ///< In one list.
-constexpr std::size_t nesting = 100;    ///< Of braces, brackets and expressions.
+constexpr std::size_t operands = 4096;                ///< In one list.
+constexpr std::size_t modifiers = 32;                 ///< Of one instruction.
+constexpr std::size_t items = std::size_t{1} << 24U;  ///< Operands, declarations and blocks.
+constexpr std::size_t nesting = 100;                  ///< Of braces, brackets and expressions.
 }  // namespace limits
 
 /// The image is not valid. The text says where and why, with no full stop.

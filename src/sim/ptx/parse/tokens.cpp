@@ -72,6 +72,11 @@ void Tokens::check_nesting(std::size_t depth) const {
   }
 }
 
+void Tokens::count_items(std::size_t count) {
+  if ((items_ += count) > limits::items)
+    fail(compose("there are more than the limit of {} operands and declarations", limits::items));
+}
+
 void Tokens::skip_space() {
   while (!rest_.empty()) {
     std::size_t length = 1;

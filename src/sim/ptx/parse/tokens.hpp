@@ -32,6 +32,9 @@ class Tokens {
   /// Fails if the depth is past the limit.
   void check_nesting(std::size_t depth) const;
 
+  /// Comes before anything that takes far more memory than its text. Fails past the limit.
+  void count_items(std::size_t count);
+
  private:
   void skip_space();
   [[nodiscard]] std::size_t token_length() const;
@@ -40,6 +43,7 @@ class Tokens {
   std::string_view rest_;
   std::string_view next_;
   std::uint32_t line_ = 1;
+  std::size_t items_ = 0;
 };
 
 }  // namespace cudaload::sim::ptx::parse

@@ -56,6 +56,7 @@ class Initializer {
       tokens_.expect(")");
     }
     if (value.kind == Operand::Kind::name) {
+      tokens_.count_items(1);
       variable_.relocations.push_back(
           {offset, std::min(bytes, 8U), shift, value.name, value.value});
     } else if (const auto bits = bits_as(variable_.type, value)) {
@@ -141,6 +142,7 @@ Variable read_specifiers(Tokens& tokens) {
 
 Variable read_declarator(Tokens& tokens, Variable specifiers, std::size_t& initial_budget) {
   Variable variable = std::move(specifiers);
+  tokens.count_items(1);
   variable.name = tokens.take_name();
   if (tokens.accept("<")) {
     variable.count = read_count(tokens);

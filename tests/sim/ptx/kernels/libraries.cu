@@ -240,6 +240,40 @@ SAMPLE(texture_fetches_2x128) {
   for (int i = 0; i < 6; ++i) out[thread() * 6 + i] = all[i];
 }
 
+// Whole numbers, so that some directions point at an edge or a corner.
+__device__ inline float3 direction(unsigned word) {
+  return {float(word % 15) - 7, float(word / 15 % 15) - 7, float(word / 225 % 8) * 2 - 7};
+}
+
+SAMPLE(about_blended_cube_texture_1x128) {
+  const float3 to = direction(in[thread()]);
+  out[thread()] = __float_as_uint(texCubemap<float>(images.cube, to.x, to.y, to.z));
+}
+
+SAMPLE(cube_layers_2x128) {
+  const float3 to = direction(in[thread()]);
+  const uint4 texel =
+      texCubemapLayered<uint4>(images.cubes, to.x * 1.01F, to.y, to.z, thread() % 3);
+  out[thread()] = texel.x + 3 * texel.y + 5 * texel.z + 7 * texel.w;
+}
+
+SAMPLE(padded_structures_2x64) {
+  struct Padded {
+    char letter;
+    double number;
+    unsigned words[3];
+  };
+  __shared__ Padded passed[64];
+  passed[threadIdx.x].letter = char(in[thread()]);
+  passed[threadIdx.x].number = thread();
+  for (unsigned& word : passed[threadIdx.x].words) word = in[thread()];
+  __syncthreads();
+  Padded* const kept = reinterpret_cast<Padded*>(work) + thread();
+  *kept = passed[63 - threadIdx.x];
+  __syncthreads();
+  out[thread()] = kept->words[2] + unsigned(kept->number);
+}
+
 SAMPLE(surface_mirror_1x256) {
   const int x = threadIdx.x % 16, y = threadIdx.x / 16;
   surf2Dwrite(in[thread()], images.surface, 4 * x, y);

@@ -25,7 +25,7 @@
 #define NOT_INLINED __attribute__((noinline))
 
 struct Images {
-  unsigned long long blended, bytes, volume, buffer, layers, surface;
+  unsigned long long blended, bytes, volume, buffer, layers, surface, cube, cubes;
 };
 
 #define SAMPLE(name) \
