@@ -1,6 +1,7 @@
 #include "sim/ptx/run.hpp"
 
 #include <new>
+#include <shared_mutex>
 #include <thread>
 
 #include "sim/ptx/check/checks.hpp"
@@ -16,6 +17,12 @@ constexpr std::uint64_t least_parallel_threads = 2048;
 
 using Checks = std::array<std::unique_ptr<Check>, 3>;
 
+// A parallel run never waits for another launch, so it may hold this alone.
+std::shared_mutex& launches() {
+  static auto* const mutex = new std::shared_mutex;
+  return *mutex;
+}
+
 Checks add_checks(Grid& grid) {
   Checks checks{check::check_races(grid), check::check_unset_values(), check::check_barriers()};
   for (const auto& check : checks) grid.checks.push_back(check.get());
@@ -28,7 +35,11 @@ Outcome conclude(Grid& grid) {
 }
 
 std::optional<Outcome> run_in_parallel(const Launch& launch) {
+  std::unique_lock alone(launches(), std::try_to_lock);
+  const auto among_others =
+      alone ? std::shared_lock<std::shared_mutex>() : std::shared_lock(launches());
   Grid grid(launch, true);
+  grid.is_alone = alone.owns_lock();
   check::Journal journal;
   grid.checks.push_back(&journal);
   const Checks checks = add_checks(grid);
@@ -55,6 +66,7 @@ std::optional<Outcome> run_in_parallel(const Launch& launch) {
 }
 
 Outcome run_in_order(const Launch& launch) {
+  const std::shared_lock among_others(launches());
   Grid grid(launch, false);
   const Checks checks = add_checks(grid);
   try {

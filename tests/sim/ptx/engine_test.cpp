@@ -1,6 +1,7 @@
 // What the engine tells the model about a launch.
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#include <future>
 #include <random>
 
 #include "sim/ptx/host.hpp"
@@ -84,6 +85,22 @@ TEST_CASE("Blocks with atomics on global memory run on several threads to their 
       64, 3);
   CHECK(outcome.findings.empty());
   CHECK(host.image_requests == runs);
+}
+
+TEST_CASE("A run that is taken back loses no atomic sum of another launch") {
+  test::Host host({4});
+  const auto add = [&](const std::string& rest) {
+    return host.run(test::module_around("AGAIN: red.add.u32 [%data], 1; add.u32 %r3, %r3, 1;"
+                                        "setp.lt.u32 %p3, %r3, 100; @%p3 bra AGAIN;" +
+                                        rest),
+                    64, 2);
+  };
+  auto other = std::async(std::launch::async, add, "");
+  CHECK(add("setp.eq.u32 %p0, %b, 63; @%p0 red.or.b32 [%data], 0;").findings.empty());
+  CHECK(other.get().findings.empty());
+  unsigned sum = 0;
+  std::memcpy(&sum, host.bytes().data(), sizeof sum);
+  CHECK(sum == 2 * 64 * 64 * 100);
 }
 
 TEST_CASE("Random accesses of blocks have the same outcome on one thread and on several") {

@@ -45,6 +45,7 @@ class Grid {
 
   const Launch& launch;
   const bool is_parallel;
+  bool is_alone = false;  ///< No other launch runs until this run is over.
   Turns turns;
   std::vector<Check*> checks;
   Outcome outcome;

@@ -185,9 +185,12 @@ void by_regions(Warp& warp, Access& access, Addresses addresses, Perform perform
   Locator locator(warp, access, addresses);
   for (Mask rest = access.lanes; rest != 0; rest &= ~access.lanes) {
     locator.locate(rest);
-    if (access.shape.space == Space::global && access.shape.order != Order::weak &&
-        access.kind != Kind::blind_update)
-      warp.block.await_turn();
+    if (access.shape.space == Space::global && access.shape.order != Order::weak) {
+      // What the host or another launch may take part in cannot be taken back.
+      if (access.region->host_can_write || !warp.block.grid.is_alone)
+        warp.block.grid.require_order();
+      if (access.kind != Kind::blind_update) warp.block.await_turn();
+    }
     warp.block.tell(&Observer::accesses, warp, access);
     if (access.observes() && others_can_see(access)) {
       warp.note_poll(access.shape.space);
