@@ -56,6 +56,10 @@ class Locator {
     if (outside >> 63U != 0 || (misaligned & (bytes - 1)) != 0 || access_.stride != 0) {
       access_.lanes = lanes_where(lanes, [&](unsigned lane) { return fits(lane, base); });
     }
+    std::uint64_t gaps = ~access_.lanes;
+    for (unsigned lane = 1; lane < warp_size; ++lane)
+      gaps |= offsets[lane] - offsets[lane - 1] - bytes;
+    access_.is_dense = gaps == 0;
     if (!has(access_.lanes, first) || region.state != Region::State::live ||
         (region.is_constant && access_.writes())) {
       refuse(first, address, base);
@@ -158,13 +162,10 @@ class Locator {
   }
 
   [[noreturn]] void fail(unsigned lane, cudaload_sim_kind kind, std::string_view where) const {
-    const unsigned bytes = access_.shape.bytes();
     stop(warp_, access_.instruction, lane,
          kind == CUDALOAD_SIM_MISALIGNED ? CUDA_ERROR_MISALIGNED_ADDRESS
                                          : CUDA_ERROR_ILLEGAL_ADDRESS,
-         kind,
-         compose("{} {} byte{} at {}", access_.writes() ? "writes" : "reads", bytes,
-                 bytes == 1 ? "" : "s", where));
+         kind, deed_of(access_, where));
   }
 
   Warp& warp_;
@@ -184,9 +185,12 @@ void by_regions(Warp& warp, Access& access, Addresses addresses, Perform perform
   Locator locator(warp, access, addresses);
   for (Mask rest = access.lanes; rest != 0; rest &= ~access.lanes) {
     locator.locate(rest);
-    if (access.shape.space == Space::global && access.shape.order != Order::weak &&
-        access.kind != Kind::blind_update)
-      warp.block.await_turn();
+    if (access.shape.space == Space::global && access.shape.order != Order::weak) {
+      // What the host or another launch may take part in cannot be taken back.
+      if (access.region->host_can_write || !warp.block.grid.is_alone)
+        warp.block.grid.require_order();
+      if (access.kind != Kind::blind_update) warp.block.await_turn();
+    }
     warp.block.tell(&Observer::accesses, warp, access);
     if (access.observes() && others_can_see(access)) {
       warp.note_poll(access.shape.space);
