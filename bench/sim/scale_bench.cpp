@@ -1,5 +1,6 @@
 // The simulator's cost for each stream, thread, object or node stays the same with ten times as
 // many.
+#include <algorithm>
 #include <chrono>
 #include <cudaload/sim.hpp>
 #include <future>
@@ -52,13 +53,18 @@ void chained_streams(std::size_t count) {
   });
 }
 
+// Three rounds, in each of which every stream writes a number of its own.
 void fork_and_join(CUstream first, std::size_t count, CUdeviceptr data) {
   std::vector<CUstream> streams(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    chain(first, streams[i] = new_stream());
-    must(cuMemsetD32Async(data + 4 * i, 1, 1, streams[i]));
+  std::generate(streams.begin(), streams.end(), new_stream);
+  for (unsigned round = 0; round < 3; ++round) {
+    for (std::size_t i = 0; i < count; ++i) {
+      chain(first, streams[i]);
+      must(cuMemsetD32Async(data + 4 * i, round, 1, streams[i]));
+    }
+    for (CUstream stream : streams) chain(stream, first);
+    must(cuMemsetD32Async(data, 0, 1, first));
   }
-  for (CUstream stream : streams) chain(stream, first);
 }
 
 void forked_streams(std::size_t count) {

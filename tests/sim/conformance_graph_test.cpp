@@ -258,8 +258,9 @@ CONFORMS("A user object lasts until the last launch of the graph that keeps it")
   add_fill(graph, allocate(4), 1);
   OK(cuGraphRetainUserObject(graph, object, 1, CU_GRAPH_USER_OBJECT_MOVE));
   OK(cuUserObjectRelease(object, 1));
+  OK(cuGraphRetainUserObject(graph, object, 1, 0));
   CUgraphExec executable = instantiate(graph);
-  OK(cuGraphReleaseUserObject(graph, object, 1));
+  OK(cuGraphReleaseUserObject(graph, object, 2));
   CUstream stream = new_stream();
   Gate gate(stream);
   OK(cuGraphLaunch(executable, stream));
@@ -304,6 +305,8 @@ CONFORMS("One call adds a node of any type") {
     shape.Height = shape.Depth = 1;
   });
   add(CU_GRAPH_NODE_TYPE_MEM_FREE, [&](CUgraphNodeParams& node) { node.free.dptr = data; });
+  CUgraphNode again = nullptr;
+  GIVES(INVALID_VALUE, cuGraphAddMemFreeNode(&again, graph, &last, 1, data));
   int calls = 0;
   add(CU_GRAPH_NODE_TYPE_HOST, [&](CUgraphNodeParams& node) {
     node.host.fn = [](void* own) { ++*static_cast<int*>(own); };

@@ -51,6 +51,21 @@ CONFORMS("Memory keeps its data when it is mapped somewhere else") {
   CHECK(download(second + granule - 8, 2) == Numbers{0, 7});
 }
 
+CONFORMS("A graph goes on working when its addresses are mapped anew") {
+  const CUdeviceptr first = reserve(1);
+  CUstream stream = new_stream();
+  CUgraphExec graph = nullptr;
+  for (int round = 0; round < 2; ++round) {
+    OK(cuMemMap(first, granule, 0, create(1), 0));
+    REQUIRE(allow(first, 1) == CUDA_SUCCESS);
+    if (round == 0)
+      graph = instantiate(capture(stream, [&] { OK(cuMemsetD32Async(first, 5, 1, stream)); }));
+    replay(graph, stream);
+    CHECK(download(first, 1) == Numbers{5});
+    OK(cuMemUnmap(first, granule));
+  }
+}
+
 CONFORMS("Reservations and mappings are of whole granules, and are handled whole") {
   const CUmemAllocationProp properties = device_memory();
   CUdeviceptr first = 0;

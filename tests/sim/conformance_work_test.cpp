@@ -1,6 +1,7 @@
 // Devices, contexts, streams and kernels behave the same on the simulator and on a GPU.
 #include <array>
 #include <atomic>
+#include <functional>
 #include <string>
 #include <thread>
 
@@ -472,4 +473,29 @@ CONFORMS_IN_FAULT("A kernel that is given a wild pointer leaves a sticky error")
   check_sticky(CUDA_ERROR_ILLEGAL_ADDRESS, [](CUmodule module) {
     return scale(get(cuModuleGetFunction, module, "scale"), 4096, 1);
   });
+}
+
+CONFORMS("A host callback that has begun is still waited for") {
+  const auto slow = [](void* own) {
+    auto& stage = *static_cast<std::atomic<unsigned>*>(own);
+    stage = 1;
+    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    stage = 2;
+  };
+  auto* numbers = static_cast<unsigned*>(get(cuMemAllocHost, 8));
+  const std::vector<std::function<CUresult(CUstream)>> waits{
+      [](CUstream) { return cuCtxSynchronize(); },
+      [](CUstream) { return cuStreamSynchronize(CU_STREAM_LEGACY); },
+      [&](CUstream own) {
+        return cuMemcpyAsync(address_of(numbers), address_of(numbers + 1), 4, own);
+      }};
+  for (const auto& wait : waits) {
+    std::atomic<unsigned> stage{0};
+    CUstream stream = new_stream(CU_STREAM_DEFAULT);
+    OK(cuLaunchHostFunc(stream, slow, &stage));
+    while (stage == 0) std::this_thread::yield();
+    OK(wait(stream));
+    CHECK(stage == 2);
+    OK(cuStreamSynchronize(stream));
+  }
 }

@@ -190,8 +190,59 @@ TEST_CASE_METHOD(Two,
   OK(cuCtxSynchronize());
 }
 
+TEST_CASE_METHOD(Two, "Blocking calls on memory with SYNC_MEMOPS order every stream") {
+  const unsigned on = 1;
+  OK(cuPointerSetAttribute(&on, CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, data));
+  OK(cuMemcpyHtoD(data, &on, 4));
+  OK(scale(function, data, 1, first));
+  OK(cuMemsetD32(data + 4, 0, 1));
+  OK(scale(function, data + 4, 1, first));
+}
+
+TEST_CASE_METHOD(Two, "No copy arrives after the program has been told of a sticky error") {
+  Numbers own(4);
+  OK(cuMemHostRegister(own.data(), 16, 0));
+  OK(cuMemcpyDtoHAsync(own.data(), data, 16, first));
+  sim::raise_sticky(CUDA_ERROR_LAUNCH_FAILED);
+  GIVES(LAUNCH_FAILED, cuMemHostUnregister(own.data()));
+  own[0] = 7;
+  OK(cuDevicePrimaryCtxReset(0));
+  CHECK(own[0] == 7);
+}
+
+TEST_CASE_METHOD(Two,
+                 "A wait or the end of a capture that is made to fail causes no other finding") {
+  const sim::Sweep sweep = sim::fail_each_call([&] {
+    CUstream stream = nullptr;
+    CUgraph graph = nullptr;
+    if (cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING) != CUDA_SUCCESS) return;
+    if (cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL) == CUDA_SUCCESS &&
+        cuStreamEndCapture(stream, &graph) == CUDA_SUCCESS) {
+      cuGraphDestroy(graph);
+    }
+    cuMemsetD32Async(data, 0, 1, stream);
+    cuStreamSynchronize(stream);
+    cuStreamDestroy(stream);
+  });
+  CHECK(sweep.failed_calls == 7);
+  CHECK_THAT(sweep.findings, IsEmpty());
+}
+
+TEST_CASE_METHOD(Two, "Memory is not reused before its stream has come to the free") {
+  constexpr std::size_t large = std::size_t{300} << 20U;
+  Gate gate(first);
+  const CUdeviceptr buffer = get(cuMemAllocAsync, large, first);
+  OK(cuMemFreeAsync(buffer, first));
+  const CUdeviceptr next = get(cuMemAllocAsync, large, first);
+  CHECK((next >= buffer + large || buffer >= next + large));
+  unsigned value = 0;
+  GIVES(INVALID_VALUE, cuMemcpyAsync(address_of(&value), buffer, 4, second));
+  expect_finding(Kind::use_after_free, "cuMemcpyAsync", "an earlier cuMemFreeAsync");
+  gate.open();
+}
+
 TEST_CASE("Random programs race exactly where a search of their dependencies says so") {
-  constexpr std::size_t steps = 60;
+  constexpr std::size_t steps = 90;
   using Set = std::bitset<steps>;
   struct Use {
     std::size_t step, begin, end;
@@ -255,5 +306,5 @@ TEST_CASE("Random programs race exactly where a search of their dependencies say
     }
   }
   CHECK(races > 300);
-  CHECK(races < 2000);
+  CHECK(races < 3000);
 }

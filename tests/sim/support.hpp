@@ -88,6 +88,11 @@ inline CUcontext start(std::size_t devices = 1) {
 inline void on_simulator(void (*body)()) {
   start();
   body();
+  // The bodies make wrong calls on purpose, but all their work is in order.
+  for (const sim::Finding& finding : sim::take_findings()) {
+    CAPTURE(finding);
+    CHECK(finding.kind != sim::Kind::stream_race);
+  }
 }
 
 inline void on_gpu(void (*body)()) {

@@ -1,6 +1,7 @@
 #include "layers/adapters/adapters.hpp"
 
 #include "layers/adapters/adapter.hpp"
+#include "layers/limits.hpp"
 #include "layers/notes.hpp"
 #include "layers/proc_address.hpp"
 #include "support/values.hpp"
@@ -51,6 +52,7 @@ int adapted_since(Slot slot) {
 }
 
 int refuse(Slot slot, const char* what) noexcept {
+  tell_simulator(*adapted_driver, slot);
   return leave_note({CUDA_ERROR_NOT_SUPPORTED, describe_refusal, what, adapted_driver, slot});
 }
 

@@ -22,7 +22,7 @@ CUDALOAD_MODEL(cuStreamBeginCapture, Call& call, CUstream stream) {
   model_cuStreamBeginCapture_v2(call, stream, CU_STREAM_CAPTURE_MODE_RELAXED);
 }
 
-CUDALOAD_MODEL(cuStreamEndCapture, Call& call, CUstream handle, CUgraph* out) {
+CUDALOAD_RELEASE(cuStreamEndCapture, capture, Call& call, CUstream handle, CUgraph* out) {
   const Ref<Stream> stream = call.any_stream(handle);
   put(out, nullptr);
   const Ref<Graph> graph = end_capture(call, stream);

@@ -74,8 +74,10 @@ CUDALOAD_SIM_API void note_unmodelled(const char* name) noexcept {
   control([&](State& state, Lock&) {
     // The name is the loader's, which may be unloaded before the finding is taken.
     const char* kept = state.unmodelled.emplace(name).first->c_str();
-    record(state, make_finding(CUDALOAD_SIM_NOT_MODELLED, kept,
-                               "the simulator does not model this call, so it has failed."));
+    record(state,
+           make_finding(
+               CUDALOAD_SIM_NOT_MODELLED, kept,
+               "the simulator does not model this call, or this use of it, so it has failed."));
   });
 }
 

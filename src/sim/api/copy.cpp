@@ -12,14 +12,18 @@ namespace {
 using Async = std::optional<CUstream>;
 
 bool is_on_device(const Place& place) { return place.block && place.block->only_on_device(); }
+bool is_on_host(const Place& place) { return !place.block || place.block->on_host(); }
 
 // When the call returns is as "API synchronization behavior" in NVIDIA's manual has it.
 void submit_copy(Call& call, const Ref<Stream>& stream, Copy copy, bool is_async) {
   if (is_empty(copy.extent)) return;
-  const bool is_upload = !copy.from.block && is_on_device(copy.to);
+  const bool must_wait =
+      always_waits(*stream->context, copy.to) || always_waits(*stream->context, copy.from);
+  const bool is_within_host = is_on_host(copy.from) && is_on_host(copy.to);
   const bool is_within_devices = is_on_device(copy.from) && is_on_device(copy.to);
-  copy.is_awaited = is_async ? !stream->capture && !copy.to.block : !is_within_devices;
-  if (!is_async && is_upload) {
+  copy.is_awaited = is_async ? !stream->capture && (!copy.to.block || is_within_host)
+                             : must_wait || !is_within_devices;
+  if (!is_async && !must_wait && !copy.from.block && is_on_device(copy.to)) {
     // It waits for the stream, but not for its own data to arrive.
     forbid_in_capture(call, *stream);
     finish(call, *stream->context, ahead_of(call.state, *stream));

@@ -13,7 +13,7 @@ void fill(Call& call, Address address, std::size_t pitch, T value, std::size_t w
   Fill work = describe_fill(call, {address, pitch, value, sizeof value, width, height});
   if (is_empty(work.extent)) return;
   // A blocking memset waits only if the host can see the memory.
-  if (!async && !work.to.block->only_on_device())
+  if (!async && (!work.to.block->only_on_device() || always_waits(*stream->context, work.to)))
     return submit_and_wait(call, stream, std::move(work));
   submit(call, stream, std::move(work));
 }

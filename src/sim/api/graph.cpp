@@ -63,10 +63,15 @@ Ref<UserObject> user_object(Call& call, CUuserObject handle, unsigned count) {
   return call.get<UserObject>(handle, CUDA_ERROR_INVALID_VALUE);
 }
 
+void set_count(UserObject& object, std::uint64_t count) {
+  object.count = count;
+  object.can_leak = count != 0;
+  object.share = count != 0 ? object.shares.lock() : nullptr;
+}
+
 void drop(Call& call, const Ref<UserObject>& object, unsigned count) {
   call.require(count <= object->count, "the program does not have that many references.");
-  object->count -= count;
-  if (object->count == 0) end(call.state, object, call.site.name);
+  set_count(*object, object->count - count);
 }
 
 }  // namespace
@@ -163,12 +168,17 @@ CUDALOAD_MODEL(cuUserObjectCreate, Call& call, CUuserObject* out, void* user, CU
                "the flags must be CU_USER_OBJECT_NO_DESTRUCTOR_SYNC.");
   const Ref<UserObject> object = call.add<UserObject>(call.device(0));
   object->count = count;
-  object->share = Ref<void>(user, [destroy](void* own) { call_later(state(), destroy, own); });
+  object->shares = object->share = Ref<void>(user, [destroy, made = object->handle](void* own) {
+    call_later(state(), destroy, own);
+    if (const auto live = find<UserObject>(state(), made))
+      end(state(), live, "release of its last reference");
+  });
   put_handle(handle, *object);
 }
 
 CUDALOAD_MODEL(cuUserObjectRetain, Call& call, CUuserObject handle, unsigned count) {
-  user_object(call, handle, count)->count += count;
+  UserObject& object = *user_object(call, handle, count);
+  set_count(object, object.count + count);
 }
 
 CUDALOAD_RELEASE(cuUserObjectRelease, handle, Call& call, CUuserObject handle, unsigned count) {
@@ -180,7 +190,7 @@ CUDALOAD_MODEL(cuGraphRetainUserObject, Call& call, CUgraph graph, CUuserObject 
   auto& kept = get_graph(call, graph)->user_objects;
   const Ref<UserObject> object = user_object(call, handle, count);
   call.require_flags(flags, CU_GRAPH_USER_OBJECT_MOVE);
-  const Ref<void> share = object->share;
+  const Ref<void> share = object->shares.lock();
   if (flags != 0) drop(call, object, count);
   kept[object->handle].share = share;
   kept[object->handle].count += count;

@@ -77,6 +77,8 @@ HostCall host_call_of(Call& call, const CUDA_HOST_NODE_PARAMS* given) {
 }
 
 Allocate allocation_of(Call& call, CUDA_MEM_ALLOC_NODE_PARAMS& given) {
+  call.require(value_of(given.poolProps.allocType) == CU_MEM_ALLOCATION_TYPE_PINNED,
+               "the allocation type is not CU_MEM_ALLOCATION_TYPE_PINNED.");
   const Ref<Device>& device = call.device(given.poolProps.location);
   for (std::size_t i = 0; i < given.accessDescCount; ++i) {
     if (call.device((&call.at(given.accessDescs))[i].location) != device)

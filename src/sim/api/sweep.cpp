@@ -6,6 +6,7 @@
 #include "sim/model/faults.hpp"
 #include "sim/model/findings.hpp"
 #include "sim/model/lifetime.hpp"
+#include "sim/model/queue.hpp"
 
 namespace cudaload::sim::api {
 namespace {
@@ -13,9 +14,9 @@ namespace {
 constexpr const char* own_name = "cudaload_sim_fail_each_call";
 
 // One run. Whatever the body does, it leaves the simulator with the objects that it had before.
-class Run {
+class Trial {
  public:
-  Run(State& state, Lock& lock, Fault fault)
+  Trial(State& state, Lock& lock, Fault fault)
       : state_(state),
         lock_(lock),
         last_id_(state.last_id),
@@ -30,10 +31,10 @@ class Run {
     state.swept_call = nullptr;
     state.sweeping = true;
   }
-  Run(const Run&) = delete;
-  Run& operator=(const Run&) = delete;
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
 
-  ~Run() {
+  ~Trial() {
     if (!lock_) lock_.lock();
     auto& faults = state_.faults;
     faults.erase(std::remove_if(faults.begin(), faults.end(),
@@ -45,6 +46,7 @@ class Run {
 
   std::vector<Finding> finish() {
     wait_until_idle(state_, lock_);
+    wait_for(state_, lock_, all_pending(state_));  // The next run does not race with this one.
     std::vector<Finding> findings = std::exchange(state_.findings, {});
     for (Finding& leak : list_leaks(state_, last_id_, users_)) findings.push_back(std::move(leak));
     // A default pool, or a kernel of an older module, may only have been looked up in this run.
@@ -91,7 +93,7 @@ cudaload_sim_error cudaload_sim_fail_each_call(void (*body)(void*), int code,
     demand(!state.sweeping, "The simulator is failing each call of other code already.");
     std::vector<Finding> all;
     for (std::size_t nth = 1;; ++nth) {
-      Run run(state, lock, make_fault({nullptr, nth, 1, code, 0}));
+      Trial run(state, lock, make_fault({nullptr, nth, 1, code, 0}));
       lock.unlock();
       body(user);
       lock.lock();

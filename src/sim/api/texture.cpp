@@ -13,14 +13,6 @@ namespace {
 
 using View = ptx::execute::Image;
 
-// The program may have left any value in an enumeration.
-template <typename Enumeration>
-int value_of(const Enumeration& member) {
-  int value = 0;
-  std::memcpy(&value, &member, sizeof value);
-  return value;
-}
-
 View view_of_format(Call& call, int format, unsigned channels) {
   View view;
   view.channel_bytes = channel_bytes(format);

@@ -125,11 +125,7 @@ CUDALOAD_MODEL(cuMemMap, Call& call, CUdeviceptr address, std::size_t bytes, std
 
 CUDALOAD_RELEASE(cuMemUnmap, virtual_range, Call& call, CUdeviceptr address, std::size_t bytes) {
   if (mappings_in(call, address, bytes).empty()) return;
-  Marks pending;
-  for (Context* context : call.state.contexts) {
-    for (Mark& mark : pending_in(call.state, context)) pending.push_back(std::move(mark));
-  }
-  wait_for(call.state, call.lock, pending);
+  wait_for(call.state, call.lock, all_pending(call.state));
   for (const Ref<Block>& mapping : mappings_in(call, address, bytes)) unmap(call, mapping);
 }
 

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "sim/model/capture.hpp"
+#include "sim/model/deliveries.hpp"
 #include "sim/model/faults.hpp"
 #include "sim/model/virtual_memory.hpp"
 
@@ -17,8 +18,13 @@ const Object* find_ended(const State& state, Type type, Handle handle) {
   return found == state.ended.rend() ? nullptr : found->get();
 }
 
-void excuse(State& state, Releases releases, std::uint64_t argument) {
-  if (releases == Releases::primary_context) {
+void excuse(Call& call) {
+  State& state = call.state;
+  const Releases releases = call.releases;
+  const std::uint64_t argument = call.first_argument;
+  if (releases == Releases::capture) {
+    drop_capture(state, argument, call.site.name);
+  } else if (releases == Releases::primary_context) {
     if (argument < state.devices.size()) ++state.devices[argument]->excused_users;
   } else if (releases == Releases::handle) {
     const auto found = state.objects.find(argument);
@@ -93,7 +99,9 @@ void Call::require_same_context(const Object& a, const Object& b) {
 }
 
 void Call::fail_excusing_leak(CUresult code) {
-  excuse(state, releases, first_argument);
+  excuse(*this);
+  // The program cannot wait any more, and may now free what it has registered.
+  deliver_within(state, 0, UINT64_MAX);
   throw Failure{code};
 }
 

@@ -16,7 +16,7 @@ struct Failure {
 };
 
 /// What a call gives up, as its first argument names it.
-enum class Releases { nothing, handle, address, virtual_range, primary_context };
+enum class Releases { nothing, handle, address, virtual_range, primary_context, capture };
 
 /// Holds the mutex. Only waiting and running a stream's work let go of it.
 class Call {

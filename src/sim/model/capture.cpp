@@ -72,6 +72,10 @@ void join(Call& call, const Ref<Stream>& stream, const Event& event) {
                      compose("{} belongs to another capture.", event));
   }
   stream->frontier.insert(event.frontier.begin(), event.frontier.end());
+  // Otherwise each node would get an edge from every earlier one that has ever been joined.
+  for (const auto& [id, node] : event.frontier) {
+    for (const auto& [implied, earlier] : node->dependencies) stream->frontier.erase(implied);
+  }
 }
 
 // A stream with work that the first has not waited for, or null.
@@ -212,6 +216,16 @@ void forbid_unless_relaxed(Call& call) {
                       ? capture.mode != CU_STREAM_CAPTURE_MODE_RELAXED
                       : capture.mode == CU_STREAM_CAPTURE_MODE_GLOBAL && own == capture.mode;
          });
+}
+
+void drop_capture(State& state, Handle stream, const char* call) {
+  const bool is_default = stream <= number_of(CU_STREAM_PER_THREAD);
+  for (const auto& [graph, capture] : state.captures) {
+    Stream& first = *capture->streams.front();
+    if (is_default ? first.is_default && capture->thread == this_thread().id
+                   : first.handle == stream)
+      return leave_capture(state, first, call);
+  }
 }
 
 // Another stream stays in the list, so that its work still has to be joined.

@@ -33,6 +33,9 @@ void forbid_implied_wait(Call& call, const Stream& stream);
 /// For a call that may wait for the device, which the capture's and the thread's modes can allow.
 void forbid_unless_relaxed(Call& call);
 
+/// Ends the capture that a stream began, with no graph, as an end that fails does on a GPU.
+void drop_capture(State& state, Handle stream, const char* call);
+
 /// What becomes of a capture when one of its streams, or its graph, ends.
 void leave_capture(State& state, Stream& stream, const char* call);
 void abandon_capture(State& state, const Graph& graph);

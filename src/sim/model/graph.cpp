@@ -46,6 +46,9 @@ Ref<Node> add_node(Call& call, Graph& graph, const Nodes& dependencies, Work wor
     let_go_of_memory(call.state, work, call.site.name);
     call.invalid("a child graph cannot allocate or free memory.", CUDA_ERROR_NOT_SUPPORTED);
   }
+  if (free != nullptr && !graph.freed.insert(free->block->id).second)
+    call.violation(CUDA_ERROR_INVALID_VALUE, CUDALOAD_SIM_DOUBLE_FREE,
+                   compose("{} frees {} already.", graph, *free->block));
   if (auto* child = std::get_if<Child>(&work))
     child->graph = clone(call, *child->graph, graph.depth + 1);
   Ref<Node> node = call.add<Node>(graph.device);

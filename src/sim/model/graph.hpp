@@ -14,11 +14,12 @@ struct Node : Object {
   std::map<std::uint64_t, Node*> dependents;
 };
 
-/// The program's own references to one of its objects. It ends with the last of those.
+/// One of the program's objects, with the count of the program's own references.
 struct UserObject : Object {
   static constexpr Type own_type = Type::user_object;
   std::uint64_t count = 0;
-  Ref<void> share;  ///< The program's destructor is called once nothing has a share.
+  Ref<void> share;             ///< Null while the count is zero.
+  std::weak_ptr<void> shares;  ///< It ends, and the program's destructor is called, with the last.
 };
 
 struct UserReferences {
@@ -33,6 +34,7 @@ struct Graph : Object {
   std::map<Handle, UserReferences> user_objects;
   unsigned depth = 0;               ///< How many graphs it lies in.
   std::map<Handle, Handle> clones;  ///< In a clone: its nodes, by those of the original.
+  std::set<std::uint64_t> freed;    ///< The ids of the blocks that its nodes free.
   bool manages_memory = false;      ///< Whether it has a node that allocates or frees.
   Handle executable = 0;            ///< Such a graph has one at a time.
 };

@@ -61,13 +61,21 @@ void evict_oldest(Heap& heap) {
   heap.quarantine.pop_front();
 }
 
+// Work that comes before a stream's free can still reach the block by any pointer.
+void shrink_quarantine(Heap& heap, std::size_t blocks, std::size_t bytes) {
+  while ((heap.quarantine.size() > blocks || heap.quarantined_bytes > bytes) &&
+         heap.quarantine.front()->storage.use_count() == 1) {
+    evict_oldest(heap);
+  }
+}
+
 void add_to_heap(State& state, const Ref<Block>& block) {
   publish(state, block);
   state.heap.index.insert(*block);
 }
 
 void give_storage(State& state, const Ref<Block>& block, std::size_t bytes) {
-  while (state.heap.quarantined_bytes > max_quarantined_bytes) evict_oldest(state.heap);
+  shrink_quarantine(state.heap, SIZE_MAX, max_quarantined_bytes);
   void* memory = operator new(bytes, alignment, std::nothrow);
   if (memory == nullptr) out_of_memory();
   block->storage.reset(memory, [](void* own) { operator delete(own, alignment); });
@@ -198,7 +206,7 @@ void reclaim(State& state, const Ref<Block>& block) {
   }
   heap.quarantine.push_back(block);
   heap.quarantined_bytes += block->size;
-  if (heap.quarantine.size() > max_quarantined_blocks) evict_oldest(heap);
+  shrink_quarantine(heap, max_quarantined_blocks, SIZE_MAX);
 }
 
 void trim(State& state, Pool& pool, std::size_t keep) {

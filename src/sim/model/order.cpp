@@ -50,8 +50,12 @@ void Order::advance(Mark& last, const Marks& others) {
     line.waits.push_back({line.issued + 1, other.ticket});
     // What comes after this track's own work knows all that this one does.
     if (std::exchange(is_first, false) && precedes(last.ticket, other)) last.earlier = {};
+    // Where many tracks fork from one and join it again, this spares a comparison of all of them.
+    const bool is_known =
+        other.source.track != 0 && !last.earlier.is_empty() && precedes(other.source, last);
+    last.source = last.earlier.is_empty() ? other.ticket : Ticket{};
+    if (!is_known) last.earlier.join(other.earlier);
     const Key key(other.ticket.track);
-    last.earlier.join(other.earlier);
     last.earlier.join(Clock(key.value, key.bits(), other.ticket.number));
   }
   last.ticket.number = ++line.issued;
@@ -61,12 +65,12 @@ void Order::retire(const Mark& last) {
   if (last.ticket.track != 0) retired_.push_back(last.ticket);
 }
 
-void Order::settle(Ticket ticket, const std::function<void(Track)>& moved) {
+void Order::settle(Ticket ticket, bool is_done, const std::function<void(Track)>& moved) {
   std::list<Wait> found;
-  for (;; ticket = found.back().awaited, found.pop_back()) {
+  for (;; ticket = found.back().awaited, found.pop_back(), is_done = true) {
     if (!is_settled(ticket)) {
       Line& line = tracks_[ticket.track];
-      line.settled = ticket.number;
+      line.settled = is_done ? ticket.number : ticket.number - 1;
       while (!line.waits.empty() && line.waits.front().number <= ticket.number) {
         found.splice(found.end(), line.waits, line.waits.begin());
       }

@@ -31,6 +31,7 @@ struct Ticket {
 struct Mark {
   Ticket ticket;
   ptx::check::Clock earlier;  ///< The work of other tracks that comes before it.
+  Ticket source;  ///< If all of that comes before one piece of work, or is it: that one.
   std::shared_ptr<Progress> progress;
 };
 using Marks = std::vector<Mark>;
@@ -51,8 +52,9 @@ class Order {
   }
   [[nodiscard]] bool precedes(Ticket ticket, const Mark& later) const;
 
-  /// Settles work and all before it. `moved` is told each track that has more settled than it had.
-  void settle(Ticket ticket, const std::function<void(Track)>& moved);
+  /// Settles all that comes before work, and the work itself if it is done. `moved` is told each
+  /// track that has more settled than it had.
+  void settle(Ticket ticket, bool is_done, const std::function<void(Track)>& moved);
 
  private:
   struct Wait {

@@ -5,7 +5,6 @@
 #include "sim/model/deliveries.hpp"
 #include "sim/model/graph_memory.hpp"
 #include "sim/model/hazards.hpp"
-#include "sim/model/heap.hpp"
 #include "sim/model/launches.hpp"
 #include "sim/model/queue.hpp"
 #include "sim/model/transfer.hpp"
@@ -16,14 +15,6 @@ namespace {
 
 // Moving this much takes less than handing the mutex over might.
 constexpr std::size_t brief_bytes = 65536;
-
-void take_hold(Call& call, Place& place) {
-  if (!place.block) return;
-  require_usable(call, *place.block);
-  for (const Ref<Block>& block : place.further) require_usable(call, *block);
-  place.storage = place.block->storage;
-  place.set = set_bytes_of(call.state, *place.block);
-}
 
 void touch(State& state, const Task& task, const Place& place, const Extent& extent, Touch how) {
   if (!place.block) return;
@@ -56,7 +47,8 @@ void perform(State& state, Lock& lock, const Task& task, const Copy& copy) {
   // A copy within the host may be done before its call returns, so it shows no missing wait.
   const bool is_download =
       copy.to.block && copy.to.block->on_host() && copy.from.block && !copy.from.block->on_host();
-  if (copy.is_awaited || !is_download) return move(lock, copy.extent, [&] { move_bytes(copy); });
+  if (copy.is_awaited || !is_download || task.origin.stream->device->sticky != CUDA_SUCCESS)
+    return move(lock, copy.extent, [&] { move_bytes(copy); });
   Place data = unified(0);
   move(lock, copy.extent, [&] { data = stage(copy); });
   hold_back(state, task.mark.ticket, copy, std::move(data));
@@ -65,7 +57,7 @@ void perform(State& state, Lock& lock, const Task& task, const Copy& copy) {
 // From there, the program can tell its other threads that the stream has come this far.
 template <typename Body>
 void call_program(State& state, Lock& lock, const Task& task, Body body) {
-  settle(state, task.mark.ticket);
+  settle(state, task.mark);
   const Unlocked unlocked(lock);
   body();
 }
@@ -77,27 +69,24 @@ void prepare(Call& call, Work& work) {
     if (object.ended_by != nullptr)
       call.violation(CUDA_ERROR_INVALID_HANDLE, stale_use(call.site.name, object, false));
   };
-  std::visit(Each{[&](Copy& copy) {
-                    take_hold(call, copy.to);
-                    take_hold(call, copy.from);
-                  },
-                  [&](Fill& fill) { take_hold(call, fill.to); },
-                  [&](Launch& launch) {
-                    require_live(*launch.function);
-                    launch.run = start(call, launch);
-                  },
-                  [&](Record& record) {
-                    require_live(*record.event);
-                    record.time = std::make_shared<std::chrono::steady_clock::time_point>();
-                  },
-                  [&](Wait& wait) { require_live(*wait.event); },
-                  [&](Allocate& allocate) { bring_back(*allocate.block); },
-                  [&](Free& free) {
-                    free.storage = free.block->storage;
-                    give_up(call, free.block);
-                  },
-                  [](auto&) {}},
-             work);
+  std::visit(
+      Each{[&](Copy& copy) { take_hold(call, copy); }, [&](Fill& fill) { take_hold(call, fill); },
+           [&](Launch& launch) {
+             require_live(*launch.function);
+             launch.run = start(call, launch);
+           },
+           [&](Record& record) {
+             require_live(*record.event);
+             record.time = std::make_shared<std::chrono::steady_clock::time_point>();
+           },
+           [&](Wait& wait) { require_live(*wait.event); },
+           [&](Allocate& allocate) { bring_back(*allocate.block); },
+           [&](Free& free) {
+             free.storage = free.block->storage;
+             give_up(call, free.block);
+           },
+           [](auto&) {}},
+      work);
 }
 
 void perform(State& state, Lock& lock, const Task& task) {

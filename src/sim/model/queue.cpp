@@ -122,15 +122,16 @@ void call_later(State& state, CUhostFn function, void* user) noexcept {
   }
 }
 
-void settle(State& state, Ticket ticket) {
-  state.order.settle(ticket, [&](Track track) { deliver_settled(state, track); });
+void settle(State& state, const Mark& mark) {
+  state.order.settle(mark.ticket, is_reached(mark),
+                     [&](Track track) { deliver_settled(state, track); });
 }
 
 void wait_for(State& state, Lock& lock, const Marks& marks) {
   for (const Mark& mark : marks) {
     if (mark.progress) mark.progress->done.wait(lock, [&] { return is_reached(mark); });
   }
-  for (const Mark& mark : marks) settle(state, mark.ticket);
+  for (const Mark& mark : marks) settle(state, mark);
 }
 
 void finish(Call& call, const Context& context, const Marks& marks) {
@@ -141,6 +142,14 @@ void finish(Call& call, const Context& context, const Marks& marks) {
 void query(Call& call, const Marks& marks) {
   if (are_reached(marks)) return wait_for(call.state, call.lock, marks);
   call.result = CUDA_ERROR_NOT_READY;
+}
+
+Marks all_pending(const State& state) {
+  Marks pending;
+  for (Context* context : state.contexts) {
+    for (Mark& mark : pending_in(state, context)) pending.push_back(std::move(mark));
+  }
+  return pending;
 }
 
 Marks unsettled(const State& state, std::map<Track, Mark>& marks) {

@@ -35,8 +35,9 @@ class Batch {
 /// Calls the program soon, on another thread and in no stream. The mutex is held.
 void call_later(State& state, CUhostFn function, void* user) noexcept;
 
-/// Notes that the host knows work to be done, and so all before it. Copies among that arrive.
-void settle(State& state, Ticket ticket);
+/// Notes that the host knows all before a mark to be done, and its own work if that is. Copies
+/// among all that arrive.
+void settle(State& state, const Mark& mark);
 
 /// Waits for the marks, and settles them.
 void wait_for(State& state, Lock& lock, const Marks& marks);
@@ -54,5 +55,8 @@ Marks unsettled(const State& state, std::map<Track, Mark>& marks);
 inline Marks pending_in(const State& state, Context* context) {
   return unsettled(state, context->unsettled);
 }
+
+/// The same for all contexts.
+Marks all_pending(const State& state);
 
 }  // namespace cudaload::sim::model

@@ -22,10 +22,11 @@ void find_memory(Call& call, Place& place, const Extent& extent, const char* rol
   const bool may_be_pageable =
       place.type == CU_MEMORYTYPE_HOST || place.type == CU_MEMORYTYPE_UNIFIED;
   const std::size_t span = span_of(place, extent);
-  Block* first =
-      resolve(call, place.address, span, may_be_pageable ? Side::anywhere : Side::device, role);
+  Block* first = resolve(call, place.address, span,
+                         may_be_pageable && !place.block ? Side::anywhere : Side::device, role);
   if (first == nullptr) return;
   place.block = shared(*first);
+  place.further.clear();
   for (Block* block = first;; place.further.push_back(shared(*block))) {
     if (block->kind == Memory::mapped) {
       const int needed =
@@ -38,6 +39,15 @@ void find_memory(Call& call, Place& place, const Extent& extent, const char* rol
     if (block->address + block->size - place.address >= span) return;
     block = live_block(call.state, block->address + block->size);
   }
+}
+
+// A graph's node stays good when its addresses are mapped anew.
+void take_hold(Call& call, Place& place, const Extent& extent, const char* role) {
+  if (!place.block) return;
+  if (place.block->kind == Memory::mapped) find_memory(call, place, extent, role);
+  require_usable(call, *place.block);
+  place.storage = place.block->storage;
+  place.set = set_bytes_of(call.state, *place.block);
 }
 
 /// One end as the structures for 2D and 3D copies give it.
@@ -159,6 +169,13 @@ Fill describe_fill(Call& call, const CUDA_MEMSET_NODE_PARAMS& shape) {
   find_memory(call, fill.to, fill.extent, destination);
   return fill;
 }
+
+void take_hold(Call& call, Copy& copy) {
+  take_hold(call, copy.to, copy.extent, destination);
+  take_hold(call, copy.from, copy.extent, source);
+}
+
+void take_hold(Call& call, Fill& fill) { take_hold(call, fill.to, fill.extent, destination); }
 
 CUDA_MEMCPY3D shape_of(const Copy& copy) {
   CUDA_MEMCPY3D s{};

@@ -14,11 +14,21 @@ inline bool is_empty(const Extent& extent) {
   return extent.width == 0 || extent.height == 0 || extent.depth == 0;
 }
 
+/// Whether a blocking call has been told always to wait for its work on this memory.
+inline bool always_waits(const Context& context, const Place& place) {
+  constexpr unsigned sync_memops = 0x80;  // CU_CTX_SYNC_MEMOPS, which an old cuda.h lacks.
+  return (context.flags & sync_memops) != 0 || (place.block && place.block->sync_memops);
+}
+
 /// These find the memory at each end, unless the extent is empty. What is out of bounds or not live
 /// ends the call.
 Copy describe_copy(Call& call, Place to, Place from, Extent extent);
 Copy describe_copy(Call& call, const CUDA_MEMCPY3D& shape);
 Fill describe_fill(Call& call, const CUDA_MEMSET_NODE_PARAMS& shape);
+
+/// Keeps the memory for work that is being submitted. What has been freed ends the call.
+void take_hold(Call& call, Copy& copy);
+void take_hold(Call& call, Fill& fill);
 
 /// What describes the same work.
 CUDA_MEMCPY3D shape_of(const Copy& copy);
