@@ -83,16 +83,18 @@ void wide_graph(std::size_t count) {
   must(cuStreamSynchronize(first));
 }
 
+// Each has a stream of its own, and they all meet in the legacy stream.
 void busy_threads(std::size_t count) {
   const auto work = [context = get(cuCtxGetCurrent)] {
     must(cuCtxSetCurrent(context));
     CUstream stream = new_stream();
     const CUdeviceptr data = get(cuMemAlloc, 4);
-    for (int round = 0; round < 50; ++round) {
+    for (unsigned round = 0; round < 20; ++round) {
       must(cuLaunchHostFunc(
           stream, [](void*) {}, nullptr));
       must(cuMemsetD32Async(data, 1, 1, stream));
-      must(cuStreamSynchronize(stream));
+      unsigned result = 0;
+      must(cuMemcpyDtoH(&result, data, 4));
     }
   };
   std::vector<std::future<void>> threads(count);

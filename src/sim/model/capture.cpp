@@ -52,6 +52,16 @@ void require_open(Call& call, const Event& event) {
          compose("{} was last recorded in a capture, which has ended.", event));
 }
 
+// It goes through the shorter of the two lists.
+void drop_dependencies(Nodes& nodes, const Node& node) {
+  if (node.dependencies.size() < nodes.size()) {
+    for (const auto& [id, earlier] : node.dependencies) nodes.erase(id);
+    return;
+  }
+  for (auto at = nodes.begin(); at != nodes.end();)
+    at = node.dependencies.count(at->first) != 0 ? nodes.erase(at) : std::next(at);
+}
+
 void join(Call& call, const Ref<Stream>& stream, const Event& event) {
   if (stream->capture && event.capture && event.capture->streams.empty())
     stream->capture->is_spoiled = true;
@@ -74,7 +84,7 @@ void join(Call& call, const Ref<Stream>& stream, const Event& event) {
   stream->frontier.insert(event.frontier.begin(), event.frontier.end());
   // Otherwise each node would get an edge from every earlier one that has ever been joined.
   for (const auto& [id, node] : event.frontier) {
-    for (const auto& [implied, earlier] : node->dependencies) stream->frontier.erase(implied);
+    drop_dependencies(stream->frontier, *node);
   }
 }
 

@@ -53,9 +53,16 @@ void SetBytes::assign(std::size_t word, std::uint64_t which, std::uint64_t value
 }
 
 void SetBytes::mark(std::size_t offset, std::size_t count, bool is_set) {
-  by_words(offset, count, [&](std::size_t at, unsigned part) {
-    assign(at / 64, low_bits(part) << at % 64, is_set ? ~std::uint64_t{0} : 0);
-  });
+  const std::uint64_t values = is_set ? ~std::uint64_t{0} : 0;
+  const std::size_t end = offset + count;
+  const std::size_t first = std::min(round_up(offset, 64), end);
+  const std::size_t last = std::max(end / 64 * 64, first);
+  assign(offset / 64, low_bits(static_cast<unsigned>(first - offset)) << offset % 64, values);
+  Word* const words = words_.get();
+  for (std::size_t word = first / 64; word < last / 64; ++word) {
+    if (words[word].load(relaxed) != values) words[word].store(values, relaxed);
+  }
+  assign(last / 64, low_bits(static_cast<unsigned>(end - last)), values);
 }
 
 bool SetBytes::any(std::size_t offset, std::size_t count) const {
