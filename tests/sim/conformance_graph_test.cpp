@@ -1,4 +1,6 @@
 // Graphs that are built node by node: the same results on the simulator and on a GPU.
+#include <tuple>
+
 #include "sim/support.hpp"
 
 using namespace test;
@@ -159,7 +161,12 @@ CONFORMS("A node gives back its parameters") {
   CUgraphNode copy = get(cuGraphAddMemcpyNode, graph, nullptr, 0, &shape, get(cuCtxGetCurrent));
   CUDA_MEMCPY3D kept{};
   OK(cuGraphMemcpyNodeGetParams(copy, &kept));
-  CHECK(std::memcmp(&kept, &shape, sizeof shape) == 0);
+  const auto members = [](const CUDA_MEMCPY3D& s) {
+    return std::tie(s.srcMemoryType, s.srcDevice, s.srcPitch, s.srcHeight, s.srcXInBytes, s.srcY,
+                    s.srcZ, s.dstMemoryType, s.dstHost, s.dstPitch, s.dstHeight, s.dstXInBytes,
+                    s.dstY, s.dstZ, s.WidthInBytes, s.Height, s.Depth);
+  };
+  CHECK(members(kept) == members(shape));
   CUgraphNodeType type{};
   OK(cuGraphNodeGetType(copy, &type));
   CHECK(type == CU_GRAPH_NODE_TYPE_MEMCPY);

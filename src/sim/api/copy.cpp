@@ -1,4 +1,6 @@
 // Copies in one, two and three dimensions, within and between devices.
+#include <tuple>
+
 #include "sim/api/define.hpp"
 #include "sim/model/arrays.hpp"
 #include "sim/model/capture.hpp"
@@ -46,26 +48,21 @@ void copy(Call& call, Place to, Place from, Extent extent, Async async = std::nu
 template <typename Shape>
 CUDA_MEMCPY3D widened(const Shape& given) {
   CUDA_MEMCPY3D shape{};
-#define CUDALOAD_TAKE(member) \
-  std::memcpy(&shape.member, &given.member, size_of<decltype(shape.member)>);
-#define CUDALOAD_TAKE_BOTH(member) CUDALOAD_TAKE(src##member) CUDALOAD_TAKE(dst##member)
-  CUDALOAD_TAKE_BOTH(MemoryType)
-  CUDALOAD_TAKE_BOTH(Host)
-  CUDALOAD_TAKE_BOTH(Device)
-  CUDALOAD_TAKE_BOTH(Array)
-  CUDALOAD_TAKE_BOTH(Pitch)
-  CUDALOAD_TAKE_BOTH(XInBytes)
-  CUDALOAD_TAKE_BOTH(Y)
-  shape.WidthInBytes = given.WidthInBytes;
-  shape.Height = given.Height;
+  std::memcpy(&shape.srcMemoryType, &given.srcMemoryType, sizeof shape.srcMemoryType);
+  std::memcpy(&shape.dstMemoryType, &given.dstMemoryType, sizeof shape.dstMemoryType);
+  const auto planar = [](auto& s) {
+    return std::tie(s.srcHost, s.srcDevice, s.srcArray, s.srcPitch, s.srcXInBytes, s.srcY,
+                    s.dstHost, s.dstDevice, s.dstArray, s.dstPitch, s.dstXInBytes, s.dstY,
+                    s.WidthInBytes, s.Height);
+  };
+  planar(shape) = planar(given);
   shape.Depth = 1;
   if constexpr (!std::is_same_v<Shape, CUDA_MEMCPY2D>) {
-    CUDALOAD_TAKE_BOTH(Z)
-    CUDALOAD_TAKE_BOTH(Height)
-    shape.Depth = given.Depth;
+    const auto deep = [](auto& s) {
+      return std::tie(s.srcZ, s.srcHeight, s.dstZ, s.dstHeight, s.Depth);
+    };
+    deep(shape) = deep(given);
   }
-#undef CUDALOAD_TAKE_BOTH
-#undef CUDALOAD_TAKE
   return shape;
 }
 

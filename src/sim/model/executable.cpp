@@ -34,7 +34,7 @@ struct Plan {
     std::size_t left = graph.nodes.size();
     for (; !ready.empty(); --left) {
       const Node& node = *ready.extract(ready.begin()).mapped();
-      std::optional<Indices> earlier = node.dependencies.empty() ? before : std::move(after[&node]);
+      std::optional<Indices> earlier = node.dependencies.empty() ? before : after[&node];
       const auto* child = std::get_if<Child>(&node.work);
       if (child != nullptr) earlier = add(*child->graph, *earlier);
       if (!earlier) return std::nullopt;

@@ -28,8 +28,8 @@ void count_done(State& state) {
 }
 
 // Runs the first task, and moves those that were parked behind it to `woken`.
-void run(State& state, Lock& lock, Tasks& tasks, Tasks& woken) {
-  Task& task = tasks.front();
+void run(State& state, Lock& lock, Tasks& line, Tasks& woken) {
+  Task& task = line.front();
   try {
     perform(state, lock, task);
   } catch (...) {
@@ -39,7 +39,7 @@ void run(State& state, Lock& lock, Tasks& tasks, Tasks& woken) {
   progress.is_done = true;
   progress.done.notify_all();
   woken.splice(woken.end(), progress.blocked);
-  tasks.pop_front();
+  line.pop_front();
   count_done(state);
 }
 
