@@ -152,3 +152,19 @@ TEST_CASE("Stacks that would take too much of the host's memory stop the kernel"
   CHECK(outcome.error == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
   CHECK(outcome.findings.at(0).message.find("limit of 1048576 bytes") != std::string::npos);
 }
+
+TEST_CASE("One printf cannot make more text than a launch may print") {
+  std::string letters;
+  for (int i = 0; i < 1100; ++i) letters += "37, 54, 53, 53, 51, 54, 100, ";  // "%65536d"
+  test::Host host({8192});
+  const Outcome outcome = host.run(test::module_around(
+      "mov.u64 %d0, format; setp.eq.u32 %p0, %t, 0; @%p0 call (%r1), vprintf, (%d0, %data);",
+      ".extern .func vprintf(); .global .u8 format[] = {" + letters + "0};"));
+  CHECK(outcome.printed.size() == 64U << 20U);
+}
+
+TEST_CASE("A texture that is no cube map cannot be read as one") {
+  const Outcome outcome = test::Host({256}).run(
+      test::module_around("tex.cube.v4.f32.f32 {%r1, %r2, %r3, %r4}, [%data, {1.0, 0, 0, 0}];"));
+  CHECK(outcome.findings.at(0).message.find("as a cube map") != std::string::npos);
+}
