@@ -438,10 +438,10 @@ TEST_CASE("Results and findings are the same on any number of threads") {
     start();
     sim::set_threads(threads);
     const CUdeviceptr data = zeros(4097);
-    run_kernel(kernel_around("WORK: add.u32 %r3, %r3, 1; setp.lt.u32 %p3, %r3, 400; @%p3 bra WORK;"
-                             "ld.u32 %r1, [%own]; add.u32 %r1, %r1, %b; st.u32 [%own], %r1;\n" +
-                             body),
-               data, 64, 64);
+    run_kernel(
+        kernel_around(long_start(5) +
+                      "ld.u32 %r1, [%own]; add.u32 %r1, %r1, %b; st.u32 [%own], %r1;\n" + body),
+        data, 64, 64);
     std::vector<std::string> messages;
     for (const sim::Finding& finding : sim::take_findings()) {
       messages.push_back(finding.message);

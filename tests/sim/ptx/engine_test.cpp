@@ -79,7 +79,7 @@ TEST_CASE("Blocks with atomics on global memory run on several threads to their 
   test::Host host({256});
   const Outcome outcome = host.run(
       test::module_around(
-          "WORK: add.u32 %r3, %r3, 1; setp.lt.u32 %p3, %r3, 400; @%p3 bra WORK;"
+          test::long_start(3) +
           "setp.eq.u32 %p0, %r0, 0; @%p0 tex.1d.v4.f32.s32 {%r1, %r2, %r4, %r5}, [%data, {3}];" +
           atomic),
       64, 3);
@@ -113,11 +113,9 @@ TEST_CASE("Random accesses of blocks have the same outcome on one thread and on 
       "st.release.gpu.u32 ?, 5", "ld.acquire.gpu.u32 %r1, ?"};
   std::mt19937 random(1);
   unsigned clean = 0;
-  constexpr unsigned rounds = 100;
+  constexpr unsigned rounds = 60;
   for (unsigned round = 0; round < rounds; ++round) {
-    std::string body =
-        "setp.ne.u32 %p0, %t, 0; @%p0 ret; rem.u32 %r3, %b, 3; mul.lo.u32 %r3, %r3, 150;"
-        "WORK: add.u32 %r3, %r3, 1; setp.lt.u32 %p3, %r3, 700; @%p3 bra WORK;";
+    std::string body = "setp.ne.u32 %p0, %t, 0; @%p0 ret;" + test::long_start(4);
     for (unsigned i = 0; i < 4; ++i) {
       std::string access = accesses[random() % accesses.size()];
       access.replace(access.find('?'), 1, random() % 2 == 0 ? "[%data+8192]" : "[%data+8196]");

@@ -22,4 +22,11 @@ inline std::string module_around(const std::string& body, const std::string& bef
          "\n}\n";
 }
 
+/// Keeps the first blocks busy, so that the others overtake them, and so that a run on that many
+/// threads does not give up at its first atomic. It uses %r3 and %p3.
+inline std::string long_start(unsigned blocks) {
+  return "setp.lt.u32 %p3, %b, " + std::to_string(blocks) +
+         "; WORK: add.u32 %r3, %r3, 1; setp.lt.and.u32 %p3, %r3, 250, %p3; @%p3 bra WORK;";
+}
+
 }  // namespace test
