@@ -79,7 +79,7 @@ KERNEL(gather) { out[INDEX] = in[INDEX * 2654435761U >> 12]; }
 KERNEL(histogram) {
   const unsigned value = unsigned(in[INDEX]) + INDEX * 2654435761U;
   atomicAdd((unsigned*)out + 1 + (value >> 16), 1);
-  if (THREAD == 0) atomicMax((unsigned*)out, value);
+  if (THREAD == 0) atomicMax((unsigned*)out, value >> 16);
 }
 
 KERNEL(float_sum) {
