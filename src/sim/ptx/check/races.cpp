@@ -139,14 +139,20 @@ class RaceObserver final : public Observer {
                  Record own) {
     Record* kept = &page.latest[cell];
     if ((*kept & use::write) != 0) {
-      if ((*kept & use::all) == use::clash) complain_of_clash(visit, page, cell, own);
-      if (!standpoint.is_plainly_before(*kept, own)) examine(visit, page, cell, *kept, own);
+      if (!standpoint.is_plainly_before(*kept, own) || (*kept & use::narrow) != 0) {
+        if ((*kept & use::all) == use::clash) complain_of_clash(visit, page, cell, own);
+        examine(visit, page, cell, *kept, own);
+      }
       if (page.reads_after_write.empty()) page.reads_after_write.resize(page.latest.size());
       kept = &page.reads_after_write[cell];
     }
-    if (is_replaced(*kept, own) && visit.is_parallel && (*kept & spread::all) == spread::blocks)
-      throw NeedsOrder{};
-    *kept = standpoint.merged(*kept, own) | (*kept & history::all);
+    const Record old = *kept;
+    if (is_replaced(old, own)) {
+      if (visit.is_parallel && (old & spread::all) == spread::blocks) throw NeedsOrder{};
+      *kept = own | (old & history::all);
+    } else {
+      *kept = standpoint.merged(old, own) | (old & history::all);
+    }
   }
 
   void note_write(const Visit& visit, const Standpoint& standpoint, Page& page, std::size_t cell,

@@ -89,7 +89,7 @@ struct Standpoint {
 
   /// The record for `own`, whose spread also covers the one that it replaces.
   [[nodiscard]] Record merged(Record old, Record own) const {
-    if (old == 0 || is_replaced(old, own)) return own;
+    if (old == 0) return own;
     const Record difference = old ^ own;
     const Record wide = old & spread::all;
     if (wide == spread::blocks || (difference & block_field) != 0) return own | spread::blocks;

@@ -25,6 +25,14 @@ void by_size(unsigned bytes, With with) {
   }
 }
 
+bool follow_each_other(const Lanes& offsets, std::uint64_t bytes) {
+  if (offsets.back() - offsets[0] != (warp_size - 1) * bytes) return false;
+  std::uint64_t gaps = 0;
+  for (unsigned lane = 1; lane < warp_size; ++lane)
+    gaps |= offsets[lane] - offsets[lane - 1] - bytes;
+  return gaps == 0;
+}
+
 /// Splits an instruction's lanes by the regions that they touch.
 class Locator {
  public:
@@ -56,10 +64,7 @@ class Locator {
     if (outside >> 63U != 0 || (misaligned & (bytes - 1)) != 0 || access_.stride != 0) {
       access_.lanes = lanes_where(lanes, [&](unsigned lane) { return fits(lane, base); });
     }
-    std::uint64_t gaps = ~access_.lanes;
-    for (unsigned lane = 1; lane < warp_size; ++lane)
-      gaps |= offsets[lane] - offsets[lane - 1] - bytes;
-    access_.is_dense = gaps == 0;
+    access_.is_dense = access_.lanes == all_lanes && follow_each_other(offsets, bytes);
     if (!has(access_.lanes, first) || region.state != Region::State::live ||
         (region.is_constant && access_.writes())) {
       refuse(first, address, base);
