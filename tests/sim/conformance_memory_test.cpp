@@ -407,3 +407,12 @@ CONFORMS("Memory is copied and freed across contexts") {
   GIVES(INVALID_VALUE, cuMemFree(b));
   OK(cuMemFree(pooled));
 }
+
+CONFORMS("A module's variable has the alignment that it asks for") {
+  constexpr const char* code =
+      ".version 7.0\n.target sm_52\n.address_size 64\n"
+      ".visible .global .align 4096 .b8 a[8]; .visible .global .align 4096 .b8 b[8];";
+  CUmodule module = get(cuModuleLoadData, code);
+  for (const char* name : {"a", "b"})
+    CHECK(get(cuModuleGetGlobal, nullptr, module, name) % 4096 == 0);
+}

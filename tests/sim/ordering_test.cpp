@@ -51,6 +51,37 @@ TEST_CASE_METHOD(Two, "Columns that interleave do not race, and nor do two reade
   OK(cuMemcpyDtoDAsync(allocate(256), data, 256, second));
 }
 
+TEST_CASE_METHOD(Two, "Kernels race unless both only read, or both are atomic") {
+  struct Use {
+    std::string code;
+    bool writes, is_atomic;
+  };
+  const std::vector<Use> uses{{"ld.u32 %r, [%a];", false, false},
+                              {"st.u32 [%a], 1;", true, false},
+                              {"ld.volatile.u32 %r, [%a];", false, true},
+                              {"red.add.u32 [%a], 1;", true, true},
+                              {"ld.u32 %r, [%a]; atom.cas.b32 %r, [%a], %r, 2;", true, true}};
+  const auto run_in = [&](CUstream stream, const Use& use) {
+    const std::string code =
+        ".version 7.0\n.target sm_70\n.address_size 64\n.entry use(.param .u64 data) {"
+        ".reg .b32 %r; .reg .b64 %a; ld.param.u64 %a, [data];" +
+        use.code + "ret; }";
+    CUfunction own = get(cuModuleGetFunction, get(cuModuleLoadData, code.c_str()), "use");
+    void* argument = &data;
+    OK(cuLaunchKernel(own, 1, 1, 1, 1, 1, 1, 0, stream, &argument, nullptr));
+  };
+  for (const Use& a : uses) {
+    for (const Use& b : uses) {
+      CAPTURE(a.code, b.code);
+      run_in(first, a);
+      run_in(second, b);
+      OK(cuCtxSynchronize());
+      CHECK(sim::take_findings().empty() ==
+            ((!a.writes && !b.writes) || (a.is_atomic && b.is_atomic)));
+    }
+  }
+}
+
 TEST_CASE_METHOD(Two, "A blocking copy from pageable memory does not order another stream") {
   const Numbers numbers(64, 2);
   OK(cuMemcpyHtoD(data, numbers.data(), 256));

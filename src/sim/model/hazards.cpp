@@ -32,24 +32,27 @@ constexpr std::size_t max_entries = 1024;
 constexpr std::size_t spare_weight = 65536;
 
 bool is_lifetime(Touch how) { return how == Touch::allocate || how == Touch::free; }
+bool is_atomic(Touch how) { return how == Touch::atomic || how == Touch::atomic_read; }
+bool writes(Touch how) { return how == Touch::write || how == Touch::atomic; }
 
 bool conflict(Touch a, Touch b) {
   if (is_lifetime(a) || is_lifetime(b)) return true;
   if (a == Touch::unknown || b == Touch::unknown) return false;
-  return a != b || a == Touch::write;
+  return (writes(a) || writes(b)) && !(is_atomic(a) && is_atomic(b));
 }
 
 // Whether all that would race with the earlier touch also races with the later one, which follows.
 bool stands_for(const Entry& later, const Entry& earlier) {
   if (is_lifetime(later.how)) return true;
   const bool is_stronger =
-      later.how == Touch::write && (earlier.how == Touch::read || earlier.how == Touch::atomic);
+      later.how == Touch::write && (earlier.how == Touch::read || is_atomic(earlier.how));
   return (later.how == earlier.how || is_stronger) && later.bytes == earlier.bytes;
 }
 
 const char* verb(Touch how) {
-  constexpr std::array verbs{"reads", "writes",    "atomically updates",
-                             "uses",  "allocates", "frees"};  // As in Touch.
+  constexpr std::array verbs{
+      "reads",     "writes", "atomically updates", "atomically reads", "uses",
+      "allocates", "frees"};  // As in Touch.
   return verbs.at(static_cast<std::size_t>(how));
 }
 

@@ -11,6 +11,7 @@ enum class Touch {
   read,
   write,
   atomic,
+  atomic_read,
   unknown,  ///< By a host function that stands for a kernel. It only needs the memory to exist.
   allocate,
   free

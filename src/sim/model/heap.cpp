@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 constexpr std::size_t host_capacity = 65536 * mebibyte;
-constexpr std::align_val_t alignment{512};
+constexpr std::size_t least_alignment = 512;
 constexpr std::size_t max_quarantined_bytes = 256 * mebibyte;
 constexpr std::size_t max_quarantined_blocks = 1024;
 
@@ -74,21 +74,24 @@ void add_to_heap(State& state, const Ref<Block>& block) {
   state.heap.index.insert(*block);
 }
 
-void give_storage(State& state, const Ref<Block>& block, std::size_t bytes) {
+void give_storage(State& state, const Ref<Block>& block, std::size_t bytes,
+                  std::size_t wanted = 1) {
+  const std::align_val_t alignment{std::max(wanted, least_alignment)};
   shrink_quarantine(state.heap, SIZE_MAX, max_quarantined_bytes);
   void* memory = operator new(bytes, alignment, std::nothrow);
   if (memory == nullptr) out_of_memory();
-  block->storage.reset(memory, [](void* own) { operator delete(own, alignment); });
+  block->storage.reset(memory, [alignment](void* own) { operator delete(own, alignment); });
   std::memset(memory, junk, std::min(bytes, junk_bytes));
   block->address = number_of(memory);
   block->size = bytes;
   add_to_heap(state, block);
 }
 
-Ref<Block> fill_in(State& state, Ref<Block> block, Memory kind, std::size_t bytes) {
+Ref<Block> fill_in(State& state, Ref<Block> block, Memory kind, std::size_t bytes,
+                   std::size_t alignment = 1) {
   block->kind = kind;
   make_room(state, payer(*block), bytes);
-  give_storage(state, block, bytes);
+  give_storage(state, block, bytes, alignment);
   charge(state.heap, payer(*block), bytes);
   return block;
 }
@@ -105,13 +108,14 @@ Address end_of_run(const State& state, const Block& first, Address wanted) {
 }
 
 [[noreturn]] void not_live(Call& call, Address address, const char* role) {
-  if (const Block* block = ended_block(call.state, address)) {
+  const bool is_reserved = reservation_at(call.state, address) != nullptr;
+  const Block* block = ended_block(call.state, address);
+  if (block != nullptr && (!is_reserved || block->kind == Memory::mapped)) {
     call.violation(CUDA_ERROR_INVALID_VALUE,
                    stale_use(call.site.name, *block, call.releases == Releases::address));
   }
   call.invalid(compose("{} {:#x} is {}.", role, address,
-                       reservation_at(call.state, address) != nullptr ? "reserved, but not mapped"
-                                                                      : "not in any allocation"));
+                       is_reserved ? "reserved, but not mapped" : "not in any allocation"));
 }
 
 }  // namespace
@@ -126,9 +130,10 @@ std::size_t free_bytes(const State& state, const Device& device) {
   return std::min(device.capacity - device.used, room_under_limit(state.heap));
 }
 
-Ref<Block> allocate(Call& call, const Ref<Context>& context, Memory kind, std::size_t bytes) {
+Ref<Block> allocate(Call& call, const Ref<Context>& context, Memory kind, std::size_t bytes,
+                    std::size_t alignment) {
   return fill_in(call.state, make<Block>(call.state, call.site.name, context->device, context),
-                 kind, bytes);
+                 kind, bytes, alignment);
 }
 
 Ref<Block> allocate(Call& call, const Ref<Device>& device, Memory kind, std::size_t bytes) {

@@ -13,7 +13,8 @@ std::size_t capped_product(std::size_t a, std::size_t b);
 std::size_t free_bytes(const State& state, const Device& device);
 
 /// New memory of a context. `bytes` is not zero.
-Ref<Block> allocate(Call& call, const Ref<Context>& context, Memory kind, std::size_t bytes);
+Ref<Block> allocate(Call& call, const Ref<Context>& context, Memory kind, std::size_t bytes,
+                    std::size_t alignment = 1);
 
 /// The same for memory that no context owns.
 Ref<Block> allocate(Call& call, const Ref<Device>& device, Memory kind, std::size_t bytes);

@@ -54,9 +54,9 @@ void add_kernel(Call& call, Module& module, const ptx::execute::Kernel& kernel) 
 }
 
 Address add_variable(Call& call, Module& module, std::string_view name, Memory kind,
-                     std::size_t size) {
+                     std::size_t size, std::size_t alignment = 1) {
   const Ref<Block> block =
-      module.variables.emplace_back(allocate(call, module.context, kind, size));
+      module.variables.emplace_back(allocate(call, module.context, kind, size, alignment));
   block->can_leak = false;
   block->name = name;
   std::memset(pointer_to(block->address), 0, size);
@@ -75,7 +75,7 @@ void link_into(Call& call, Module& module, const Code& code) {
                             variable.is_managed ? Memory::managed
                             : is_constant       ? Memory::constant
                                                 : Memory::global,
-                            variable.size);
+                            variable.size, variable.alignment);
       }));
   for (const auto& kernel : module.program->kernels) add_kernel(call, module, kernel);
 }

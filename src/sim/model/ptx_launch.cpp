@@ -177,8 +177,8 @@ void write_all(std::FILE* file, const std::string& text) {
 }
 
 Touch as_touch(execute::Touch::Kind kind) {
-  if (kind == execute::Touch::Kind::atomic) return Touch::atomic;
-  return kind == execute::Touch::Kind::write ? Touch::write : Touch::read;
+  constexpr std::array touches{Touch::read, Touch::write, Touch::atomic, Touch::atomic_read};
+  return touches.at(static_cast<std::size_t>(kind));
 }
 
 class PtxRun final : public Run {

@@ -32,12 +32,12 @@ constexpr Record all = blocks;
 /// The ways in which the launch has used the cell. A record inherits them from the one it replaces.
 namespace history {
 constexpr Record of(Touch::Kind kind) { return Record{64} << static_cast<unsigned>(kind); }
-constexpr Record all = 7U << 6U;
+constexpr Record all = 15U << 6U;
 }  // namespace history
 
 /// The widths of a record's fields suit the launch, and the time has all that is left.
 struct Layout {
-  static constexpr unsigned instruction_shift = 9;
+  static constexpr unsigned instruction_shift = 10;
 
   explicit Layout(const Launch& launch)
       : numbering(launch),
@@ -117,7 +117,8 @@ inline Record use_of(const Access& access) {
   if (access.shape.order == Order::weak)
     return use | history::of(access.writes() ? Touch::Kind::write : Touch::Kind::read);
   const bool is_narrow = access.shape.scope == Scope::block && access.shape.space == Space::global;
-  return use | use::strong | (is_narrow ? use::narrow : 0) | history::of(Touch::Kind::atomic);
+  return use | use::strong | (is_narrow ? use::narrow : 0) |
+         history::of(access.writes() ? Touch::Kind::atomic : Touch::Kind::atomic_read);
 }
 
 }  // namespace cudaload::sim::ptx::check

@@ -43,6 +43,8 @@ class Footprints {
   explicit Footprints(const Region& region) : region_(region) {}
 
   void add(std::uint64_t begin, std::uint64_t end, Record uses) {
+    // The usual loop around a compare-and-swap starts with a plain read.
+    if ((uses & history::of(Touch::Kind::atomic)) != 0) uses &= ~history::of(Touch::Kind::read);
     begin = std::max(begin, region_.position);
     end = std::min(end, region_.position + region_.size);
     for (Touch& touch : touches_) {
@@ -67,9 +69,10 @@ class Footprints {
 
  private:
   const Region& region_;
-  std::array<Touch, 3> touches_{{{&region_, Touch::Kind::read, {}},
+  std::array<Touch, 4> touches_{{{&region_, Touch::Kind::read, {}},
                                  {&region_, Touch::Kind::write, {}},
-                                 {&region_, Touch::Kind::atomic, {}}}};
+                                 {&region_, Touch::Kind::atomic, {}},
+                                 {&region_, Touch::Kind::atomic_read, {}}}};
 };
 
 }  // namespace

@@ -98,12 +98,12 @@ struct Finding {
 
 /// The bytes of an allocation that a launch has used in one way.
 struct Touch {
-  /// An atomic or volatile access counts as `atomic` only, and does not race with another such.
-  enum class Kind : std::uint8_t { read, write, atomic };
+  /// An atomic or volatile access is one of the last two, and does not race with another such.
+  enum class Kind : std::uint8_t { read, write, atomic, atomic_read };
 
   const Region* region;
   Kind kind;
-  Footprint bytes;  ///< As offsets in the region. A byte that is written need not count as read.
+  Footprint bytes;  ///< As offsets in the region. A byte that is changed need not count as read.
 };
 
 struct Outcome {
