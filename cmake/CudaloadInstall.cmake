@@ -7,6 +7,16 @@ install(TARGETS cudaload cudaload_static cudaload_headers EXPORT cudaload)
 install(DIRECTORY include/cudaload TYPE INCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
 
+# Making the two files takes a moment, so it is done as they are installed and is never out of date.
+set(amalgamation "${PROJECT_BINARY_DIR}/amalgamation")
+install(CODE "
+  execute_process(COMMAND \"${CMAKE_COMMAND}\" \"-DOUT=${amalgamation}\"
+                  -P \"${PROJECT_SOURCE_DIR}/src/amalgamation/generate.cmake\" RESULT_VARIABLE failed)
+  if(failed)
+    message(FATAL_ERROR \"The amalgamation could not be generated.\")
+  endif()")
+install(DIRECTORY "${amalgamation}" DESTINATION ${CMAKE_INSTALL_DATADIR}/cudaload)
+
 install(EXPORT cudaload NAMESPACE cudaload:: FILE cudaloadTargets.cmake
         DESTINATION ${package_folder})
 configure_file(cmake/cudaloadConfig.cmake.in cudaloadConfig.cmake @ONLY)

@@ -41,59 +41,13 @@ function(cudaload_library_settings target)
   endif()
 endfunction()
 
-if(WIN32)
-  set(system platform/windows)
-  set(platform host.cpp library.cpp symbols.cpp)
-else()
-  set(system platform/posix)
-  set(platform confinement.cpp devices.cpp file.cpp formats.cpp host.cpp library.cpp module.cpp
-               own_calls.cpp search_path.cpp static_program.cpp subfolders.cpp symbols.cpp)
-endif()
-list(APPEND platform rendezvous.cpp)
-list(TRANSFORM platform PREPEND ${system}/)
-
-# Only the files that define public symbols are compiled once for each kind of library.
-set(exporting api/diagnostics.cpp api/probe.cpp api/queries.cpp api/status.cpp api/table.cpp)
-list(APPEND exporting api/nvml_devices.cpp api/open.cpp api/result_names.cpp api/symbol.cpp)
-list(APPEND exporting api/hooks.cpp runtime/api.cpp runtime/stager.cpp)
-set(libraries "")
-set(catalogs catalogs/catalog.cpp catalogs/results.cpp)
-# The forwarders of the last three are in libraries of their own: see stand_ins/.
-set(stand_ins nvml nvrtc nvjitlink)
-foreach(library cuda nvcuvid nvenc ${stand_ins})
-  list(APPEND catalogs catalogs/generated/${library}.cpp)
-  list(APPEND libraries libraries/${library}.cpp libraries/generated/${library}_thunks.cpp)
-  if(library IN_LIST stand_ins)
-    list(APPEND exporting libraries/generated/${library}_tables.cpp)
-  else()
-    list(APPEND exporting libraries/generated/${library}_forwarders.cpp)
-  endif()
-endforeach()
+include(sources.cmake)
 
 # The simulator reads names and settings as the loader does.
-add_library(cudaload_common OBJECT support/patterns.cpp support/values.cpp ${catalogs} ${system}/process.cpp)
+add_library(cudaload_common OBJECT ${common} ${common_${CUDALOAD_PLATFORM}})
 cudaload_library_settings(cudaload_common)
 
-add_library(cudaload_core OBJECT
-  support/lasting.cpp
-  ${platform}
-  locate/attempt.cpp locate/candidates.cpp locate/probe.cpp locate/release.cpp locate/search.cpp
-  locate/choose.cpp locate/fit.cpp locate/toolkits.cpp
-  report/device_report.cpp report/image.cpp report/init_report.cpp report/log.cpp
-  report/messages.cpp report/search_report.cpp
-  dispatch/slots.cpp dispatch/table.cpp
-  layers/adapters/adapters.cpp layers/adapters/context.cpp layers/adapters/graph.cpp
-  layers/adapters/memory.cpp layers/adapters/stream.cpp
-  layers/encode_version.cpp layers/hooks.cpp layers/init_failure.cpp layers/limits.cpp
-  layers/module_failure.cpp layers/notes.cpp layers/proc_address.cpp
-  layers/code_hooks.cpp layers/observer.cpp
-  loader/call.cpp loader/chain.cpp loader/load.cpp loader/open.cpp loader/publish.cpp
-  loader/choose_release.cpp loader/find.cpp loader/followed.cpp loader/settings.cpp
-  layers/nvjitlink_adapters.cpp layers/nvml_adapters.cpp layers/nvml_init.cpp
-  api/tables.cpp libraries/error_text.cpp
-  runtime/capture_gate.cpp runtime/declarations.cpp runtime/disposal.cpp runtime/errors.cpp
-  runtime/resources.cpp runtime/signatures.cpp runtime/state.cpp
-  ${libraries})
+add_library(cudaload_core OBJECT ${core} ${core_${CUDALOAD_PLATFORM}})
 cudaload_library_settings(cudaload_core)
 
 set(objects $<TARGET_OBJECTS:cudaload_common> $<TARGET_OBJECTS:cudaload_core>)

@@ -35,7 +35,7 @@ bool is_beyond_linker(int version) {
 }
 
 std::string describe_other_release(const Note& note) {
-  const int program = catalog.rows[note.slot].adopted;
+  const int program = nvjitlink::catalog.rows[note.slot].adopted;
   return (is_beyond_linker(program)
               ? "This program is built for nvJitLink " + support::version_text(program)
               : "This program uses NVRTC " + support::version_text(version_of_compiler())) +
@@ -46,7 +46,7 @@ std::string describe_other_release(const Note& note) {
 
 // The variant that is that many steps along the chain from the plain name, or no_slot.
 Slot variant(Slot base, Slot steps) {
-  for (; steps != 0 && base != no_slot; --steps) base = catalog.rows[base].next_variant;
+  for (; steps != 0 && base != no_slot; --steps) base = nvjitlink::catalog.rows[base].next_variant;
   return base;
 }
 
@@ -55,8 +55,8 @@ template <const auto& base, Slot steps, typename... Parameters>
 int watched(Parameters... arguments) {
   const Slot slot = variant(base, steps);
   const int result = reinterpret_cast<int (*)(Parameters...)>(served.function(slot))(arguments...);
-  if (result == NVJITLINK_SUCCESS ||
-      !(is_beyond_linker(catalog.rows[slot].adopted) || is_beyond_linker(version_of_compiler())))
+  if (result == NVJITLINK_SUCCESS || !(is_beyond_linker(nvjitlink::catalog.rows[slot].adopted) ||
+                                       is_beyond_linker(version_of_compiler())))
     return result;
   return leave_note({result, describe_other_release, nullptr, adapted_linker, slot});
 }
@@ -81,7 +81,7 @@ Table nvjitlink_adapters(const Table& below, const Loaded& linker, int (*compile
   version_of_compiler = compiler;
   served = below.copy();
   for (Slot slot = 0; slot < below.size(); ++slot) {
-    catalog.for_each_variant(slot, [&](Slot other) {
+    nvjitlink::catalog.for_each_variant(slot, [&](Slot other) {
       if (!below.serves(slot) && below.serves(other))
         served.set(slot, below.function(other), CUDALOAD_STATE_ADAPTED);
     });
@@ -99,9 +99,10 @@ Table nvjitlink_adapters(const Table& below, const Loaded& linker, int (*compile
 }
 
 int nvjitlink_adapted_since(Slot slot) {
-  int since = slot == nvJitLinkVersion ? first_release : catalog.rows[slot].since;
-  catalog.for_each_variant(
-      slot, [&](Slot other) { since = std::min<int>(since, catalog.rows[other].since); });
+  int since = slot == nvJitLinkVersion ? first_release : nvjitlink::catalog.rows[slot].since;
+  nvjitlink::catalog.for_each_variant(slot, [&](Slot other) {
+    since = std::min<int>(since, nvjitlink::catalog.rows[other].since);
+  });
   return since;
 }
 

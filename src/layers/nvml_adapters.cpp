@@ -161,9 +161,9 @@ Table nvml_adapters(const Table& below, const Loaded& nvml) {
 }
 
 int nvml_adapted_since(Slot slot) {
-  int since = catalog.rows[slot].since;
+  int since = nvml::catalog.rows[slot].since;
   for_each_nvml_adapter([&](const NvmlAdapter& adapter) {
-    if (adapter.slot == slot) since = std::min<int>(since, catalog.rows[adapter.needs].since);
+    if (adapter.slot == slot) since = std::min<int>(since, nvml::catalog.rows[adapter.needs].since);
   });
   return since;
 }

@@ -1,6 +1,12 @@
 // What differs between platforms at compile time.
 #pragma once
 
+#ifdef _WIN32
+#define CUDALOAD_PLATFORM_WINDOWS
+#else
+#define CUDALOAD_PLATFORM_GLIBC
+#endif
+
 // CUDALOAD_ON_<platform>(...) keeps its argument where the catalog's rows of that platform exist.
 // CUDALOAD_INTERNAL marks a variable as this module's, so that reading it takes one instruction.
 // CUDALOAD_STATIC_EXPORT marks a function that the static library defines in a library's place.

@@ -31,6 +31,7 @@ if(TARGET cudaload::video_source AND TARGET video_clips)
 endif()
 consumer_test(header_sets "It builds against the oldest and newest headers, and serves programs of each toolkit")
 if(TARGET cudaload_sim)
+  consumer_test(two_files "The two files serve C, C++, a plugin, and a program with no cuda.h")
   consumer_test(first_release "A program and a plugin built with 1.0.0 run on this library")
 endif()
 # Installing writes a manifest into the build tree.

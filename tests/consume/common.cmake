@@ -7,6 +7,8 @@ execute_process(COMMAND mktemp -d -t "cudaload consumer.XXXXXX" OUTPUT_VARIABLE 
 set(ENV{CC} "${CC}")
 set(ENV{CXX} "${CXX}")
 set(ENV{CUDALOAD_DRIVER} "${DRIVER}")
+set(strict -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror)
+set(with_stand_ins -DCUDALOAD_WITH_NVML -DCUDALOAD_WITH_NVRTC -DCUDALOAD_WITH_NVJITLINK)
 
 macro(finish)
   file(REMOVE_RECURSE "${work}")
@@ -45,6 +47,14 @@ function(expect_no pattern)
   endif()
 endfunction()
 
+function(expect_failure pattern)
+  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY "${work}" RESULT_VARIABLE status
+                  OUTPUT_VARIABLE output ERROR_VARIABLE output)
+  if(status EQUAL 0 OR NOT output MATCHES "${pattern}")
+    message(FATAL_ERROR "${ARGN}\nwas to fail with \"${pattern}\", but gave ${status}:\n${output}")
+  endif()
+endfunction()
+
 # A consumer's program prints the version of the driver that it reaches.
 function(expect_driver)
   expect("^driver 13000\n$" ${ARGN})
@@ -58,6 +68,23 @@ function(expect_three_libraries)
          "CUDALOAD_NVRTC=${work}" "CUDALOAD_NVJITLINK=${FAKES}/recording_driver.so" ${ARGN})
   expect("^nvml 12, nvrtc 11 0.0, nvjitlink 6\n$" ${CMAKE_COMMAND} -E env CUDALOAD_NVML=none
          CUDALOAD_NVRTC=none CUDALOAD_NVJITLINK=none ${ARGN})
+endfunction()
+
+# A program of examples/without_cuda_h.c, with the simulator in `prefix`, with a driver that lacks a
+# function, and with none.
+function(expect_works_without_cuda_h program)
+  set(simulated ${CMAKE_COMMAND} -E env "CUDALOAD_DRIVER=${prefix}/${LIBDIR}/libcudaload_sim.so.1")
+  expect("^cudaload simulated GPU has [1-9][0-9]+ MiB" ${simulated} "${program}")
+  expect_failure("cuDeviceGetName" "${program}")
+  expect("^Using the CPU. No driver" ${CMAKE_COMMAND} -E env CUDALOAD_DRIVER=none "${program}")
+endfunction()
+
+# Copies a source file to `work`, with its includes changed to the header of the two files.
+function(copy_for_two_files file)
+  file(READ "${file}" text)
+  string(REGEX REPLACE "<cudaload/[a-z.]+>" "\"cudaload.h\"" text "${text}")
+  cmake_path(GET file FILENAME name)
+  file(WRITE "${work}/${name}" "${text}")
 endfunction()
 
 # Installs this build, moves the installation, and sets `prefix`.
@@ -77,14 +104,19 @@ function(build_project name)
   run(${CMAKE_COMMAND} --build "${work}/build" --parallel 2)
 endfunction()
 
+function(expect_plugin_hides_cudaload plugin)
+  expect_no("[0-9a-f] . (cu[A-Z]|cudaload_[a-z_]+\n|cudaload::(init|table|dispatch|loader|Status::has))"
+            nm -DC --defined-only "${plugin}")
+endfunction()
+
 function(expect_project_works)
   foreach(program shared static plugin_host)
     expect_driver("${work}/build/${program}")
   endforeach()
-  expect_no(" cu[A-Z]| cudaload_|cudaload::(init|table|dispatch|loader|Status::has)" nm -DC --defined-only "${work}/build/libplugin.so")
+  expect_plugin_hides_cudaload("${work}/build/libplugin.so")
 endfunction()
 
 function(copy_sources destination)
   file(COPY "${SOURCE}/CMakeLists.txt" "${SOURCE}/cmake" "${SOURCE}/include" "${SOURCE}/src"
-       DESTINATION "${destination}")
+            "${SOURCE}/LICENSE" "${SOURCE}/README.md" DESTINATION "${destination}")
 endfunction()

@@ -16,6 +16,10 @@ endif()
 file(GLOB prefix "${work}/unpacked/*")
 expect_no("/cuda[.]h|Catch2|CLI|nlohmann" find "${prefix}")
 
+foreach(file cudaload.cpp cudaload.h)
+  expect("cudaload_init" cat "${prefix}/share/cudaload/amalgamation/${file}")
+endforeach()
+
 build_project(project "-DCMAKE_PREFIX_PATH=${prefix}")
 expect_project_works()
 expect("CUDA 13.0" "${prefix}/bin/cudaload-info")

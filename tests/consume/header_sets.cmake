@@ -9,7 +9,7 @@ if(NOT EXISTS "${HEADER_SETS}/${newest}")
   finish()
 endif()
 
-set(strict -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror "-I${SOURCE}/include")
+list(APPEND strict "-I${SOURCE}/include")
 set(library "${work}/build/lib/libcudaload.so")
 file(WRITE "${work}/loader.cpp" "#include <cudaload/cudaload.hpp>\n#include <cudaload/table.hpp>\n")
 file(WRITE "${work}/all.cpp" "#include <cudaload/raii.hpp>\n#include <cudaload/graphics.hpp>\n")
