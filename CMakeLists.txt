@@ -1,11 +1,21 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.16...3.25)
 project(cudaload VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "Loads the NVIDIA CUDA driver at run time; link it instead of libcuda")
 
-# A project that includes this one gets the two libraries, which depend on nothing.
+# CMake sets this itself from 3.21 on.
+string(COMPARE EQUAL "${PROJECT_SOURCE_DIR}" "${CMAKE_SOURCE_DIR}" PROJECT_IS_TOP_LEVEL)
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(CudaloadPlatform)
+
+# A project that includes this one gets the libraries, which depend on nothing. The simulator and
+# the trace library are opened as a driver is, so they are of use only where one can be.
+set(opens_libraries ${PROJECT_IS_TOP_LEVEL})
+if(CUDALOAD_PLATFORM STREQUAL driverless)
+  set(opens_libraries OFF)
+endif()
 option(CUDALOAD_BUILD_TOOL "Build cudaload-info" ${PROJECT_IS_TOP_LEVEL})
-option(CUDALOAD_BUILD_SIM "Build the simulated driver" ${PROJECT_IS_TOP_LEVEL})
-option(CUDALOAD_BUILD_TRACE "Build the trace library and cudaload-run" ${PROJECT_IS_TOP_LEVEL})
+option(CUDALOAD_BUILD_SIM "Build the simulated driver" ${opens_libraries})
+option(CUDALOAD_BUILD_TRACE "Build the trace library and cudaload-run" ${opens_libraries})
 option(CUDALOAD_BUILD_EXAMPLES "Build the examples" OFF)
 option(CUDALOAD_BUILD_TESTS "Build the tests" OFF)
 option(CUDALOAD_BUILD_BENCHMARKS "Build the benchmarks" OFF)
@@ -13,7 +23,17 @@ option(CUDALOAD_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(CUDALOAD_FETCH "Download dependencies that are not installed" ${PROJECT_IS_TOP_LEVEL})
 set(CUDALOAD_DEPS_DIR "${PROJECT_BINARY_DIR}/deps" CACHE PATH "Where downloads are kept")
 
-list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+foreach(part TOOL SIM TRACE EXAMPLES TESTS BENCHMARKS)
+  if(NOT CUDALOAD_BUILD_${part})
+    continue()
+  elseif(CMAKE_VERSION VERSION_LESS 3.25)
+    message(FATAL_ERROR "CUDALOAD_BUILD_${part} needs CMake 3.25, and this is ${CMAKE_VERSION}. To "
+                        "build only the libraries, turn off CUDALOAD_BUILD_TOOL, _SIM and _TRACE.")
+  elseif(CUDALOAD_PLATFORM STREQUAL driverless AND part MATCHES "SIM|TRACE|TESTS|BENCHMARKS")
+    message(FATAL_ERROR "CUDALOAD_BUILD_${part} needs Linux with glibc, or Windows. Turn it off.")
+  endif()
+endforeach()
+
 include(GNUInstallDirs)
 include(CudaloadBuildSettings)
 include(CudaloadDependencies)

@@ -4,13 +4,6 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_C_STANDARD 99)
 
-# One of the platforms of src/sources.cmake.
-if(WIN32)
-  set(CUDALOAD_PLATFORM windows)
-else()
-  set(CUDALOAD_PLATFORM glibc)
-endif()
-
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

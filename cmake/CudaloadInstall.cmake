@@ -17,6 +17,14 @@ install(CODE "
   endif()")
 install(DIRECTORY "${amalgamation}" DESTINATION ${CMAKE_INSTALL_DATADIR}/cudaload)
 
+# A cuda.h that was downloaded for this build is not there for the package's users.
+set(lasting_cuda_headers "")
+string(FIND "${CUDALOAD_CUDA_INCLUDE_DIR}" "${CUDALOAD_DEPS_DIR}/" in_downloads)
+string(FIND "${CUDALOAD_CUDA_INCLUDE_DIR}" "${CMAKE_BINARY_DIR}/" in_build)
+if(CUDALOAD_CUDA_INCLUDE_DIR AND NOT in_downloads EQUAL 0 AND NOT in_build EQUAL 0)
+  set(lasting_cuda_headers "${CUDALOAD_CUDA_INCLUDE_DIR}")
+endif()
+
 install(EXPORT cudaload NAMESPACE cudaload:: FILE cudaloadTargets.cmake
         DESTINATION ${package_folder})
 configure_file(cmake/cudaloadConfig.cmake.in cudaloadConfig.cmake @ONLY)
@@ -27,22 +35,14 @@ install(FILES ${PROJECT_BINARY_DIR}/cudaloadConfig.cmake
               cmake/CudaloadVideoSource.cmake
         DESTINATION ${package_folder})
 
-file(RELATIVE_PATH pc_to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
-     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-if(CUDALOAD_CUDA_INCLUDE_DIR)
-  set(pc_cuda_headers "${CUDALOAD_CUDA_INCLUDE_DIR}")
-else()
-  set(pc_cuda_headers /usr/local/cuda/include)
+# What libcudaload.a has to be linked with.
+set(static_dependencies ${CUDALOAD_CXX_RUNTIME} ${CMAKE_DL_LIBS} pthread)
+list(REMOVE_DUPLICATES static_dependencies)
+list(TRANSFORM static_dependencies PREPEND -l REGEX "^[^/]+$")
+include(CudaloadPkgConfig)
+if(CUDALOAD_ELF)
+  include(CudaloadLinkNames)
 endif()
-set(pc_private ${CUDALOAD_CXX_RUNTIME} ${CMAKE_DL_LIBS})
-list(TRANSFORM pc_private PREPEND -l)
-list(JOIN pc_private " " pc_private)
-configure_file(cmake/cudaload.pc.in cudaload.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/cudaload.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-foreach(name nvml nvrtc nvjitlink)
-  configure_file(cmake/cudaload_stand_in.pc.in cudaload_${name}.pc @ONLY)
-  install(FILES ${PROJECT_BINARY_DIR}/cudaload_${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-endforeach()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

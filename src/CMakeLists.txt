@@ -16,7 +16,18 @@ endif()
 function(cudaload_harden target)
   if(NOT WIN32)
     target_compile_options(${target} PRIVATE -fstack-protector-strong)
+  endif()
+  if(CUDALOAD_ELF)
     target_link_options(${target} PRIVATE LINKER:-z,relro LINKER:-z,now)
+  endif()
+endfunction()
+
+# Makes a program or a shared library need only the C library at run time.
+function(cudaload_carry_runtime target)
+  if(MINGW)
+    target_link_options(${target} PRIVATE -static)
+  elseif(CUDALOAD_ELF AND NOT CUDALOAD_SANITIZE)
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
   endif()
 endfunction()
 
@@ -66,25 +77,42 @@ set_target_properties(cudaload PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} DEFINE_SYMBOL CUDALOAD_BUILDING_SHARED
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-# A C program that links the static library needs the C++ runtime.
+# A project that has not enabled C++ links the static library without knowing the C++ runtime.
 set(CUDALOAD_CXX_RUNTIME ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
 list(REMOVE_ITEM CUDALOAD_CXX_RUNTIME ${CMAKE_C_IMPLICIT_LINK_LIBRARIES})
 set(CUDALOAD_CXX_RUNTIME ${CUDALOAD_CXX_RUNTIME} PARENT_SCOPE)
-target_link_libraries(cudaload_static INTERFACE "$<$<LINK_LANGUAGE:C>:${CUDALOAD_CXX_RUNTIME}>")
+foreach(library IN LISTS CUDALOAD_CXX_RUNTIME)
+  target_link_libraries(cudaload_static INTERFACE "$<$<NOT:$<BOOL:$<CXX_COMPILER_ID>>>:${library}>")
+endforeach()
 
+cudaload_carry_runtime(cudaload)
 if(MSVC)
   # cudaload.lib is the import library.
   set_target_properties(cudaload_static PROPERTIES OUTPUT_NAME cudaload_static)
 elseif(WIN32)
   set_target_properties(cudaload PROPERTIES PREFIX "")
-  target_link_options(cudaload PRIVATE -static)
-else()
+elseif(CUDALOAD_ELF)
   target_sources(cudaload PRIVATE api/start.cpp)
   target_link_options(cudaload PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
     LINKER:-z,nodelete LINKER:--gc-sections LINKER:--as-needed)
   if(NOT CUDALOAD_SANITIZE)
-    target_link_options(cudaload PRIVATE -static-libstdc++ -static-libgcc LINKER:--no-undefined)
+    target_link_options(cudaload PRIVATE LINKER:--no-undefined)
+  endif()
+endif()
+
+# The guard works only as a part of the user's own module, so it has an archive to itself.
+if(CUDALOAD_ELF OR MINGW)
+  add_library(cudaload_guard STATIC ${guard})
+  set_target_properties(cudaload_guard PROPERTIES
+    EXPORT_NAME guard POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
+    INTERPROCEDURAL_OPTIMIZATION OFF UNITY_BUILD OFF)
+  foreach(target cudaload cudaload_static)
+    target_link_libraries(${target} INTERFACE cudaload_guard)
+    target_link_options(${target} INTERFACE LINKER:-u,cudaload_without_cuew)
+  endforeach()
+  if(CUDALOAD_INSTALL)
+    install(TARGETS cudaload_guard EXPORT cudaload)
   endif()
 endif()
 

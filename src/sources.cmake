@@ -41,15 +41,23 @@ foreach(library cuda nvcuvid nvenc ${stand_ins})
   endif()
 endforeach()
 
+# Makes a link fail that still has cuew in it.
+set(guard guard/remove_cuew_from_the_build.c)
+
 # What each platform adds to `common` and to `core`. platform/target.hpp tells them apart.
-set(platforms glibc windows)
+set(platforms glibc windows driverless)
 
 set(common_glibc platform/posix/process.cpp)
 set(core_glibc confinement.cpp devices.cpp file.cpp formats.cpp host.cpp library.cpp module.cpp
-               own_calls.cpp rendezvous.cpp search_path.cpp static_program.cpp subfolders.cpp
-               symbols.cpp)
+               own_calls.cpp paths.cpp rendezvous.cpp search_path.cpp static_program.cpp
+               subfolders.cpp symbols.cpp)
 list(TRANSFORM core_glibc PREPEND platform/posix/)
 
 set(common_windows platform/windows/process.cpp)
 set(core_windows host.cpp library.cpp rendezvous.cpp symbols.cpp)
 list(TRANSFORM core_windows PREPEND platform/windows/)
+
+set(common_driverless platform/posix/process.cpp)
+set(core_driverless driverless/host.cpp driverless/library.cpp driverless/rendezvous.cpp
+                    driverless/symbols.cpp posix/paths.cpp)
+list(TRANSFORM core_driverless PREPEND platform/)

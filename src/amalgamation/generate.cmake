@@ -23,7 +23,7 @@ configure_file("${CMAKE_CURRENT_LIST_DIR}/cudaload.h.in" "${OUT}/cudaload.h" @ON
 
 set(joined "${in_c_api}")
 join(prologue platform/one_file.hpp)
-join(portable ${common} ${core} ${exporting})
+join(portable ${common} ${core} ${exporting} ${guard})
 
 # Each part that may be compiled out starts from the headers that are there for certain.
 set(in_portable "${joined}")

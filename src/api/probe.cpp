@@ -8,6 +8,7 @@
 #include "loader/load.hpp"
 #include "locate/search.hpp"
 #include "platform/process.hpp"
+#include "platform/target.hpp"
 #include "support/contains.hpp"
 
 namespace cudaload::api {
@@ -56,6 +57,7 @@ Drivers survey(const loader::Request& request, const platform::Host& host, const
 }
 
 Presence probe() {
+  if (platform::why_driverless != nullptr) return {CUDALOAD_GPU_NO, platform::why_driverless};
   const platform::Uninterrupted uninterrupted;
   const Binding* driver = libraries::cuda::library.binding;
   if (driver != nullptr && driver->loaded()) return probe_loaded(*driver);

@@ -10,4 +10,5 @@ target_link_libraries(cudaload-info PRIVATE
   cudaload::nvml_static cudaload::nvrtc_static cudaload::nvjitlink_static
   CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
 cudaload_harden(cudaload-info)
+cudaload_carry_runtime(cudaload-info)
 install(TARGETS cudaload-info)

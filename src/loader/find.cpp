@@ -4,6 +4,7 @@
 #include "loader/load.hpp"
 #include "locate/search.hpp"
 #include "platform/process.hpp"
+#include "platform/target.hpp"
 #include "report/search_report.hpp"
 #include "support/patterns.hpp"
 #include "support/strings.hpp"
@@ -77,6 +78,7 @@ Diagnosis simulate_with(const Followed& driver, const Description& library, Open
 Diagnosis open_once(const Description& library, const Request& request, const Binding* needed,
                     Opened& opened) {
   if (request.kind == Kind::none) return declined(library, request.source);
+  if (platform::why_driverless != nullptr) return {library.absent_reason, platform::why_driverless};
   if (request.value.size() > max_value_length) {
     return because_of(request, {CUDALOAD_REASON_BAD_SETTING, "that is too long for a path."});
   }

@@ -5,6 +5,10 @@
 
 #include "platform/process.hpp"
 
+#if !defined(_WIN32) && defined(_LIBCPP_VERSION)
+#include <pthread.h>
+#endif
+
 namespace cudaload::platform {
 
 #ifdef _WIN32
@@ -17,6 +21,16 @@ class Mutex {
 
  private:
   void* state_ = nullptr;
+};
+#elif defined(_LIBCPP_VERSION)
+/// On macOS and musl, libc++'s std::mutex has a destructor, and a last call may come after that.
+class Mutex {
+ public:
+  void lock() { pthread_mutex_lock(&state_); }
+  void unlock() { pthread_mutex_unlock(&state_); }
+
+ private:
+  pthread_mutex_t state_ = PTHREAD_MUTEX_INITIALIZER;
 };
 #else
 using Mutex = std::mutex;

@@ -1,10 +1,15 @@
 // What differs between platforms at compile time.
 #pragma once
 
-#ifdef _WIN32
+// Any header of the library brings in glibc's macros.
+#include <cstdlib>
+
+#if defined(_WIN32)
 #define CUDALOAD_PLATFORM_WINDOWS
-#else
+#elif defined(__GLIBC__)
 #define CUDALOAD_PLATFORM_GLIBC
+#else
+#define CUDALOAD_PLATFORM_DRIVERLESS
 #endif
 
 // CUDALOAD_ON_<platform>(...) keeps its argument where the catalog's rows of that platform exist.
@@ -28,7 +33,11 @@
 #define CUDALOAD_INTERNAL __attribute__((visibility("hidden")))
 // Hidden, so that a plugin exports none; weak, so that a program's own shim for one still links.
 #define CUDALOAD_STATIC_EXPORT __attribute__((visibility("hidden"), weak))
+#ifdef __ELF__
 #define CUDALOAD_IF_LINKED __attribute__((weak, visibility("hidden")))
+#else
+#define CUDALOAD_IF_LINKED CUDALOAD_INTERNAL
+#endif
 #define CUDALOAD_RARELY(condition) __builtin_expect(condition, 0)
 #define CUDALOAD_UNSEEN_BY_TSAN __attribute__((no_sanitize("thread"), noinline))
 #endif
@@ -39,6 +48,21 @@ namespace cudaload::platform {
 constexpr bool is_windows = true;
 #else
 constexpr bool is_windows = false;
+#endif
+
+/// Why none of NVIDIA's libraries can be loaded on this platform. Null where they can.
+constexpr const char* why_driverless =
+#if !defined(CUDALOAD_PLATFORM_DRIVERLESS)
+    nullptr;
+#elif defined(__APPLE__)
+    "This program is built for macOS, for which NVIDIA makes no CUDA driver. To use a GPU, run it "
+    "on Linux or Windows.";
+#elif defined(__linux__)
+    "This program is built for a C library other than glibc, such as musl, and NVIDIA's driver and "
+    "libraries work only with glibc. To use a GPU, build it for glibc.";
+#else
+    "This program is built for a system for which NVIDIA makes no CUDA driver. To use a GPU, run "
+    "it on Linux or Windows.";
 #endif
 
 /// The name that a library's file has here.

@@ -105,8 +105,8 @@ function(build_project name)
 endfunction()
 
 function(expect_plugin_hides_cudaload plugin)
-  expect_no("[0-9a-f] . (cu[A-Z]|cudaload_[a-z_]+\n|cudaload::(init|table|dispatch|loader|Status::has))"
-            nm -DC --defined-only "${plugin}")
+  expect_no(" cu| _ZNK?8cudaload(8dispatch|6loader|[0-9]v[0-9]+(4init|5table|6Status3has))"
+            nm -D --defined-only "${plugin}")
 endfunction()
 
 function(expect_project_works)

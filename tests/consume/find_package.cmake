@@ -11,4 +11,5 @@ expect_three_libraries("${work}/build/three_shared")
 expect_three_libraries("${work}/build/three_static")
 
 expect("SIMULATED" "${prefix}/bin/cudaload-info" --driver sim)
+expect_no("NEEDED[^\n]*lib(std|gcc|cudaload)" readelf -d "${prefix}/bin/cudaload-info")
 finish()

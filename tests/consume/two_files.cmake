@@ -12,6 +12,8 @@ endfunction()
 
 link(plain "-I${CUDA_HEADERS}" -x c "${here}/program.c" -x none)
 expect_driver("${work}/plain")
+expect_failure("multiple definition of .cuewInit|duplicate symbol: cuewInit"
+               ${CC} "${here}/cuew_project/cuew.c" cudaload.o -shared -fPIC)
 link(three -x c "${here}/three_libraries.c" -x none)
 expect_three_libraries("${work}/three")
 

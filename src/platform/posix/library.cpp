@@ -16,7 +16,6 @@
 #include "platform/posix/formats.hpp"
 #include "platform/posix/module.hpp"
 #include "platform/posix/static_program.hpp"
-#include "support/strings.hpp"
 
 // Null unless LeakSanitizer's runtime is in the process.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
@@ -163,18 +162,8 @@ bool is_folder(const std::string& path) {
   return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-bool is_absolute(std::string_view path) { return support::starts_with(path, "/"); }
-
 std::string absolute(const std::string& path) {
   return is_absolute(path) ? path : join(real_path("."), path);
-}
-
-std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/')); }
-
-std::string join(const std::string& folder, std::string_view name) {
-  std::string path = folder;
-  if (path.empty() || path.back() != '/') path += '/';
-  return path += name;
 }
 
 void CloseLibrary::operator()(void* handle) const { dlclose(handle); }

@@ -67,7 +67,11 @@ __attribute__((constructor(101))) void watch_forks() {
 }  // namespace
 
 std::optional<std::string> environment(const char* name) {
+#ifdef __linux__
   const char* value = secure_getenv(name);
+#else
+  const char* value = issetugid() != 0 ? nullptr : std::getenv(name);
+#endif
   return value == nullptr ? std::nullopt : std::optional<std::string>(value);
 }
 

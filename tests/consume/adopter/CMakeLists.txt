@@ -12,3 +12,5 @@ target_link_libraries(through_nvrtc PRIVATE CUDA::nvrtc)
 find_library(CUDA_nvJitLink_LIBRARY nvJitLink HINTS ${CUDAToolkit_LIBRARY_DIR})
 add_executable(three ../three_libraries.c)
 target_link_libraries(three PRIVATE CUDA::nvml CUDA::nvrtc ${CUDA_nvJitLink_LIBRARY})
+
+install(TARGETS direct through_nvrtc three)
