@@ -10,7 +10,7 @@ if(CUDALOAD_NVCC)
 endif()
 find_path(CUDALOAD_CUDA_INCLUDE_DIR cuda.h
           HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}
-                ${cudaload_toolkits}
+                ${cudaload_toolkits} ${cudaload_wheels}
           PATHS /usr/local/cuda /opt/cuda ${cudaload_built_with}
           PATH_SUFFIXES include targets/x86_64-linux/include targets/sbsa-linux/include
           NO_CMAKE_FIND_ROOT_PATH DOC "The folder with cuda.h")

@@ -25,6 +25,13 @@ if(CUDALOAD_CUDA_INCLUDE_DIR AND NOT in_downloads EQUAL 0 AND NOT in_build EQUAL
   set(lasting_cuda_headers "${CUDALOAD_CUDA_INCLUDE_DIR}")
 endif()
 
+# A wheel is for other machines. An installation is often used beside its build tree.
+set(config_cuda_headers "${CUDALOAD_CUDA_INCLUDE_DIR}")
+if(SKBUILD)
+  set(config_cuda_headers "")
+  set(lasting_cuda_headers "")
+endif()
+
 install(EXPORT cudaload NAMESPACE cudaload:: FILE cudaloadTargets.cmake
         DESTINATION ${package_folder})
 configure_file(cmake/cudaloadConfig.cmake.in cudaloadConfig.cmake @ONLY)

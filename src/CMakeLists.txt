@@ -80,6 +80,12 @@ set_target_properties(cudaload PROPERTIES
 # A project that has not enabled C++ links the static library without knowing the C++ runtime.
 set(CUDALOAD_CXX_RUNTIME ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
 list(REMOVE_ITEM CUDALOAD_CXX_RUNTIME ${CMAKE_C_IMPLICIT_LINK_LIBRARIES})
+# Zig's Clang does not show what it links.
+if(NOT CUDALOAD_CXX_RUNTIME AND CMAKE_CXX_COMPILER_ID STREQUAL Clang AND NOT WIN32)
+  set(CUDALOAD_CXX_RUNTIME c++)
+endif()
+# With -static-libstdc++ these are paths, which mean nothing on the machine of a package's user.
+list(TRANSFORM CUDALOAD_CXX_RUNTIME REPLACE "^.*/lib([^/]+)[.]a$" "\\1")
 set(CUDALOAD_CXX_RUNTIME ${CUDALOAD_CXX_RUNTIME} PARENT_SCOPE)
 foreach(library IN LISTS CUDALOAD_CXX_RUNTIME)
   target_link_libraries(cudaload_static INTERFACE "$<$<NOT:$<BOOL:$<CXX_COMPILER_ID>>>:${library}>")
@@ -94,7 +100,7 @@ elseif(WIN32)
 elseif(CUDALOAD_ELF)
   target_sources(cudaload PRIVATE api/start.cpp)
   target_link_options(cudaload PRIVATE
-    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+    LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/exports.map
     LINKER:-z,nodelete LINKER:--gc-sections LINKER:--as-needed)
   if(NOT CUDALOAD_SANITIZE)
     target_link_options(cudaload PRIVATE LINKER:--no-undefined)

@@ -52,3 +52,11 @@ endforeach()
 string(REGEX REPLACE "((#include <[^\n]*\n+)+)" "CUDALOAD_END_OWN_CODE\n\\1CUDALOAD_BEGIN_OWN_CODE\n"
        sources "${portable}${optional}")
 configure_file("${CMAKE_CURRENT_LIST_DIR}/cudaload.cpp.in" "${OUT}/cudaload.cpp" @ONLY)
+
+foreach(file meson.build meson_options.txt BUILD.bazel MODULE.bazel)
+  # Bazel's labels have an @ of their own, which configure_file would take for a variable's.
+  file(READ "${CMAKE_CURRENT_LIST_DIR}/${file}.in" text)
+  string(REPLACE "@version@" "${version}" text "${text}")
+  file(WRITE "${OUT}/${file}" "${text}")
+endforeach()
+file(WRITE "${OUT}/WORKSPACE" "# For Bazel without modules.\n")

@@ -7,6 +7,11 @@
 #include "dispatch/slots.hpp"
 
 namespace cudaload::dispatch {
+// Thunks that several files may share get a section each, which is more than one of Windows' object
+// files can hold.
+#ifdef CUDALOAD_ONE_FILE
+namespace {
+#endif
 
 /// `Call(library, slot, route)` gives a `function()` to call or, if that is null, a `result()`. A
 /// `wrapper()` comes before both. It lasts until the function returns.
@@ -45,4 +50,7 @@ struct Thunks<Call, library, slot, const Entry<Result(Parameters...)>> {
   }
 };
 
+#ifdef CUDALOAD_ONE_FILE
+}  // namespace
+#endif
 }  // namespace cudaload::dispatch

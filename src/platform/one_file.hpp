@@ -1,6 +1,8 @@
 // What the amalgamation says in its source, where the libraries' build gives the compiler options.
 #pragma once
 
+#define CUDALOAD_ONE_FILE
+
 #if __cplusplus < 201703L && !(defined(_MSVC_LANG) && _MSVC_LANG >= 201703L)
 #error "cudaload.cpp needs C++17. Compile it with -std=c++17 or later."
 #endif

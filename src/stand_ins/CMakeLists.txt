@@ -35,7 +35,7 @@ foreach(name IN LISTS stand_ins)
       list(JOIN ${name}_versions " {};\n" versions)
       file(GENERATE OUTPUT ${name}.map CONTENT "${versions} {};\n")
       target_link_options(${shared} PRIVATE
-        LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
+        LINKER:--version-script,${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
     endif()
   endif()
   if(CUDALOAD_INSTALL)

@@ -120,3 +120,11 @@ function(copy_sources destination)
   file(COPY "${SOURCE}/CMakeLists.txt" "${SOURCE}/cmake" "${SOURCE}/include" "${SOURCE}/src"
             "${SOURCE}/LICENSE" "${SOURCE}/README.md" DESTINATION "${destination}")
 endfunction()
+
+function(make_repository folder)
+  copy_sources("${folder}")
+  set(git git -C "${folder}" -c user.name=test -c user.email=test@example.invalid)
+  run(${git} init --initial-branch=main)
+  run(${git} add .)
+  run(${git} commit --no-gpg-sign --message "All the sources")
+endfunction()

@@ -1,11 +1,7 @@
 include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
 
 skip_without(git)
-copy_sources("${work}/repository")
-set(git git -C "${work}/repository" -c user.name=test -c user.email=test@example.invalid)
-run(${git} init --initial-branch=main)
-run(${git} add .)
-run(${git} commit --no-gpg-sign --message "All the sources")
+make_repository("${work}/repository")
 
 build_project(project "-DCUDALOAD_GIT_URL=file://${work}/repository"
               "-DCUDALOAD_CUDA_INCLUDE_DIR=${CUDA_HEADERS}")

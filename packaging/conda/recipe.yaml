@@ -1,0 +1,47 @@
+# For rattler-build, on x86-64 Linux. It builds the checkout that it is in, with any more options
+# for CMake from CUDALOAD_CMAKE_OPTIONS.
+package:
+  name: cudaload
+  version: 1.0.0
+
+source:
+  path: ../..
+
+build:
+  skip: target_platform != "linux-64"
+  script:
+    - cmake -S . -B build/conda -G Ninja $CMAKE_ARGS -DCMAKE_INSTALL_PREFIX=$PREFIX
+      -DCMAKE_INSTALL_LIBDIR=lib -DCUDALOAD_FETCH=OFF
+      -DCUDALOAD_CUDA_INCLUDE_DIR=$PREFIX/targets/x86_64-linux/include
+      ${{ env.get("CUDALOAD_CMAKE_OPTIONS", default="") }}
+    - cmake --build build/conda --parallel $CPU_COUNT
+    - cmake --install build/conda
+
+requirements:
+  build:
+    - ${{ compiler('c') }}
+    - ${{ compiler('cxx') }}
+    - ${{ stdlib('c') }}
+    - cmake >=3.25
+    - ninja
+  host:
+    - cli11 >=2.4
+    - cuda-cudart-dev_linux-64
+    - fmt >=9
+    - lz4-c
+    - nlohmann_json >=3.9
+    - zstd
+  # Only the headers of these are used.
+  ignore_run_exports:
+    from_package: [cuda-cudart-dev_linux-64, fmt]
+
+tests:
+  - script:
+      - cudaload-info --driver sim
+      - cudaload-run --driver sim -- true
+      - test -f $PREFIX/lib/cmake/cudaload/cudaloadConfig.cmake
+
+about:
+  summary: Loads the NVIDIA CUDA driver at run time; link it instead of libcuda
+  license: MIT
+  license_file: LICENSE

@@ -1,0 +1,24 @@
+include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
+
+unpack_release()
+file(GLOB_RECURSE binaries "${prefix}/bin/*" "${prefix}/lib/*.so.1" "${prefix}/lib/cudaload/auditor.so")
+run(readelf --dynamic --version-info ${binaries})
+string(REGEX MATCHALL "GLIBC_2[.][0-9]+" versions "${output}")
+list(SORT versions COMPARE NATURAL)
+list(GET versions -1 newest)
+string(REPLACE GLIBC_ "" newest ${newest})
+if(newest VERSION_GREATER 2.17 OR output MATCHES "libstdc[+][+]|libzstd|liblz4|path: [^\n]*[[:]/")
+  message(FATAL_ERROR "The release needs more than glibc 2.17, or a folder of this machine:\n${output}")
+endif()
+expect_no("${TOOLS}|/tmp/" cat "${prefix}/lib/pkgconfig/cudaload.pc" "${prefix}/lib/cmake/cudaload/cudaloadConfig.cmake")
+
+# The compiler's own copy of glibc 2.17 runs the tool, and a kernel on the simulator.
+set(toolchain "${TOOLS}/glibc-2.17")
+set(sysroot "${toolchain}/x86_64-conda-linux-gnu/sysroot")
+set(on_old_glibc "${sysroot}/lib64/ld-2.17.so" --library-path "${sysroot}/lib64:${toolchain}/lib:${prefix}/lib")
+expect("SIMULATED" ${on_old_glibc} "${prefix}/bin/cudaload-info" --driver sim)
+run("${toolchain}/bin/x86_64-conda-linux-gnu-gcc" "-I${CUDA_HEADERS}" "${SOURCE}/examples/drop_in.c"
+    "-L${prefix}/lib" -lcudaload -o squares)
+set(ENV{CUDALOAD_DRIVER} sim)
+expect("add up to 5559680" ${on_old_glibc} ./squares)
+finish()
