@@ -87,8 +87,16 @@ endif()
 # With -static-libstdc++ these are paths, which mean nothing on the machine of a package's user.
 list(TRANSFORM CUDALOAD_CXX_RUNTIME REPLACE "^.*/lib([^/]+)[.]a$" "\\1")
 set(CUDALOAD_CXX_RUNTIME ${CUDALOAD_CXX_RUNTIME} PARENT_SCOPE)
+if(CMAKE_VERSION VERSION_LESS 3.18)
+  get_directory_property(has_cxx DIRECTORY "${CMAKE_SOURCE_DIR}" DEFINITION CMAKE_CXX_COMPILER_ID)
+  set(linked_as_c "$<NOT:$<BOOL:${has_cxx}>>")
+else()
+  set(linked_as_c "$<LINK_LANGUAGE:C>")
+endif()
 foreach(library IN LISTS CUDALOAD_CXX_RUNTIME)
-  target_link_libraries(cudaload_static INTERFACE "$<$<NOT:$<BOOL:$<CXX_COMPILER_ID>>>:${library}>")
+  # The installed package has to suit CMake 3.16, whichever has built it.
+  target_link_libraries(cudaload_static INTERFACE "$<BUILD_INTERFACE:$<${linked_as_c}:${library}>>"
+    "$<INSTALL_INTERFACE:$<$<NOT:$<BOOL:$<CXX_COMPILER_ID>>>:${library}>>")
 endforeach()
 
 cudaload_carry_runtime(cudaload)

@@ -5,6 +5,8 @@
 
 namespace cudaload::platform {
 
+static_assert(why_driverless != nullptr, "The build has not seen that this platform has glibc");
+
 std::optional<LibraryFile> inspect(const std::string& /*path*/) { return std::nullopt; }
 std::string number_after(const std::string& /*path*/, std::string_view /*marker*/) { return {}; }
 std::string read_start(const std::string& /*path*/, std::size_t /*limit*/) { return {}; }

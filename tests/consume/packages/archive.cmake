@@ -15,10 +15,13 @@ expect_no("${TOOLS}|/tmp/" cat "${prefix}/lib/pkgconfig/cudaload.pc" "${prefix}/
 # The compiler's own copy of glibc 2.17 runs the tool, and a kernel on the simulator.
 set(toolchain "${TOOLS}/glibc-2.17")
 set(sysroot "${toolchain}/x86_64-conda-linux-gnu/sysroot")
-set(on_old_glibc "${sysroot}/lib64/ld-2.17.so" --library-path "${sysroot}/lib64:${toolchain}/lib:${prefix}/lib")
-expect("SIMULATED" ${on_old_glibc} "${prefix}/bin/cudaload-info" --driver sim)
 run("${toolchain}/bin/x86_64-conda-linux-gnu-gcc" "-I${CUDA_HEADERS}" "${SOURCE}/examples/drop_in.c"
     "-L${prefix}/lib" -lcudaload -o squares)
-set(ENV{CUDALOAD_DRIVER} sim)
+foreach(program "${prefix}/bin/cudaload-info" squares)
+  run("${toolchain}/bin/patchelf" --set-interpreter "${sysroot}/lib64/ld-2.17.so" "${program}")
+endforeach()
+set(on_old_glibc ${CMAKE_COMMAND} -E env CUDALOAD_DRIVER=sim
+    "LD_LIBRARY_PATH=${sysroot}/lib64:${toolchain}/lib:${prefix}/lib")
+expect("SIMULATED" ${on_old_glibc} "${prefix}/bin/cudaload-info")
 expect("add up to 5559680" ${on_old_glibc} ./squares)
 finish()

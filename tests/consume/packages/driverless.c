@@ -1,7 +1,6 @@
 /* Prints what each way of asking for CUDA gives, on a platform that can have no driver. */
+#include <cudaload/cudaload.h>
 #include <stdio.h>
-
-#include "cudaload.h"
 
 int cuInit(unsigned flags);
 

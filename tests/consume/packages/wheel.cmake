@@ -16,7 +16,7 @@ file(COPY "${CUDA_HEADERS}/cuda.h" DESTINATION "${site}/nvidia/cu13/include")
 foreach(variable CUDA_HOME CUDA_PATH CUDAToolkit_ROOT)
   unset(ENV{${variable}})
 endforeach()
-build_project(project)
+build_project(project -DCUDALOAD_NVCC=OFF)
 expect("site-packages/nvidia" grep CUDALOAD_CUDA_INCLUDE_DIR:PATH build/CMakeCache.txt)
 expect_project_works()
 
