@@ -11,7 +11,7 @@ file(COPY "${work}/without_cuda_h.c" DESTINATION "${space}/project")
 # Bazel's own rules are Debian's copies, so that it can be forbidden to download anything.
 run(${CMAKE_COMMAND} -E chdir "${space}/project"
     "${TOOLS}/bazel/bin/bazel" --batch "--server_javabase=${TOOLS}/bazel/lib/jvm"
-    "--output_user_root=${space}/output" build --experimental_repository_disable_download
+    "--output_base=${space}/output" build --experimental_repository_disable_download
     --override_repository=rules_cc=/usr/share/bazel/rules/cc
     --override_repository=rules_java=/usr/share/bazel/rules/java
     --override_repository=bazel_skylib=/usr/share/bazel/tools/skylib //:own_declarations //:three)
