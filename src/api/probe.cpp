@@ -57,7 +57,7 @@ Drivers survey(const loader::Request& request, const platform::Host& host, const
 }
 
 Presence probe() {
-  if (platform::why_driverless != nullptr) return {CUDALOAD_GPU_NO, platform::why_driverless};
+  if (!platform::why_driverless.empty()) return {CUDALOAD_GPU_NO, platform::why_driverless.data()};
   const platform::Uninterrupted uninterrupted;
   const Binding* driver = libraries::cuda::library.binding;
   if (driver != nullptr && driver->loaded()) return probe_loaded(*driver);

@@ -78,7 +78,8 @@ Diagnosis simulate_with(const Followed& driver, const Description& library, Open
 Diagnosis open_once(const Description& library, const Request& request, const Binding* needed,
                     Opened& opened) {
   if (request.kind == Kind::none) return declined(library, request.source);
-  if (platform::why_driverless != nullptr) return {library.absent_reason, platform::why_driverless};
+  if (!platform::why_driverless.empty())
+    return {library.absent_reason, std::string(platform::why_driverless)};
   if (request.value.size() > max_value_length) {
     return because_of(request, {CUDALOAD_REASON_BAD_SETTING, "that is too long for a path."});
   }

@@ -1,8 +1,8 @@
 // What differs between platforms at compile time.
 #pragma once
 
-// Any header of the library brings in glibc's macros.
-#include <cstdlib>
+#include <cstdlib>  // For glibc's macros.
+#include <string_view>
 
 #if defined(_WIN32)
 #define CUDALOAD_PLATFORM_WINDOWS
@@ -50,10 +50,10 @@ constexpr bool is_windows = true;
 constexpr bool is_windows = false;
 #endif
 
-/// Why none of NVIDIA's libraries can be loaded on this platform. Null where they can.
-constexpr const char* why_driverless =
+/// Why none of NVIDIA's libraries can be loaded on this platform. Empty where they can.
+constexpr std::string_view why_driverless =
 #if !defined(CUDALOAD_PLATFORM_DRIVERLESS)
-    nullptr;
+    "";
 #elif defined(__APPLE__)
     "This program is built for macOS, for which NVIDIA makes no CUDA driver. To use a GPU, run it "
     "on Linux or Windows.";

@@ -5,7 +5,7 @@
 
 namespace cudaload::platform {
 
-static_assert(why_driverless != nullptr, "The build has not seen that this platform has glibc");
+static_assert(!why_driverless.empty(), "The build has not seen that this platform has glibc");
 
 std::optional<LibraryFile> inspect(const std::string& /*path*/) { return std::nullopt; }
 std::string number_after(const std::string& /*path*/, std::string_view /*marker*/) { return {}; }
@@ -23,7 +23,7 @@ void CloseLibrary::operator()(void* /*handle*/) const {}
 
 Library open_library(const std::string& /*path*/, Fault& fault,
                      const std::vector<std::string>& /*folders*/) {
-  fault = {CUDALOAD_REASON_UNLOADABLE_DRIVER, why_driverless};
+  fault = {CUDALOAD_REASON_UNLOADABLE_DRIVER, std::string(why_driverless)};
   return nullptr;
 }
 
