@@ -30,6 +30,8 @@ foreach(name IN LISTS stand_ins)
   elseif(CUDALOAD_ELF)
     # The core refers to the library weakly, so a program that only asks for its status needs this.
     target_link_options(${static} INTERFACE LINKER:-u,cudaload_${name}_cells)
+  endif()
+  if(CUDALOAD_PLATFORM STREQUAL glibc)
     target_link_options(${shared} PRIVATE LINKER:--as-needed)
     if(${name}_versions)
       list(JOIN ${name}_versions " {};\n" versions)
