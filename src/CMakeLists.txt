@@ -16,7 +16,18 @@ endif()
 function(cudaload_harden target)
   if(NOT WIN32)
     target_compile_options(${target} PRIVATE -fstack-protector-strong)
+  endif()
+  if(CUDALOAD_ELF)
     target_link_options(${target} PRIVATE LINKER:-z,relro LINKER:-z,now)
+  endif()
+endfunction()
+
+# Makes a program or a shared library need only the C library at run time.
+function(cudaload_carry_runtime target)
+  if(MINGW)
+    target_link_options(${target} PRIVATE -static)
+  elseif(CUDALOAD_ELF AND NOT CUDALOAD_SANITIZE)
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
   endif()
 endfunction()
 
@@ -41,59 +52,13 @@ function(cudaload_library_settings target)
   endif()
 endfunction()
 
-if(WIN32)
-  set(system platform/windows)
-  set(platform host.cpp library.cpp symbols.cpp)
-else()
-  set(system platform/posix)
-  set(platform confinement.cpp devices.cpp file.cpp formats.cpp host.cpp library.cpp module.cpp
-               own_calls.cpp search_path.cpp static_program.cpp subfolders.cpp symbols.cpp)
-endif()
-list(APPEND platform rendezvous.cpp)
-list(TRANSFORM platform PREPEND ${system}/)
-
-# Only the files that define public symbols are compiled once for each kind of library.
-set(exporting api/diagnostics.cpp api/probe.cpp api/queries.cpp api/status.cpp api/table.cpp)
-list(APPEND exporting api/nvml_devices.cpp api/open.cpp api/result_names.cpp api/symbol.cpp)
-list(APPEND exporting api/hooks.cpp runtime/api.cpp runtime/stager.cpp)
-set(libraries "")
-set(catalogs catalogs/catalog.cpp catalogs/results.cpp)
-# The forwarders of the last three are in libraries of their own: see stand_ins/.
-set(stand_ins nvml nvrtc nvjitlink)
-foreach(library cuda nvcuvid nvenc ${stand_ins})
-  list(APPEND catalogs catalogs/generated/${library}.cpp)
-  list(APPEND libraries libraries/${library}.cpp libraries/generated/${library}_thunks.cpp)
-  if(library IN_LIST stand_ins)
-    list(APPEND exporting libraries/generated/${library}_tables.cpp)
-  else()
-    list(APPEND exporting libraries/generated/${library}_forwarders.cpp)
-  endif()
-endforeach()
+include(sources.cmake)
 
 # The simulator reads names and settings as the loader does.
-add_library(cudaload_common OBJECT support/patterns.cpp support/values.cpp ${catalogs} ${system}/process.cpp)
+add_library(cudaload_common OBJECT ${common} ${common_${CUDALOAD_PLATFORM}})
 cudaload_library_settings(cudaload_common)
 
-add_library(cudaload_core OBJECT
-  support/lasting.cpp
-  ${platform}
-  locate/attempt.cpp locate/candidates.cpp locate/probe.cpp locate/release.cpp locate/search.cpp
-  locate/choose.cpp locate/fit.cpp locate/toolkits.cpp
-  report/device_report.cpp report/image.cpp report/init_report.cpp report/log.cpp
-  report/messages.cpp report/search_report.cpp
-  dispatch/slots.cpp dispatch/table.cpp
-  layers/adapters/adapters.cpp layers/adapters/context.cpp layers/adapters/graph.cpp
-  layers/adapters/memory.cpp layers/adapters/stream.cpp
-  layers/encode_version.cpp layers/hooks.cpp layers/init_failure.cpp layers/limits.cpp
-  layers/module_failure.cpp layers/notes.cpp layers/proc_address.cpp
-  layers/code_hooks.cpp layers/observer.cpp
-  loader/call.cpp loader/chain.cpp loader/load.cpp loader/open.cpp loader/publish.cpp
-  loader/choose_release.cpp loader/find.cpp loader/followed.cpp loader/settings.cpp
-  layers/nvjitlink_adapters.cpp layers/nvml_adapters.cpp layers/nvml_init.cpp
-  api/tables.cpp libraries/error_text.cpp
-  runtime/capture_gate.cpp runtime/declarations.cpp runtime/disposal.cpp runtime/errors.cpp
-  runtime/resources.cpp runtime/signatures.cpp runtime/state.cpp
-  ${libraries})
+add_library(cudaload_core OBJECT ${core} ${core_${CUDALOAD_PLATFORM}})
 cudaload_library_settings(cudaload_core)
 
 set(objects $<TARGET_OBJECTS:cudaload_common> $<TARGET_OBJECTS:cudaload_core>)
@@ -118,25 +83,58 @@ set_target_properties(cudaload PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} DEFINE_SYMBOL CUDALOAD_BUILDING_SHARED
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-# A C program that links the static library needs the C++ runtime.
+# A project that has not enabled C++ links the static library without knowing the C++ runtime.
 set(CUDALOAD_CXX_RUNTIME ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
 list(REMOVE_ITEM CUDALOAD_CXX_RUNTIME ${CMAKE_C_IMPLICIT_LINK_LIBRARIES})
+# Zig's Clang does not show what it links.
+if(NOT CUDALOAD_CXX_RUNTIME AND CMAKE_CXX_COMPILER_ID STREQUAL Clang AND NOT WIN32)
+  set(CUDALOAD_CXX_RUNTIME c++)
+endif()
+# With -static-libstdc++ these are paths, which mean nothing on the machine of a package's user.
+list(TRANSFORM CUDALOAD_CXX_RUNTIME REPLACE "^.*/lib([^/]+)[.]a$" "\\1")
 set(CUDALOAD_CXX_RUNTIME ${CUDALOAD_CXX_RUNTIME} PARENT_SCOPE)
-target_link_libraries(cudaload_static INTERFACE "$<$<LINK_LANGUAGE:C>:${CUDALOAD_CXX_RUNTIME}>")
+if(CMAKE_VERSION VERSION_LESS 3.18)
+  get_directory_property(has_cxx DIRECTORY "${CMAKE_SOURCE_DIR}" DEFINITION CMAKE_CXX_COMPILER_ID)
+  set(linked_as_c "$<NOT:$<BOOL:${has_cxx}>>")
+else()
+  set(linked_as_c "$<LINK_LANGUAGE:C>")
+endif()
+foreach(library IN LISTS CUDALOAD_CXX_RUNTIME)
+  # The installed package has to suit CMake 3.16, whichever has built it.
+  target_link_libraries(cudaload_static INTERFACE "$<BUILD_INTERFACE:$<${linked_as_c}:${library}>>"
+    "$<INSTALL_INTERFACE:$<$<NOT:$<BOOL:$<CXX_COMPILER_ID>>>:${library}>>")
+endforeach()
 
+cudaload_carry_runtime(cudaload)
 if(MSVC)
   # cudaload.lib is the import library.
   set_target_properties(cudaload_static PROPERTIES OUTPUT_NAME cudaload_static)
 elseif(WIN32)
   set_target_properties(cudaload PROPERTIES PREFIX "")
-  target_link_options(cudaload PRIVATE -static)
-else()
-  target_sources(cudaload PRIVATE api/start.cpp)
+elseif(CUDALOAD_ELF)
   target_link_options(cudaload PRIVATE
-    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-    LINKER:-z,nodelete LINKER:--gc-sections LINKER:--as-needed)
+    LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--gc-sections)
+endif()
+if(CUDALOAD_PLATFORM STREQUAL glibc)
+  target_sources(cudaload PRIVATE api/start.cpp)
+  target_link_options(cudaload PRIVATE LINKER:-z,nodelete LINKER:--as-needed)
   if(NOT CUDALOAD_SANITIZE)
-    target_link_options(cudaload PRIVATE -static-libstdc++ -static-libgcc LINKER:--no-undefined)
+    target_link_options(cudaload PRIVATE LINKER:--no-undefined)
+  endif()
+endif()
+
+# The guard works only as a part of the user's own module, so it has an archive to itself.
+if(CUDALOAD_ELF OR MINGW)
+  add_library(cudaload_guard STATIC ${guard})
+  set_target_properties(cudaload_guard PROPERTIES
+    EXPORT_NAME guard POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
+    INTERPROCEDURAL_OPTIMIZATION OFF UNITY_BUILD OFF)
+  foreach(target cudaload cudaload_static)
+    target_link_libraries(${target} INTERFACE cudaload_guard)
+    target_link_options(${target} INTERFACE LINKER:-u,cudaload_without_cuew)
+  endforeach()
+  if(CUDALOAD_INSTALL)
+    install(TARGETS cudaload_guard EXPORT cudaload)
   endif()
 endif()
 
