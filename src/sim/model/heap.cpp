@@ -61,11 +61,18 @@ void evict_oldest(Heap& heap) {
   heap.quarantine.pop_front();
 }
 
-// Work that comes before a stream's free can still reach the block by any pointer.
+// Work that comes before a stream's free can still reach the block by any pointer, so a block that
+// work holds goes to the back. Only a few are passed over each time, which bounds the cost.
 void shrink_quarantine(Heap& heap, std::size_t blocks, std::size_t bytes) {
-  while ((heap.quarantine.size() > blocks || heap.quarantined_bytes > bytes) &&
-         heap.quarantine.front()->storage.use_count() == 1) {
-    evict_oldest(heap);
+  auto& quarantine = heap.quarantine;
+  for (int held = 0; held < 4 && (quarantine.size() > blocks || heap.quarantined_bytes > bytes);) {
+    if (quarantine.front()->storage.use_count() == 1) {
+      evict_oldest(heap);
+      continue;
+    }
+    quarantine.push_back(quarantine.front());
+    quarantine.pop_front();
+    ++held;
   }
 }
 

@@ -139,6 +139,63 @@ TEST_CASE("Random accesses of blocks have the same outcome on one thread and on 
   CHECK(clean < rounds);
 }
 
+TEST_CASE("An access does not hide the race of an earlier one that has another strength") {
+  // %p0 holds in the grid's first thread, %p1 in its last, and %p2 in each block's first.
+  const auto [body, races] = GENERATE(table<std::string, bool>({
+      {"@%p0 st.u32 [%data], 0; bar.sync 0; red.add.u32 [%data], 1;", true},
+      {"@%p2 st.shared.u32 [tile], 0; red.shared.add.u32 [tile], 1;", true},
+      {"@%p2 st.shared.u32 [tile], 0; bar.sync 0; red.shared.add.u32 [tile], 1;", false},
+      {"st.u32 [%own], 0; red.add.u32 [%own], 1; red.add.u32 [%own], 1;", false},
+      {"@%p0 ld.volatile.u32 %r1, [%data]; @%p1 ld.u32 %r1, [%data]; @%p1 st.u32 [%data], 1;",
+       true},
+      {"@%p0 ld.volatile.u32 %r1, [%data]; @%p1 ld.u32 %r1, [%data];", false},
+  }));
+  CAPTURE(body);
+  const Outcome outcome = test::Host({8192}).run(
+      test::module_around("setp.eq.u32 %p0, %r0, 0; setp.eq.u32 %p1, %r0, 2047;"
+                          "setp.eq.u32 %p2, %t, 0;" +
+                          body),
+      32, GENERATE(1U, 3U));
+  REQUIRE(outcome.findings.size() == (races ? 1 : 0));
+  if (races) CHECK(outcome.findings[0].kind == CUDALOAD_SIM_RACE);
+}
+
+TEST_CASE("A fence serves the warps that meet at a barrier with a count") {
+  const bool has_fence = GENERATE(false, true);
+  const Outcome outcome = test::Host({8200}).run(
+      test::module_around(
+          std::string("setp.ne.u32 %p0, %b, 0; @%p0 bra READ; st.u32 [%own], 1;") +
+          (has_fence ? "membar.gl;" : "") +
+          "setp.ne.u32 %p1, %t, 0; setp.ge.u32 %p2, %t, 32; @%p2 bar.arrive 1, 64; @%p2 ret;"
+          "bar.sync 1, 64; @!%p1 st.volatile.u32 [%data+8192], 1; ret;"
+          "READ: ld.volatile.u32 %r1, [%data+8192]; ld.u32 %r2, [%data+160];"),
+      2);
+  CHECK(outcome.findings.empty() == has_fence);
+}
+
+TEST_CASE("More flags than the check can tell apart give no false race") {
+  // The last thread reads what the one before its block has published, past the limit.
+  test::Host host({std::size_t{16} * 64 * 520});
+  const Outcome outcome = host.run(
+      test::module_around("mad.wide.u32 %d0, %r0, 16, %data; st.u32 [%d0], 1; membar.gl;"
+                          "st.volatile.u32 [%d0+8], 1; setp.ne.u32 %p0, %r0, 33279; @%p0 ret;"
+                          "ld.volatile.u32 %r1, [%d0+-1016]; ld.u32 %r2, [%d0+-1024];"),
+      520);
+  CHECK(outcome.findings.empty());
+  CHECK(outcome.touches.size() == 4);
+}
+
+TEST_CASE("A store that changes nothing has the same findings on one thread and on several") {
+  const Outcome outcome = test::Host({256}).run(
+      test::module_around("setp.eq.u32 %p0, %r0, 64; @%p0 ld.u32 %r1, [%data+20];"
+                          "setp.ne.u32 %p0, %b, 0; @%p0 ret;" +
+                          test::long_start(1) +
+                          "bar.sync 0; setp.ne.u32 %p0, %t, 0; @%p0 ret;"
+                          "st.volatile.u32 [%data], 1; st.u32 [%data+20], 0;"),
+      32, GENERATE(1U, 3U));
+  CHECK(outcome.findings.size() == 1);
+}
+
 TEST_CASE("Stacks that would take too much of the host's memory stop the kernel") {
   test::Host host({4});
   host.max_thread_memory = 1U << 20U;

@@ -64,8 +64,24 @@ void Ordering::share(ByScope<Fenced>& fenced, unsigned thread, unsigned low_bits
                      const Clock& known) const {
   for (Fenced& each : fenced) {
     if (each.time == 0) continue;
-    each.clock = clock_for(thread, low_bits, std::exchange(each.time, 0));
+    each.clock.join(clock_for(thread, low_bits, std::exchange(each.time, 0)));
     each.clock.join(known);
+  }
+}
+
+// The same for some warps at a barrier, of which `warps` go on.
+void Ordering::share_at(unsigned barrier, Mask warps, const Clock& known) {
+  for (std::size_t scope = 0; scope < fenced_.size(); ++scope) {
+    Clock fenced;
+    std::uint64_t latest = 0;
+    for (const auto& [warp, time] : arrivals_[barrier]) {
+      latest = std::max(latest, warps_[warp].fenced[scope].time);
+      fenced.join(warps_[warp].fenced[scope].clock);
+    }
+    if (latest != 0) fenced.join(known);
+    for (const auto& [warp, time] : arrivals_[barrier])
+      fenced.join(clock_for(warp * warp_size, lane_bits, std::min(time, latest)));
+    for_lanes(warps, [&](unsigned warp) { warps_[warp].fenced[scope].clock.join(fenced); });
   }
 }
 
@@ -108,10 +124,12 @@ void Ordering::open(unsigned barrier, Mask warps, bool whole) {
   } else {
     Clock known;
     for (const auto& [warp, time] : arrivals_[barrier]) {
-      known.join(clock_for(warp * warp_size, lane_bits, std::min(time, tick())));
       for (unsigned lane = 0; lane < warp_size; ++lane)
         known.join(state_of(warp * warp_size + lane).known);
     }
+    share_at(barrier, warps, known);
+    for (const auto& [warp, time] : arrivals_[barrier])
+      known.join(clock_for(warp * warp_size, lane_bits, std::min(time, tick())));
     for_lanes(warps, [&](unsigned warp) {
       for (unsigned lane = 0; lane < warp_size; ++lane)
         state_of(warp * warp_size + lane).known = known;

@@ -113,6 +113,7 @@ class Ordering {
   [[nodiscard]] Clock clock_of(const Fence& fence, unsigned thread) const;
   [[nodiscard]] bool has_clocks(unsigned thread) const;
   void share(ByScope<Fenced>& fenced, unsigned thread, unsigned low_bits, const Clock& known) const;
+  void share_at(unsigned barrier, Mask warps, const Clock& known);
   std::uint64_t tick();
   Thread& state_of(unsigned thread);
 

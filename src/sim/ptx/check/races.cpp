@@ -1,6 +1,7 @@
 // Each word of memory has a record of its last write and of its last read since. A record names one
 // thread, and says how widely spread the others were that did the same with no order among them.
 #include "sim/ptx/check/checks.hpp"
+#include "sim/ptx/check/releases.hpp"
 #include "sim/ptx/check/shadow.hpp"
 #include "sim/ptx/execute/words.hpp"
 
@@ -9,17 +10,19 @@ namespace {
 
 using std::uint64_t;
 
-/// What strong writes have released at each place. Places less than 8 bytes apart may share one.
-using Releases = std::unordered_map<uint64_t, Release>;
+/// Records that one of the other strength has taken the place of, though a later access may race
+/// with them and not with that one. They are kept by their cell's address, up to a limit.
+using Displaced = std::unordered_map<uint64_t, Record>;
+constexpr std::size_t max_displaced = 32768;
 
 class RaceObserver final : public Observer {
  public:
-  RaceObserver(const Layout& layout, Shadow& shadow, Releases& releases)
+  RaceObserver(const Layout& layout, Shadow& shadow, Releases& releases, Displaced& displaced)
       : layout_(layout),
         ordering_(layout.numbering, layout.last_time),
-
         global_(shadow),
-        global_releases_(releases) {}
+        global_releases_(releases),
+        global_displaced_(displaced) {}
 
   void block_begins(Block& block) override {
     if (layout_.last_time == 0) {
@@ -31,6 +34,7 @@ class RaceObserver final : public Observer {
     if (shared_.empty()) shared_ = std::vector<Page>(block.shared.size() / page_bytes + 1);
     for (Page& page : shared_) page.clear();
     block_releases_.clear();
+    shared_displaced_.clear();
     rivals_.clear();
   }
 
@@ -57,20 +61,22 @@ class RaceObserver final : public Observer {
                          ordering_.stamp() << layout_.time_shift |
                          ordering_.number_of(warp.index * warp_size) << layout_.thread_shift;
     const bool is_plain_store = (stamp & use::strong) == 0 && access.kind == Access::Kind::store;
-    const Visit visit{warp,
-                      access,
-                      {layout_, ordering_, warp.index},
-                      stamp,
-                      is_global && warp.block.grid.is_parallel,
-                      is_global && is_plain_store && ordering_.knows_of_reads()};
+    Visit visit{warp,
+                access,
+                {layout_, ordering_, warp.index},
+                stamp,
+                is_global && warp.block.grid.is_parallel,
+                is_global && is_plain_store && ordering_.knows_of_reads(),
+                is_global ? global_displaced_ : shared_displaced_};
     for (Mask rest = access.lanes; rest != 0;) {
       const uint64_t start =
           (access.region->position + access.offsets[first_of(rest)]) / page_bytes * page_bytes;
+      visit.page_start = start;
       std::unique_lock<std::mutex> lock;
       Page& page = is_global ? global_.open(start, access, lock) : shared_[start / page_bytes];
       page.prepare(access.shape.bytes());
-      rest = access.writes() ? visit_page<true>(visit, page, start, rest)
-                             : visit_page<false>(visit, page, start, rest);
+      rest = access.writes() ? visit_page<true>(visit, page, rest)
+                             : visit_page<false>(visit, page, rest);
     }
     if ((stamp & use::strong) != 0) pass_on(warp, access);
   }
@@ -83,18 +89,21 @@ class RaceObserver final : public Observer {
     Record stamp;  ///< For lane 0.
     bool is_parallel;
     bool may_be_in_place;
+    Displaced& displaced;
+    uint64_t page_start = 0;
   };
 
   // Records the first of the lanes while they are in the page, and returns the rest.
   template <bool writes>
-  Mask visit_page(const Visit& visit, Page& page, uint64_t start, Mask lanes) {
+  Mask visit_page(const Visit& visit, Page& page, Mask lanes) {
     const Standpoint standpoint = visit.standpoint;
     const Lanes& offsets = visit.access.offsets;
-    const uint64_t origin = visit.access.region->position - start;
+    const uint64_t origin = visit.access.region->position - visit.page_start;
     const unsigned cell_shift = page.cell_shift;
     const std::size_t cells = visit.access.shape.bytes() >> cell_shift;
     const Record next_lane = Record{1} << layout_.thread_shift;
     Record own = visit.stamp + first_of(lanes) * next_lane;
+    if (!visit.displaced.empty()) examine_displaced(visit, page, lanes);
     if (visit.access.is_dense && cells == 1 && lanes == all_lanes &&
         origin + offsets.back() < page_bytes &&
         take_over(visit, page, (origin + offsets[0]) >> cell_shift))
@@ -149,6 +158,7 @@ class RaceObserver final : public Observer {
     const Record old = *kept;
     if (is_replaced(old, own)) {
       if (visit.is_parallel && (old & spread::all) == spread::blocks) throw NeedsOrder{};
+      if (!standpoint.is_plainly_before(old, own)) displace(visit, page, cell, old);
       *kept = own | (old & history::all);
     } else {
       *kept = standpoint.merged(old, own) | (old & history::all);
@@ -160,8 +170,10 @@ class RaceObserver final : public Observer {
     const Record latest = page.latest[cell];
     // An algorithm in place stores some items where they are, which changes nothing for a reader.
     if (visit.may_be_in_place && (latest & use::all) == use::read &&
-        visit.access.keeps_value(lane_of(own)))
+        visit.access.keeps_value(lane_of(own))) {
+      require_order(visit, latest, own);
       return note_read(visit, standpoint, page, cell, own ^ use::write ^ use::read);
+    }
     const Record read = page.reads_after_write.empty() ? 0 : page.reads_after_write[cell];
     bool clashes = false;
     if ((latest & use::all) == use::clash) {
@@ -188,7 +200,30 @@ class RaceObserver final : public Observer {
         throw NeedsOrder{};
       if (follows_own_kind) own = standpoint.merged(latest, own);
     }
+    // Such as a counter that one thread clears, and then adds to before any other does.
+    if ((own & use::strong) != 0 && (latest & use::all) == use::write)
+      displace(visit, page, cell, latest);
     page.latest[cell] = own | ((latest | read) & history::all);
+  }
+
+  void displace(const Visit& visit, const Page& page, std::size_t cell, Record record) const {
+    const bool is_shared = visit.access.shape.space == Space::shared;
+    if (is_shared && layout_.time(record) < ordering_.barrier_time()) return;
+    if (visit.is_parallel) throw NeedsOrder{};
+    if (visit.displaced.size() < max_displaced)
+      visit.displaced[visit.page_start + (cell << page.cell_shift)] = record;
+  }
+
+  void examine_displaced(const Visit& visit, const Page& page, Mask lanes) {
+    for_lanes(lanes, [&](unsigned lane) {
+      const uint64_t address = visit.access.region->position + visit.access.offsets[lane];
+      const auto found = visit.displaced.find(address);
+      if (found == visit.displaced.end() || address - visit.page_start >= page_bytes) return;
+      const Record own = visit.stamp + (Record{lane} << layout_.thread_shift);
+      // A plain write is hidden only from strong accesses, and a strong read only from writes.
+      if ((own & ((found->second & use::write) != 0 ? use::strong : use::write)) != 0)
+        examine(visit, page, (address - visit.page_start) >> page.cell_shift, found->second, own);
+    });
   }
 
   // In its block.
@@ -209,6 +244,17 @@ class RaceObserver final : public Observer {
   [[nodiscard]] bool is_in_order(const Visit& visit, Record earlier, Record own) const {
     return commutes(visit, earlier) || (visit.warp.block.has_turn && earlier < own &&
                                         (earlier & spread::all) != spread::blocks);
+  }
+
+  static bool is_between_blocks(const Visit& visit, Record earlier, Record own) {
+    return ((earlier ^ own) & visit.standpoint.block_field) != 0 ||
+           (earlier & spread::all) == spread::blocks;
+  }
+
+  void require_order(const Visit& visit, Record earlier, Record own) const {
+    if (visit.is_parallel && is_between_blocks(visit, earlier, own) &&
+        !is_in_order(visit, earlier, own))
+      throw NeedsOrder{};
   }
 
   // Whether all that the record stands for is ordered before the thread, as far as can be known.
@@ -237,11 +283,10 @@ class RaceObserver final : public Observer {
   // True if that is left for a later read to report.
   bool examine(const Visit& visit, const Page& page, std::size_t cell, Record earlier, Record own) {
     const unsigned thread = thread_of(own);
-    const bool is_between_blocks = ((earlier ^ own) & visit.standpoint.block_field) != 0 ||
-                                   (earlier & spread::all) == spread::blocks;
-    if (visit.is_parallel && is_between_blocks && !is_in_order(visit, earlier, own))
-      throw NeedsOrder{};
-    if (!uses_conflict(earlier, own, is_between_blocks) || is_before(earlier, thread)) return false;
+    require_order(visit, earlier, own);
+    if (!uses_conflict(earlier, own, is_between_blocks(visit, earlier, own)) ||
+        is_before(earlier, thread))
+      return false;
     if (visit.is_parallel) throw NeedsOrder{};
     const Access& access = visit.access;
     const unsigned lane = thread % warp_size;
@@ -341,22 +386,23 @@ class RaceObserver final : public Observer {
                               access.shape.scope == Scope::device && warp.block.has_turn;
     for_lanes(access.lanes, [&](unsigned lane) {
       const unsigned thread = warp.index * warp_size + lane;
-      const uint64_t place = (access.region->position + access.offsets[lane]) / 8;
+      const uint64_t place = access.region->position + access.offsets[lane];
       pass_on(access, thread, place, Scope::block);
-      if (reaches_grid) pass_on(access, thread, place, Scope::device);
+      // Which places are past the limit would depend on when each block gets its turn.
+      if (reaches_grid && !pass_on(access, thread, place, Scope::device) &&
+          warp.block.grid.is_parallel)
+        throw NeedsOrder{};
     });
   }
 
-  void pass_on(const Access& access, unsigned thread, uint64_t place, Scope scope) {
+  // False if the place is past the limit.
+  bool pass_on(const Access& access, unsigned thread, uint64_t place, Scope scope) {
     Releases& releases = scope == Scope::device ? global_releases_ : block_releases_;
-    if (const auto found = releases.find(place); access.observes() && found != releases.end())
-      ordering_.acquire(thread, found->second, scope);
-    if (!access.writes()) return;
-    const Clock released = ordering_.released(thread, scope);
-    if (!released.is_empty()) releases[place].accesses.join(released);
-    if (scope != Scope::device || access.kind != Access::Kind::store) return;
-    const Clock& reads = ordering_.released_reads();
-    if (!reads.is_empty()) releases[place].reads.join(reads);
+    if (access.observes()) ordering_.acquire(thread, releases.at(place), scope);
+    if (!access.writes()) return true;
+    const bool fits = releases.add(place, &Release::accesses, ordering_.released(thread, scope));
+    if (scope != Scope::device || access.kind != Access::Kind::store) return fits;
+    return releases.add(place, &Release::reads, ordering_.released_reads()) && fits;
   }
 
   const Layout layout_;
@@ -365,6 +411,8 @@ class RaceObserver final : public Observer {
   std::vector<Page> shared_;
   Releases& global_releases_;  ///< Only the block whose turn it is uses them.
   Releases block_releases_;
+  Displaced& global_displaced_;  ///< Empty in a parallel run.
+  Displaced shared_displaced_;
   std::unordered_map<uint64_t, Record> rivals_;  ///< The earlier write of each clash, by word.
 };
 
@@ -373,7 +421,7 @@ class RaceCheck final : public Check {
   explicit RaceCheck(const Grid& grid) : layout_(grid.launch), shadow_(grid.is_parallel) {}
 
   std::unique_ptr<Observer> observe() override {
-    return std::make_unique<RaceObserver>(layout_, shadow_, releases_);
+    return std::make_unique<RaceObserver>(layout_, shadow_, releases_, displaced_);
   }
 
   void conclude(Outcome& outcome) override { outcome.touches = shadow_.touches(); }
@@ -382,6 +430,7 @@ class RaceCheck final : public Check {
   Layout layout_;
   Shadow shadow_;
   Releases releases_;
+  Displaced displaced_;
 };
 
 }  // namespace
