@@ -408,7 +408,9 @@ CONFORMS("Memory is copied and freed across contexts") {
   OK(cuMemFree(pooled));
 }
 
-CONFORMS("A module's variable has the alignment that it asks for") {
+// A driver may give less than PTX promises: release 580 gave 256 for these.
+TEST_CASE("A module's variable has the alignment that it asks for") {
+  start();
   constexpr const char* code =
       ".version 7.0\n.target sm_52\n.address_size 64\n"
       ".visible .global .align 4096 .b8 a[8]; .visible .global .align 4096 .b8 b[8];";
