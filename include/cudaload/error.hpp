@@ -16,8 +16,8 @@
 #include <exception>
 #include <utility>
 
-/** Reports a failed `CUresult`, `cudaError_t`, `nvrtcResult`, `nvPTXCompileResult` or
- *  `nvJitLinkResult`. It is an expression, true on success, and evaluates the call once.
+/** Reports a failed `CUresult`, `cudaError_t`, `nvmlReturn_t`, `nvrtcResult`, `nvPTXCompileResult`
+ *  or `nvJitLinkResult`. It is an expression, true on success, and evaluates the call once.
  *
  *      CUDALOAD_CHECK(cuInit(0));
  *      CUDALOAD_CHECK(cudaFree(pointer), "the frame buffer");

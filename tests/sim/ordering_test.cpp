@@ -54,13 +54,18 @@ TEST_CASE_METHOD(Two, "Columns that interleave do not race, and nor do two reade
 TEST_CASE_METHOD(Two, "Kernels race unless both only read, or both are atomic") {
   struct Use {
     std::string code;
-    bool writes, is_atomic;
+    bool reads_plainly, writes_plainly, writes_atomically;
   };
-  const std::vector<Use> uses{{"ld.u32 %r, [%a];", false, false},
-                              {"st.u32 [%a], 1;", true, false},
-                              {"ld.volatile.u32 %r, [%a];", false, true},
-                              {"red.add.u32 [%a], 1;", true, true},
-                              {"ld.u32 %r, [%a]; atom.cas.b32 %r, [%a], %r, 2;", true, true}};
+  const std::vector<Use> uses{
+      {"ld.u32 %r, [%a];", true, false, false},
+      {"st.u32 [%a], 1;", false, true, false},
+      {"ld.volatile.u32 %r, [%a];", false, false, false},
+      {"red.add.u32 [%a], 1;", false, false, true},
+      {"ld.u32 %r, [%a]; red.add.u32 [%a], %r;", true, false, true},
+      {"ld.u32 %r, [%a]; atom.cas.b32 %r, [%a], %r, 2;", false, false, true}};
+  const auto upsets = [](const Use& a, const Use& b) {
+    return a.writes_plainly || (a.reads_plainly && b.writes_atomically);
+  };
   const auto run_in = [&](CUstream stream, const Use& use) {
     const std::string code =
         ".version 7.0\n.target sm_70\n.address_size 64\n.entry use(.param .u64 data) {"
@@ -76,8 +81,7 @@ TEST_CASE_METHOD(Two, "Kernels race unless both only read, or both are atomic") 
       run_in(first, a);
       run_in(second, b);
       OK(cuCtxSynchronize());
-      CHECK(sim::take_findings().empty() ==
-            ((!a.writes && !b.writes) || (a.is_atomic && b.is_atomic)));
+      CHECK(sim::take_findings().empty() == (!upsets(a, b) && !upsets(b, a)));
     }
   }
 }

@@ -77,6 +77,12 @@ if(has_headers)
     add_executable(nvml_report_direct programs/nvml_report.c)
     target_link_libraries(nvml_report_direct PRIVATE newest_headers ${stub})
     set_target_properties(nvml_report_direct PROPERTIES SKIP_BUILD_RPATH ON)
+    # The first nvml.h of a release may lack types that the catalog has from its last.
+    file(CONFIGURE OUTPUT first_update.c CONTENT "#include <cudaload/nvml.h>\n")
+    add_library(nvml_first_update OBJECT ${CMAKE_CURRENT_BINARY_DIR}/first_update.c)
+    target_include_directories(nvml_first_update SYSTEM BEFORE PRIVATE
+      ${test_downloads}/cuda-nvml-dev-13.2.51/targets/x86_64-linux/include)
+    target_link_libraries(nvml_first_update PRIVATE cudaload_headers)
   endif()
   set(headers newest_headers)
 else()

@@ -25,6 +25,8 @@ class Library:
     undeclared: Mapping[str, str | None] = field(default_factory=dict)
     # Set where headers call `__name_12_8` for `name`: the release that first exports `name` too.
     plain_names_since: int = 0
+    # Where an update of a release added types: a macro that came with them, to mark that release.
+    late_markers: Mapping[int, str] = field(default_factory=dict)
 
 
 # In the order of the public enumeration cudaload_library.
@@ -64,6 +66,7 @@ LIBRARIES = (
             "nvmlGetBlacklistDeviceInfoByIndex": "nvmlGetExcludedDeviceInfoByIndex",
             "nvmlInternalGetExportTable": None,
         },
+        late_markers={13020: "NVML_FI_DEV_REMAPPED_ROWS_COR_INACTIVE"},
     ),
     Library(
         "nvrtc",

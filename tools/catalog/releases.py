@@ -101,7 +101,7 @@ def markers(library: Library, macros: Mapping[int, set[str]]) -> dict[int, str]:
         since_then = set.intersection(*(names for v, names in macros.items() if v >= version))
         new = since_then.difference(*(names for v, names in macros.items() if v < version))
         if own := [name for name in new if name.startswith(library.prefix.upper())]:
-            found[version] = min(own)
+            found[version] = library.late_markers.get(version, min(own))
     return found
 
 

@@ -387,7 +387,7 @@ struct cudaload_nvml_table {
   const void *nvmlDeviceGetProcessesUtilizationInfo;
 #endif
   nvmlReturn_t (*nvmlDeviceGetRemappedRows)(nvmlDevice_t, unsigned int *, unsigned int *, unsigned int *, unsigned int *);
-#if defined(NVML_FI_DEV_NVLINK_COUNT_RAW_BER_LANE0_V2)
+#if defined(NVML_FI_DEV_REMAPPED_ROWS_COR_INACTIVE)
   nvmlReturn_t (*nvmlDeviceGetRemappedRows_v2)(nvmlDevice_t, nvmlRemappedRowsInfo_v2_t *);
 #else
   const void *nvmlDeviceGetRemappedRows_v2;
@@ -473,7 +473,7 @@ struct cudaload_nvml_table {
   const void *nvmlDeviceGetVgpuSchedulerCapabilities;
   const void *nvmlDeviceGetVgpuSchedulerLog;
 #endif
-#if defined(NVML_FI_DEV_NVLINK_COUNT_RAW_BER_LANE0_V2)
+#if defined(NVML_FI_DEV_REMAPPED_ROWS_COR_INACTIVE)
   nvmlReturn_t (*nvmlDeviceGetVgpuSchedulerLog_v2)(nvmlDevice_t, nvmlVgpuSchedulerLogInfo_v2_t *);
 #else
   const void *nvmlDeviceGetVgpuSchedulerLog_v2;
@@ -483,7 +483,7 @@ struct cudaload_nvml_table {
 #else
   const void *nvmlDeviceGetVgpuSchedulerState;
 #endif
-#if defined(NVML_FI_DEV_NVLINK_COUNT_RAW_BER_LANE0_V2)
+#if defined(NVML_FI_DEV_REMAPPED_ROWS_COR_INACTIVE)
   nvmlReturn_t (*nvmlDeviceGetVgpuSchedulerState_v2)(nvmlDevice_t, nvmlVgpuSchedulerStateInfo_v2_t *);
 #else
   const void *nvmlDeviceGetVgpuSchedulerState_v2;
@@ -638,7 +638,7 @@ struct cudaload_nvml_table {
 #else
   const void *nvmlDeviceSetVgpuSchedulerState;
 #endif
-#if defined(NVML_FI_DEV_NVLINK_COUNT_RAW_BER_LANE0_V2)
+#if defined(NVML_FI_DEV_REMAPPED_ROWS_COR_INACTIVE)
   nvmlReturn_t (*nvmlDeviceSetVgpuSchedulerState_v2)(nvmlDevice_t, nvmlVgpuSchedulerState_v2_t *);
 #else
   const void *nvmlDeviceSetVgpuSchedulerState_v2;
@@ -751,7 +751,7 @@ struct cudaload_nvml_table {
 #else
   const void *nvmlGpuInstanceGetVgpuSchedulerLog;
 #endif
-#if defined(NVML_FI_DEV_NVLINK_COUNT_RAW_BER_LANE0_V2)
+#if defined(NVML_FI_DEV_REMAPPED_ROWS_COR_INACTIVE)
   nvmlReturn_t (*nvmlGpuInstanceGetVgpuSchedulerLog_v2)(nvmlGpuInstance_t, nvmlVgpuSchedulerLogInfo_v2_t *);
 #else
   const void *nvmlGpuInstanceGetVgpuSchedulerLog_v2;
@@ -761,7 +761,7 @@ struct cudaload_nvml_table {
 #else
   const void *nvmlGpuInstanceGetVgpuSchedulerState;
 #endif
-#if defined(NVML_FI_DEV_NVLINK_COUNT_RAW_BER_LANE0_V2)
+#if defined(NVML_FI_DEV_REMAPPED_ROWS_COR_INACTIVE)
   nvmlReturn_t (*nvmlGpuInstanceGetVgpuSchedulerState_v2)(nvmlGpuInstance_t, nvmlVgpuSchedulerStateInfo_v2_t *);
 #else
   const void *nvmlGpuInstanceGetVgpuSchedulerState_v2;
@@ -781,7 +781,7 @@ struct cudaload_nvml_table {
 #else
   const void *nvmlGpuInstanceSetVgpuSchedulerState;
 #endif
-#if defined(NVML_FI_DEV_NVLINK_COUNT_RAW_BER_LANE0_V2)
+#if defined(NVML_FI_DEV_REMAPPED_ROWS_COR_INACTIVE)
   nvmlReturn_t (*nvmlGpuInstanceSetVgpuSchedulerState_v2)(nvmlGpuInstance_t, nvmlVgpuSchedulerState_v2_t *);
 #else
   const void *nvmlGpuInstanceSetVgpuSchedulerState_v2;

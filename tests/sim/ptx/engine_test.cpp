@@ -44,7 +44,7 @@ TEST_CASE("A later access does not hide an earlier one of another kind, nor does
   const Outcome outcome = host.run(test::module_around(
       "st.u32 [%own], 1; ld.u32 %r1, [%own]; atom.exch.b32 %r1, [%own], 2; bar.sync 0; trap;"));
   CHECK(outcome.error != CUDA_SUCCESS);
-  REQUIRE(outcome.touches.size() == 2);  // The write and the update, which stands for the read too.
+  REQUIRE(outcome.touches.size() == 3);
   for (const Touch& touch : outcome.touches) CHECK(touch.bytes == Footprint(0, 256));
 }
 
@@ -145,6 +145,7 @@ TEST_CASE("An access does not hide the race of an earlier one that has another s
       {"@%p0 st.u32 [%data], 0; bar.sync 0; red.add.u32 [%data], 1;", true},
       {"@%p2 st.shared.u32 [tile], 0; red.shared.add.u32 [tile], 1;", true},
       {"@%p2 st.shared.u32 [tile], 0; bar.sync 0; red.shared.add.u32 [tile], 1;", false},
+      {"@%p0 st.u32 [%data+4], 0; bar.sync 0; red.add.u64 [%data], 1;", true},
       {"st.u32 [%own], 0; red.add.u32 [%own], 1; red.add.u32 [%own], 1;", false},
       {"@%p0 ld.volatile.u32 %r1, [%data]; @%p1 ld.u32 %r1, [%data]; @%p1 st.u32 [%data], 1;",
        true},
@@ -161,11 +162,14 @@ TEST_CASE("An access does not hide the race of an earlier one that has another s
 }
 
 TEST_CASE("A fence serves the warps that meet at a barrier with a count") {
-  const bool has_fence = GENERATE(false, true);
+  const auto [start, has_fence] = GENERATE(table<std::string, bool>({
+      {"st.u32 [%own], 1;", false},
+      {"st.u32 [%own], 1; membar.gl;", true},
+      {"membar.gl; bar.sync 2, 64; st.u32 [%own], 1; bar.sync 2, 64;", false},
+  }));
   const Outcome outcome = test::Host({8200}).run(
       test::module_around(
-          std::string("setp.ne.u32 %p0, %b, 0; @%p0 bra READ; st.u32 [%own], 1;") +
-          (has_fence ? "membar.gl;" : "") +
+          "setp.ne.u32 %p0, %b, 0; @%p0 bra READ;" + start +
           "setp.ne.u32 %p1, %t, 0; setp.ge.u32 %p2, %t, 32; @%p2 bar.arrive 1, 64; @%p2 ret;"
           "bar.sync 1, 64; @!%p1 st.volatile.u32 [%data+8192], 1; ret;"
           "READ: ld.volatile.u32 %r1, [%data+8192]; ld.u32 %r2, [%data+160];"),

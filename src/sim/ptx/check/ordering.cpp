@@ -82,6 +82,10 @@ void Ordering::share_at(unsigned barrier, Mask warps, const Clock& known) {
     for (const auto& [warp, time] : arrivals_[barrier])
       fenced.join(clock_for(warp * warp_size, lane_bits, std::min(time, latest)));
     for_lanes(warps, [&](unsigned warp) { warps_[warp].fenced[scope].clock.join(fenced); });
+    for (const auto& [warp, time] : arrivals_[barrier]) {
+      Fenced& own = warps_[warp].fenced[scope];
+      if (std::exchange(own.time, 0) != 0) own.clock.join(fenced);
+    }
   }
 }
 

@@ -11,7 +11,8 @@ namespace {
 using std::uint64_t;
 
 /// Records that one of the other strength has taken the place of, though a later access may race
-/// with them and not with that one. They are kept by their cell's address, up to a limit.
+/// with them and not with that one. They are kept by their cell's address, and all are dropped
+/// at a limit.
 using Displaced = std::unordered_map<uint64_t, Record>;
 constexpr std::size_t max_displaced = 32768;
 
@@ -203,26 +204,31 @@ class RaceObserver final : public Observer {
     // Such as a counter that one thread clears, and then adds to before any other does.
     if ((own & use::strong) != 0 && (latest & use::all) == use::write)
       displace(visit, page, cell, latest);
-    page.latest[cell] = own | ((latest | read) & history::all);
+    page.latest[cell] = own | inherited(own, latest | read);
   }
 
   void displace(const Visit& visit, const Page& page, std::size_t cell, Record record) const {
     const bool is_shared = visit.access.shape.space == Space::shared;
     if (is_shared && layout_.time(record) < ordering_.barrier_time()) return;
     if (visit.is_parallel) throw NeedsOrder{};
-    if (visit.displaced.size() < max_displaced)
-      visit.displaced[visit.page_start + (cell << page.cell_shift)] = record;
+    if (visit.displaced.size() == max_displaced) visit.displaced.clear();
+    visit.displaced[visit.page_start + (cell << page.cell_shift)] = record;
   }
 
+  // A plain write is hidden only from strong accesses, and a strong read only from writes.
   void examine_displaced(const Visit& visit, const Page& page, Mask lanes) {
     for_lanes(lanes, [&](unsigned lane) {
-      const uint64_t address = visit.access.region->position + visit.access.offsets[lane];
-      const auto found = visit.displaced.find(address);
-      if (found == visit.displaced.end() || address - visit.page_start >= page_bytes) return;
       const Record own = visit.stamp + (Record{lane} << layout_.thread_shift);
-      // A plain write is hidden only from strong accesses, and a strong read only from writes.
-      if ((own & ((found->second & use::write) != 0 ? use::strong : use::write)) != 0)
-        examine(visit, page, (address - visit.page_start) >> page.cell_shift, found->second, own);
+      const uint64_t first =
+          visit.access.region->position + visit.access.offsets[lane] - visit.page_start;
+      const uint64_t end = first < page_bytes ? first + visit.access.shape.bytes() : first;
+      for (uint64_t at = first; at < end; at += uint64_t{1} << page.cell_shift) {
+        const auto found = visit.displaced.find(visit.page_start + at);
+        if (found == visit.displaced.end()) continue;
+        if ((own & ((found->second & use::write) != 0 ? use::strong : use::write)) != 0)
+          examine(visit, page, at >> page.cell_shift, found->second, own);
+        if ((own & use::all) == use::write) visit.displaced.erase(found);  // This stands for it.
+      }
     });
   }
 

@@ -110,6 +110,12 @@ inline bool uses_conflict(Record a, Record b, bool is_between_blocks) {
   return (a & b & use::strong) == 0 && !is_excused(a, b) && !is_excused(b, a);
 }
 
+/// The history that a record takes over from others, less the reads that it excuses.
+constexpr Record inherited(Record own, Record others) {
+  const bool excuses_reads = (own & use::compare_and_swap) == use::compare_and_swap;
+  return others & history::all & ~(excuses_reads ? history::of(Touch::Kind::read) : 0);
+}
+
 inline Record use_of(const Access& access) {
   const Record use = access.kind == Access::Kind::compare_and_swap ? use::compare_and_swap
                      : access.writes()                             ? use::write

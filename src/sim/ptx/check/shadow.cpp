@@ -34,7 +34,7 @@ std::vector<Record> read_differences(const Record* first, const Record* end) {
 
 Record history_of(const Page& page, std::size_t cell) {
   const Record read = page.reads_after_write.empty() ? 0 : page.reads_after_write[cell];
-  return (page.latest[cell] | read) & history::all;
+  return inherited(page.latest[cell], page.latest[cell] | read);
 }
 
 /// Gathers what was done to one region, in the order of its addresses.
@@ -43,8 +43,6 @@ class Footprints {
   explicit Footprints(const Region& region) : region_(region) {}
 
   void add(std::uint64_t begin, std::uint64_t end, Record uses) {
-    // The usual loop around a compare-and-swap starts with a plain read.
-    if ((uses & history::of(Touch::Kind::atomic)) != 0) uses &= ~history::of(Touch::Kind::read);
     begin = std::max(begin, region_.position);
     end = std::min(end, region_.position + region_.size);
     for (Touch& touch : touches_) {
