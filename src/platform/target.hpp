@@ -53,7 +53,7 @@ constexpr bool is_windows = false;
 /// Why none of NVIDIA's libraries can be loaded on this platform. Empty where they can.
 constexpr std::string_view why_driverless =
 #if !defined(CUDALOAD_PLATFORM_DRIVERLESS)
-    "";
+    {};
 #elif defined(__APPLE__)
     "This program is built for macOS, for which NVIDIA makes no CUDA driver. To use a GPU, run it "
     "on Linux or Windows.";

@@ -120,8 +120,8 @@ Page Shadow::Entry::unpacked() const {
                                         packed_bytes, sizeof differences);
   Record* const first = differences.data();
   Record* const second = first + (page_bytes >> cell_shift);
-  Record* const end = first + static_cast<std::size_t>(bytes) / sizeof(Record);
-  return {cell_shift, read_differences(first, second), read_differences(second, end)};
+  const std::size_t count = static_cast<std::size_t>(bytes) / sizeof(Record);
+  return {cell_shift, read_differences(first, second), read_differences(second, first + count)};
 }
 
 Page& Shadow::View::open(std::uint64_t start, const Access& access,

@@ -28,7 +28,23 @@ struct Page {
 /// leaves little, since neighbouring cells mostly have neighbouring threads at the same
 /// instruction.
 class Shadow {
-  struct Entry;
+  struct OpenPage : Page {
+    const Region* region = nullptr;  ///< That of the latest access.
+    std::size_t counted_bytes = 0;
+    std::size_t visits = 0;
+  };
+
+  struct Entry {
+    std::unique_ptr<OpenPage> open;
+    std::unique_ptr<char[]> packed;  // NOLINT(modernize-avoid-c-arrays): a vector is larger.
+    std::uint16_t packed_bytes = 0;
+    std::uint16_t only_history = 0;  ///< If all its cells had the same.
+    bool was_brief = false;          ///< It was open for too few accesses to pay for packing it.
+    std::uint8_t cell_shift = 0;
+
+    void pack();
+    [[nodiscard]] Page unpacked() const;
+  };
 
  public:
   explicit Shadow(bool is_parallel) : stripes_(is_parallel ? 64 : 1) {}
@@ -51,24 +67,6 @@ class Shadow {
   std::vector<Touch> touches();
 
  private:
-  struct OpenPage : Page {
-    const Region* region = nullptr;  ///< That of the latest access.
-    std::size_t counted_bytes = 0;
-    std::size_t visits = 0;
-  };
-
-  struct Entry {
-    std::unique_ptr<OpenPage> open;
-    std::unique_ptr<char[]> packed;  // NOLINT(modernize-avoid-c-arrays): a vector is larger.
-    std::uint16_t packed_bytes = 0;
-    std::uint16_t only_history = 0;  ///< If all its cells had the same.
-    bool was_brief = false;          ///< It was open for too few accesses to pay for packing it.
-    std::uint8_t cell_shift = 0;
-
-    void pack();
-    [[nodiscard]] Page unpacked() const;
-  };
-
   /// A share of the pages, with its own lock and its own room for open ones.
   struct Stripe {
     std::mutex mutex;
