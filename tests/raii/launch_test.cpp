@@ -179,7 +179,7 @@ GPU_CASE("The linker joins PTX into a cubin, and names what is missing") {
   CHECK_SAYS("line 4", Linker().add_ptx(ptx("nonsense"), "bad.ptx"));
 }
 
-GPU_CASE("Textures read arrays, levels and memory, and surfaces write arrays") {
+SHARED_CASE("Textures read arrays, levels and memory, and surfaces write arrays") {
   const std::vector<float> texels{1, 2, 3, 4};
   const std::string at_1_1 = "tex.2d.v4.f32.f32 {%r, %g, %b, %a}, [%object, {1.0, 1.0}]";
   Array array(array_of<float>(2, 2, 0, CUDA_ARRAY3D_SURFACE_LDST));
@@ -206,6 +206,7 @@ GPU_CASE("Textures read arrays, levels and memory, and surfaces write arrays") {
   CHECK(sample(Texture(levels),
                "tex.level.2d.v4.f32.f32 {%r, %g, %b, %a}, [%object, {0.75, 0.25}], 1.0") == 2);
   CHECK_SAYS("Level 3", levels.level(3));
+  test::forget_findings();
 }
 
 SHARED_CASE("A graph replays kernels and callbacks, and frees the callbacks when it ends") {

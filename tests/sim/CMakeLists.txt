@@ -1,7 +1,7 @@
 cudaload_test(sim_conformance sim
               SOURCES conformance_capture_test.cpp conformance_graph_test.cpp
-                      conformance_memory_test.cpp conformance_virtual_test.cpp
-                      conformance_work_test.cpp
+                      conformance_memory_test.cpp conformance_mipmap_test.cpp
+                      conformance_virtual_test.cpp conformance_work_test.cpp
               LIBRARIES cudaload::cudaload cudaload::sim)
 
 # The simulator comes first on the link line, where it could take the place of cudaload.

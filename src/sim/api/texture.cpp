@@ -107,6 +107,23 @@ void apply(Call& call, const CUDA_TEXTURE_DESC& texture, View& view) {
   std::memcpy(view.border.data(), texture.borderColor, sizeof view.border);
 }
 
+View view_of_mipmap(Call& call, CUmipmappedArray handle, CUDA_TEXTURE_DESC texture) {
+  texture.flags |= CU_TRSF_NORMALIZED_COORDINATES;
+  std::vector<View> levels;
+  for (const Ref<Block>& level : call.get<Mipmap>(handle)->levels) {
+    levels.push_back(view_of_array(call, pointer_to<CUarray>(level->handle)));
+    apply(call, texture, levels.back());
+  }
+  View view = levels.front();
+  view.coarser.assign(levels.begin() + 1, levels.end());
+  view.blends_levels =
+      value_of(texture.mipmapFilterMode) == CU_TR_FILTER_MODE_LINEAR && !view.reads_integers;
+  view.level_bias = texture.mipmapLevelBias;
+  view.least_level = texture.minMipmapLevelClamp;
+  view.most_level = texture.maxMipmapLevelClamp;
+  return view;
+}
+
 Ref<Image> add_image(Call& call, const CUDA_RESOURCE_DESC& resource, const View& view) {
   Ref<Image> image = call.add<Image>(call.context());
   image->view = std::make_shared<View>(view);
@@ -166,6 +183,44 @@ CUDALOAD_RELEASE(cuArrayDestroy, handle, Call& call, CUarray handle) {
   end(call.state, get_array(call, handle), call.site.name);
 }
 
+// The levels stop at the one with a single texel, whatever their number is to be.
+CUDALOAD_MODEL(cuMipmappedArrayCreate, Call& call, CUmipmappedArray* out,
+               const CUDA_ARRAY3D_DESCRIPTOR* given, unsigned count) {
+  CUmipmappedArray& handle = call.at(out);
+  view_of_format(call, value_of(call.at(given).Format), given->NumChannels);
+  CUDA_ARRAY3D_DESCRIPTOR shape = *given;
+  const bool is_volume = (shape.Flags & (CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_CUBEMAP)) == 0;
+  const Ref<Mipmap> mipmap = call.add<Mipmap>(call.context());
+  try {
+    for (bool goes_on = true; goes_on && mipmap->levels.size() < std::max(count, 1U);) {
+      CUarray level = nullptr;
+      model_cuArray3DCreate_v2(call, &level, &shape);
+      mipmap->levels.emplace_back(get_array(call, level))->can_leak = false;
+      const auto halve = [](std::size_t& size) { return size > 1 && (size /= 2) != 0; };
+      goes_on = halve(shape.Width);
+      goes_on |= halve(shape.Height);
+      goes_on |= is_volume && halve(shape.Depth);
+    }
+  } catch (...) {
+    end(call.state, mipmap, call.site.name);
+    throw;
+  }
+  put_handle(handle, *mipmap);
+}
+
+CUDALOAD_MODEL(cuMipmappedArrayGetLevel, Call& call, CUarray* out, CUmipmappedArray handle,
+               unsigned level) {
+  const auto& levels = call.get<Mipmap>(handle)->levels;
+  call.require(level < levels.size(), "the array has no such level.");
+  put_handle(call.at(out), *levels[level]);
+}
+
+CUDALOAD_RELEASE(cuMipmappedArrayDestroy, handle, Call& call, CUmipmappedArray handle) {
+  const Ref<Context> context = call.get<Mipmap>(handle)->context;
+  wait_for(call.state, call.lock, pending_in(call.state, context.get()));
+  end(call.state, call.get<Mipmap>(handle), call.site.name);
+}
+
 CUDALOAD_MODEL(cuTexObjectCreate, Call& call, CUtexObject* out, const CUDA_RESOURCE_DESC* given,
                const CUDA_TEXTURE_DESC* texture, const CUDA_RESOURCE_VIEW_DESC* reinterpretation) {
   const Ref<Device> device = call.context()->device;
@@ -173,12 +228,16 @@ CUDALOAD_MODEL(cuTexObjectCreate, Call& call, CUtexObject* out, const CUDA_RESOU
   const CUDA_RESOURCE_DESC& resource = call.at(given);
   const int type = value_of(resource.resType);
   if (reinterpretation != nullptr) call.not_modelled("views of resources");
-  if (type == CU_RESOURCE_TYPE_MIPMAPPED_ARRAY) call.not_modelled("mipmaps");
   call.require(type >= 0 && type <= CU_RESOURCE_TYPE_PITCH2D, "there is no such type of resource.");
-  View view = type == CU_RESOURCE_TYPE_ARRAY
-                  ? view_of_array(call, resource.res.array.hArray)
-                  : view_of_memory(call, *device, resource, type == CU_RESOURCE_TYPE_LINEAR);
-  apply(call, call.at(texture), view);
+  View view;
+  if (type == CU_RESOURCE_TYPE_MIPMAPPED_ARRAY) {
+    view = view_of_mipmap(call, resource.res.mipmap.hMipmappedArray, call.at(texture));
+  } else {
+    view = type == CU_RESOURCE_TYPE_ARRAY
+               ? view_of_array(call, resource.res.array.hArray)
+               : view_of_memory(call, *device, resource, type == CU_RESOURCE_TYPE_LINEAR);
+    apply(call, call.at(texture), view);
+  }
   const Ref<Image> image = add_image(call, resource, view);
   image->texture = *texture;
   handle = image->handle;

@@ -51,7 +51,8 @@ const char* noun(Type type) {
                              "executable graph",
                              "reservation of addresses",
                              "handle to memory",
-                             "user object"};
+                             "user object",
+                             "mipmapped array"};
   return nouns.at(static_cast<std::size_t>(type));
 }
 

@@ -79,6 +79,9 @@ void end(State& state, const Ref<Object>& object, const char* call) {
     case Type::reservation: end_reservation(state, static_cast<Reservation&>(*object), call); break;
     case Type::physical: end_physical(state, static_cast<Physical&>(*object), call); break;
     case Type::user_object: static_cast<UserObject&>(*object).share.reset(); break;
+    case Type::mipmap:
+      for (const auto& level : static_cast<Mipmap&>(*object).levels) end(state, level, call);
+      break;
     case Type::memory: end_block(state, static_cast<Block&>(*object), call); break;
     case Type::pool: end_pool(state, std::static_pointer_cast<Pool>(object)); break;
     default: break;

@@ -103,7 +103,8 @@ enum class Type {
   executable,
   reservation,
   physical,
-  user_object
+  user_object,
+  mipmap
 };
 
 struct Object : std::enable_shared_from_this<Object> {
@@ -220,6 +221,11 @@ struct Kernel {
   std::vector<cudaload_sim_parameter> parameters;
   int (*run)(const cudaload_sim_launch*, void*);
   Ref<void> user;
+};
+
+struct Mipmap : Object {
+  static constexpr Type own_type = Type::mipmap;
+  std::vector<Ref<Block>> levels;  ///< Each is an array.
 };
 
 /// A texture or a surface object.

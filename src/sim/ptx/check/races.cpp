@@ -193,18 +193,23 @@ class RaceObserver final : public Observer {
     if (visit.access.kind == Access::Kind::announcement && (latest & use::write) != 0 &&
         !is_before(latest, thread_of(own)))
       return;
-    if (visit.access.kind == Access::Kind::blind_update && latest != 0) {
-      const bool follows_own_kind = (latest & use::all) == (own & use::all) && read == 0;
-      // A record is about to be lost, and an earlier block may yet conflict with it.
-      if (visit.is_parallel && !visit.warp.block.has_turn &&
-          (read != 0 || !commutes(visit, latest)))
-        throw NeedsOrder{};
-      if (follows_own_kind) own = standpoint.merged(latest, own);
-    }
+    if (visit.access.kind == Access::Kind::blind_update)
+      own = blind_record(visit, latest, read, own);
     // Such as a counter that one thread clears, and then adds to before any other does.
     if ((own & use::strong) != 0 && (latest & use::all) == use::write)
       displace(visit, page, cell, latest);
     page.latest[cell] = own | inherited(own, latest | read);
+  }
+
+  // Updates of one kind share a record, since their order cannot show.
+  [[nodiscard]] Record blind_record(const Visit& visit, Record latest, Record read,
+                                    Record own) const {
+    if (latest == 0) return own;
+    // A record is about to be lost, and an earlier block may yet conflict with it.
+    if (visit.is_parallel && !visit.warp.block.has_turn && (read != 0 || !commutes(visit, latest)))
+      throw NeedsOrder{};
+    const bool follows_own_kind = (latest & use::all) == (own & use::all) && read == 0;
+    return follows_own_kind ? visit.standpoint.merged(latest, own) : own;
   }
 
   void displace(const Visit& visit, const Page& page, std::size_t cell, Record record) const {

@@ -1,4 +1,4 @@
-// Textures and surfaces, as objects, in one to three dimensions, in layers and on cubes.
+// Textures and surfaces, as objects, in one to three dimensions, in layers, cubes and mipmaps.
 #include <algorithm>
 #include <cmath>
 
@@ -18,11 +18,13 @@ using std::uint64_t;
 using Position = std::array<int64_t, 3>;
 
 // A step's inputs are the object, three coordinates with the layer last, and any values to write.
-// On a cube, the three are a direction, and the layer follows.
+// On a cube, the three are a direction, and the layer follows. A level of detail comes last.
 // Modes::detail has the number of axes in its low bits, and then these.
 constexpr uint32_t has_float_coordinates = 1U << 2U;
 constexpr uint32_t is_on_cube = 1U << 3U;
-constexpr unsigned variant_shift = 4;  // The channel to gather, or what a surface does at its edge.
+constexpr uint32_t has_level = 1U << 4U;
+constexpr uint32_t has_gradients = 1U << 5U;
+constexpr unsigned variant_shift = 6;  // The channel to gather, or what a surface does at its edge.
 
 unsigned axes_of(const Instruction& step) { return step.modes.detail & 3U; }
 
@@ -46,12 +48,13 @@ uint64_t address_in(const Image& image, int64_t x, const Position& at) {
 /// One thread's look at a texture.
 class Sampler {
  public:
-  Sampler(Warp& warp, const Instruction& step, unsigned lane, bool gathers)
-      : warp_(warp), step_(step), lane_(lane), image_(image_of(warp, step, lane, false)) {
+  Sampler(Warp& warp, const Instruction& step, unsigned lane, const Image& image, bool gathers)
+      : warp_(warp), step_(step), lane_(lane), image_(image) {
     is_fetch_ = (step.modes.detail & has_float_coordinates) == 0;
     blends_ = gathers || (image_.filters && !is_fetch_ && !image_.is_buffer);
     Elements given{};
-    for (unsigned i = 1; i < step.in_count; ++i) given[i - 1] = warp.read(step.in[i])[lane];
+    const unsigned count = step.in_count - ((step.modes.detail & has_level) != 0 ? 1U : 0U);
+    for (unsigned i = 1; i < count; ++i) given[i - 1] = warp.read(step.in[i])[lane];
     const bool is_cube = (step.modes.detail & is_on_cube) != 0;
     if (is_cube != image_.is_cube) {
       stop(warp, step, lane, CUDA_ERROR_ILLEGAL_ADDRESS, CUDALOAD_SIM_INVALID_ARGUMENT,
@@ -178,12 +181,43 @@ void put(Warp& warp, const Instruction& step, unsigned lane, const Elements& val
   for (unsigned i = 0; i < step.out_count; ++i) warp.write(step.out[i])[lane] = values[i];
 }
 
+// As with a position, the hardware keeps eight bits of the level's fraction.
+Elements sample_levels(Warp& warp, const Instruction& step, unsigned lane, const Image& image) {
+  const auto sample = [&](std::size_t level) {
+    return Sampler(warp, step, lane, level == 0 ? image : image.coarser[level - 1], false).sample();
+  };
+  if (image.coarser.empty()) return sample(0);
+  if ((step.modes.detail & has_gradients) != 0) {
+    stop(warp, step, lane, CUDA_ERROR_ILLEGAL_INSTRUCTION, CUDALOAD_SIM_NOT_MODELLED,
+         "picks a mipmap's level by gradients, which is not modelled; use tex.level");
+  }
+  const float asked = (step.modes.detail & has_level) != 0
+                          ? from_bits<float>(warp.read(step.in[step.in_count - 1U])[lane])
+                          : 0;
+  // These two pass over a NaN.
+  const float clamped =
+      std::fmin(std::fmax(asked + image.level_bias, image.least_level), image.most_level);
+  const double level = std::fmin(std::fmax(clamped, 0), static_cast<double>(image.coarser.size()));
+  if (!image.blends_levels) return sample(static_cast<std::size_t>(std::floor(level + 0.5)));
+  const auto finer = static_cast<std::size_t>(level);
+  const double weight = std::floor((level - std::floor(level)) * 256) / 256;
+  Elements result = sample(finer);
+  if (weight == 0) return result;
+  const Elements next = sample(finer + 1);
+  for (unsigned i = 0; i < 4; ++i) {
+    result[i] = to_bits(static_cast<float>((1 - weight) * from_bits<float>(result[i]) +
+                                           weight * from_bits<float>(next[i])));
+  }
+  return result;
+}
+
 template <bool gathers>
 void read_texture(Warp& warp, const Instruction& step, Mask lanes) {
   for_lanes(lanes, [&](unsigned lane) {
-    Sampler sampler(warp, step, lane, gathers);
+    const Image& image = image_of(warp, step, lane, false);
     put(warp, step, lane,
-        gathers ? sampler.gather(step.modes.detail >> variant_shift) : sampler.sample());
+        gathers ? Sampler(warp, step, lane, image, true).gather(step.modes.detail >> variant_shift)
+                : sample_levels(warp, step, lane, image));
   });
 }
 
@@ -260,9 +294,12 @@ void texture(Decoder& d) {
   d.take_one({"v4"});
   d.take_type({Type::u32, Type::s32, Type::f32});
   const Type coordinate = d.take_type({Type::s32, Type::f32});
-  // An array has one level, so each level of detail gives that one.
-  if (const auto detail = d.take_any({"base", "level", "grad"})) d.operand(1 + *detail);
-  const Target target = take_target(d, d.operand(1), coordinate);
+  const unsigned choice = d.take_any({"base", "level", "grad"}).value_or(0);
+  const parse::Operand& last = d.operand(1 + choice);
+  Target target = take_target(d, d.operand(1), coordinate);
+  if (choice == 1 && coordinate != Type::f32) Decoder::refuse();
+  if (choice == 1) target.inputs.push_back(d.in(last, Type::f32));
+  target.detail |= std::array{0U, has_level, has_gradients}[choice];
   d.emit(gathers ? read_texture<true> : read_texture<false>, d.outs(d.operand(0), 4), target.inputs)
       .modes.detail = target.detail | (coordinate == Type::f32 ? has_float_coordinates : 0) |
                       (gathers ? d.take_one({"r", "g", "b", "a"}) << variant_shift : 0);

@@ -42,6 +42,12 @@ struct Image {
   bool reads_integers = false;
   std::array<int, 3> address_modes{};  ///< Each is a CUaddress_mode.
   std::array<std::uint32_t, 4> border{};
+
+  std::vector<Image> coarser{};  ///< A mipmap's levels after this one.
+  bool blends_levels = false;
+  float level_bias = 0;
+  float least_level = 0;
+  float most_level = 0;
 };
 
 /// The driver, as a running kernel sees it. It may be called from several threads at once, and what
