@@ -145,7 +145,8 @@ SHARED_CASE("A growing buffer keeps its address and its elements, and frees them
   CUdeviceptr address = 0;
   std::size_t bytes = 0;
   {
-    GrowingBuffer<unsigned> numbers(std::size_t{1} << 38U);
+    // The simulator reserves the host's addresses, of which ThreadSanitizer leaves few.
+    GrowingBuffer<unsigned> numbers(std::size_t{1} << (test::simulated() ? 32U : 38U));
     address = numbers.get();
     CHECK(numbers.empty());
     std::vector<unsigned> expected;
