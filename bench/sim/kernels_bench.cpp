@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <malloc.h>
 
-#include <chrono>
 #include <cstdlib>
 #include <cudaload/sim.hpp>
 #include <fstream>
@@ -12,6 +11,7 @@
 #include <random>
 
 #include "bench_kernels.h"
+#include "support.hpp"
 #include "support/ratios.hpp"
 
 namespace {
@@ -49,23 +49,12 @@ constexpr std::array<std::pair<Case, unsigned>, 8> memory_cases{
      {{"word_in_256", 256, 4}, 8},
      {{"scattered_bytes", 8192, 4}, 1}}};
 
-void must(int result) {
-  if (result != 0) throw std::runtime_error(fmt::format("Error {}", result));
-}
-
 // Small whole numbers, so that every sum is exact.
 Numbers inputs() {
   std::mt19937 random(1);
   Numbers numbers(count);
   for (float& number : numbers) number = static_cast<float>(random() % 100);
   return numbers;
-}
-
-template <typename Work>
-double seconds_of(Work work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 void check_result(const Case& own, const Numbers& result) {

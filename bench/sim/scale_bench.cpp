@@ -1,18 +1,14 @@
 // The simulator's cost for each stream, thread, object or node stays the same with ten times as
 // many.
 #include <algorithm>
-#include <chrono>
 #include <cudaload/sim.hpp>
 #include <future>
 #include <thread>
 
+#include "support.hpp"
 #include "support/ratios.hpp"
 
 namespace {
-
-void must(CUresult result) {
-  if (result != CUDA_SUCCESS) throw std::runtime_error("CUDA error " + std::to_string(result));
-}
 
 template <typename T, typename... Parameters, typename... Arguments>
 T get(CUresult (*function)(T*, Parameters...), Arguments... arguments) {
@@ -115,11 +111,9 @@ std::string each_of(const std::string& what, std::size_t count, void (*body)(std
   return bench::add_measured("each of " + std::to_string(count) + " " + what, 1, [=] {
     cudaload::sim::start(2);
     must(cuCtxSetCurrent(get(cuDevicePrimaryCtxRetain, 0)));
-    const auto start = std::chrono::steady_clock::now();
-    body(count);
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    const double seconds = seconds_of([&] { body(count); });
     if (!cudaload::sim::take_findings().empty()) throw std::runtime_error("A finding in " + what);
-    return elapsed.count() / static_cast<double>(count);
+    return seconds / static_cast<double>(count);
   });
 }
 

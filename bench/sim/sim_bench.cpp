@@ -1,10 +1,10 @@
 // The simulator stays as fast with many allocations as with few, and copies as fast as memcpy.
 #include <algorithm>
-#include <chrono>
 #include <cstring>
 #include <cudaload/sim.hpp>
 #include <random>
 
+#include "support.hpp"
 #include "support/ratios.hpp"
 
 namespace {
@@ -13,10 +13,6 @@ constexpr std::size_t few = 1'000;
 constexpr std::size_t many = 100'000;
 constexpr std::size_t buffer_bytes = 256;
 constexpr std::size_t large_bytes = std::size_t{64} << 20U;
-
-void must(CUresult result) {
-  if (result != CUDA_SUCCESS) throw std::runtime_error("CUDA error " + std::to_string(result));
-}
 
 // Makes a fresh simulator with that many allocations, and returns them in a random order.
 std::vector<CUdeviceptr> populate(std::size_t count, std::size_t bytes) {
@@ -34,10 +30,10 @@ std::vector<CUdeviceptr> populate(std::size_t count, std::size_t bytes) {
 template <typename Step>
 double seconds_for_each(std::size_t count, Step step) {
   for (std::size_t i = 0; i <= count / 10; ++i) step(i);
-  const auto start = std::chrono::steady_clock::now();
-  for (std::size_t i = 0; i < count; ++i) step(i);
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  return elapsed.count() / static_cast<double>(count);
+  const auto all = [&] {
+    for (std::size_t i = 0; i < count; ++i) step(i);
+  };
+  return seconds_of(all) / static_cast<double>(count);
 }
 
 // Times `call` on `used` buffers, picked at random among `live` ones.

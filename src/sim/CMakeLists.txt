@@ -8,12 +8,12 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(ptx)
 
-set(api capture context copy device event executable fill graph launch library link memory module
-        node occupancy peer pointer pool stream texture virtual_memory)
+set(api array capture context copy device event executable fill graph launch library link memory
+        module node occupancy peer pointer pool stream texture virtual_memory)
 list(TRANSFORM api REPLACE .+ api/\\0.cpp)
-set(model address_index arguments call capture code deliveries devices environment executable faults
-          findings graph graph_memory hazards heap host_launch jit_log launches lifetime modules
-          names order perform ptx_launch queue state submit transfer virtual_memory)
+set(model address_index arguments call capture code deliveries devices environment executable
+          exit_report faults findings graph graph_memory hazards heap host_launch jit_log launches
+          lifetime modules names order perform ptx_launch queue state submit transfer virtual_memory)
 list(TRANSFORM model REPLACE .+ model/\\0.cpp)
 include(list_modelled.cmake)
 cudaload_list_modelled(${CMAKE_CURRENT_BINARY_DIR}/modelled.inc ${api})

@@ -205,6 +205,7 @@ SHARED_CASE("Textures read arrays, levels and memory, and surfaces write arrays"
   copy(levels.level(1), texels);
   CHECK(sample(Texture(levels),
                "tex.level.2d.v4.f32.f32 {%r, %g, %b, %a}, [%object, {0.75, 0.25}], 1.0") == 2);
+  if (test::simulated()) CHECK(sim::take_findings().empty());
   CHECK_SAYS("Level 3", levels.level(3));
   test::forget_findings();
 }

@@ -12,7 +12,6 @@
 
 using namespace test;
 using sim::Kind;
-using Numbers = std::vector<unsigned>;
 
 namespace {
 

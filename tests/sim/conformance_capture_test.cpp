@@ -8,8 +8,6 @@ using namespace test;
 
 namespace {
 
-using Numbers = std::vector<unsigned>;
-
 CUstreamCaptureStatus status_of(CUstream stream) {
   CUstreamCaptureStatus status{};
   OK(cuStreamIsCapturing(stream, &status));
@@ -139,9 +137,21 @@ CONFORMS("What waits for a captured stream spoils the capture in every mode") {
 CONFORMS("The modes say which threads may make calls that could wait for the device") {
   CUstream other = new_stream();
   CUdeviceptr data = 0;
-  const std::vector<Step> steps{[&](CUstream) { return cuMemAlloc(&data, 64); },
-                                [&](CUstream) { return cuMemAllocAsync(&data, 64, other); },
-                                [&](CUstream) { return cuStreamSynchronize(other); }};
+  CUarray array = nullptr;
+  const CUDA_ARRAY_DESCRIPTOR shape{4, 4, CU_AD_FORMAT_FLOAT, 1};
+  std::vector<CUarray> arrays(6);
+  for (CUarray& each : arrays) each = get(cuArrayCreate, &shape);
+  const std::vector<Step> steps{
+      [&](CUstream) { return cuMemAlloc(&data, 64); },
+      [&](CUstream) { return cuMemAllocAsync(&data, 64, other); },
+      [&](CUstream) { return cuStreamSynchronize(other); },
+      [&](CUstream) { return cuModuleUnload(get(cuModuleLoadData, ptx)); },
+      [&](CUstream) { return cuArrayCreate(&array, &shape); },
+      [&](CUstream) {
+        const CUresult result = cuArrayDestroy(arrays.back());
+        arrays.pop_back();
+        return result;
+      }};
   for (const Step& step : steps) {
     CHECK(during_capture(step) == spoils());
     CHECK(during_capture(step, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL) == spoils());

@@ -8,7 +8,6 @@ using namespace test;
 namespace {
 
 using Nodes = std::vector<CUgraphNode>;
-using Numbers = std::vector<unsigned>;
 
 CUgraph new_graph() { return get(cuGraphCreate, 0); }
 

@@ -9,7 +9,6 @@
 
 using namespace test;
 using Bytes = std::vector<unsigned char>;
-using Numbers = std::vector<unsigned>;
 
 namespace {
 

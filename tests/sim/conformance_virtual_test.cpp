@@ -3,7 +3,6 @@
 
 using namespace test;
 using sim::Kind;
-using Numbers = std::vector<unsigned>;
 
 CONFORMS("Copies and kernels run across mappings that lie side by side") {
   const CUmemAllocationProp properties = device_memory();

@@ -9,7 +9,6 @@
 #include "support/files.hpp"
 
 using namespace test;
-using Numbers = std::vector<unsigned>;
 
 namespace {
 

@@ -11,8 +11,6 @@ using sim::Kind;
 
 namespace {
 
-using Numbers = std::vector<unsigned>;
-
 /// Two streams that do not wait for each other, and a kernel that runs from its PTX.
 struct Two {
   CUcontext context = (sim::start(), enter());

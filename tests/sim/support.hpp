@@ -31,6 +31,8 @@ using Catch::Matchers::IsEmpty;
 
 namespace test {
 
+using Numbers = std::vector<unsigned>;
+
 constexpr const char* ptx = R"(
 // .entry commented_out()
 .version 7.0
@@ -86,12 +88,15 @@ inline CUcontext start(std::size_t devices = 1) {
 }
 
 inline void on_simulator(void (*body)()) {
-  start();
+  sim::start();
+  enter();
   body();
-  // The bodies make wrong calls on purpose, but all their work is in order.
+  // The bodies make wrong calls on purpose, but their work is in order, on data that is set.
   for (const sim::Finding& finding : sim::take_findings()) {
     CAPTURE(finding);
     CHECK(finding.kind != sim::Kind::stream_race);
+    CHECK(finding.kind != sim::Kind::race);
+    CHECK(finding.kind != sim::Kind::unset_value);
   }
 }
 

@@ -7,13 +7,13 @@
 #include "sim/model/heap.hpp"
 #include "sim/model/lifetime.hpp"
 #include "sim/model/queue.hpp"
+#include "sim/ptx/execute/launch.hpp"
 
 namespace cudaload::sim::api {
 namespace {
 
 constexpr unsigned known_flags = 0xff;
 constexpr unsigned api_version = 3020;
-constexpr std::size_t max_stack_bytes = std::size_t{512} * 1024;
 
 void check_flags(Call& call, unsigned flags) {
   call.require_flags(flags, known_flags);
@@ -39,7 +39,7 @@ Ref<Context> make_context(Call& call, const Ref<Device>& device, unsigned flags)
 }
 
 void drain(Call& call, const Ref<Context>& context) {
-  if (context) wait_for(call.state, call.lock, pending_in(call.state, context.get()));
+  if (context) wait_for(call.state, call.lock, pending_in(call.state, {context.get()}));
 }
 
 void destroy(Call& call, const Ref<Context>& context) {
@@ -203,7 +203,7 @@ CUDALOAD_MODEL(cuCtxGetDevice, Call& call, CUdevice* device) {
 CUDALOAD_MODEL(cuCtxSynchronize_v2, Call& call, CUcontext handle) {
   const Ref<Context> context = call.context(handle);
   forbid_in_capture(call, *context);
-  finish(call, *context, pending_in(call.state, context.get()));
+  finish(call, *context, pending_in(call.state, {context.get()}));
   trim_pools(call.state);
 }
 
@@ -235,7 +235,7 @@ CUDALOAD_MODEL(cuCtxGetLimit, Call& call, std::size_t* value, int limit) {
 
 CUDALOAD_MODEL(cuCtxSetLimit, Call& call, int limit, std::size_t value) {
   std::size_t& kept = limit_of(call, *call.context(), limit);
-  call.require(limit != CU_LIMIT_STACK_SIZE || value <= max_stack_bytes,
+  call.require(limit != CU_LIMIT_STACK_SIZE || value <= ptx::execute::max_stack_bytes,
                "a thread's stack cannot be that large.");
   call.require(limit != CU_LIMIT_MAX_L2_FETCH_GRANULARITY || value <= 128,
                "the fetch granularity is at most 128.");

@@ -8,12 +8,11 @@
 #include "sim/model/heap.hpp"
 #include "sim/model/lifetime.hpp"
 #include "sim/model/names.hpp"
+#include "sim/ptx/parameters.hpp"
 #include "support/values.hpp"
 
 namespace cudaload::sim::api {
 namespace {
-
-constexpr std::size_t max_parameter_bytes = 32764;
 
 Device& device_at(const State& state, int ordinal) {
   demand(static_cast<std::size_t>(ordinal) < state.devices.size(),
@@ -36,7 +35,7 @@ void check_kernel(const cudaload_sim_kernel& kernel) {
          "The parameters of {} are null.", kernel.name);
   for (std::size_t i = 0; i < kernel.parameter_count; ++i) {
     const auto [size, alignment, is_pointer] = kernel.parameters[i];
-    const bool is_type = size != 0 && size <= max_parameter_bytes && alignment != 0 &&
+    const bool is_type = size != 0 && size <= ptx::max_argument_bytes && alignment != 0 &&
                          (alignment & (alignment - 1)) == 0 && size % alignment == 0;
     demand(is_type && (is_pointer == 0 || size == sizeof(Address)),
            "Parameter {} of {} cannot have size {} and alignment {}.", i, kernel.name, size,

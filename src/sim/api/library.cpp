@@ -107,12 +107,10 @@ CUDALOAD_MODEL(cuLibraryLoadFromFile, Call& call, void** out, const char* path, 
 }
 
 CUDALOAD_RELEASE(cuLibraryUnload, handle, Call& call, const void* handle) {
-  Marks pending;
-  for (const auto& [id, module] : call.get<Library>(handle)->modules) {
-    for (Mark& mark : pending_in(call.state, module->context.get()))
-      pending.push_back(std::move(mark));
-  }
-  wait_for(call.state, call.lock, pending);
+  std::set<Context*> contexts;
+  for (const auto& [id, module] : call.get<Library>(handle)->modules)
+    contexts.insert(module->context.get());
+  wait_for(call.state, call.lock, pending_in(call.state, contexts));
   end(call.state, call.get<Library>(handle), call.site.name);
 }
 

@@ -20,7 +20,7 @@ void require_feature(const Context& context, int attribute) {
 void release(Call& call, Address address, std::initializer_list<Memory> kinds) {
   const Ref<Context> owner = block_to_release(call, address, kinds)->context;
   forbid_unless_relaxed(call);
-  if (owner) wait_for(call.state, call.lock, pending_in(call.state, owner.get()));
+  if (owner) wait_for(call.state, call.lock, pending_in(call.state, {owner.get()}));
   const Ref<Block> block = block_to_release(call, address, kinds);
   if (!owner && block->end_number == 0) check_idle(call.state, call.site.name, *block);
   give_up(call, block);

@@ -1,7 +1,6 @@
 // Modules, with their kernels and globals.
 #include "sim/api/define.hpp"
 #include "sim/model/code.hpp"
-#include "sim/model/lifetime.hpp"
 #include "sim/model/modules.hpp"
 #include "sim/model/queue.hpp"
 
@@ -39,9 +38,7 @@ CUDALOAD_MODEL(cuModuleLoad, Call& call, CUmodule* out, const char* path) {
 }
 
 CUDALOAD_RELEASE(cuModuleUnload, handle, Call& call, CUmodule handle) {
-  const Ref<Context> context = call.get<Module>(handle)->context;
-  wait_for(call.state, call.lock, pending_in(call.state, context.get()));
-  end(call.state, call.get<Module>(handle), call.site.name);
+  end_when_idle(call, [&] { return call.get<Module>(handle); });
 }
 
 CUDALOAD_MODEL(cuModuleGetFunction, Call& call, CUfunction* out, CUmodule handle,

@@ -3,13 +3,14 @@
 
 #include "sim/api/define.hpp"
 #include "sim/model/modules.hpp"
+#include "sim/ptx/execute/lanes.hpp"
 
 namespace cudaload::sim::api {
 namespace {
 
 using SharedFor = std::size_t (*)(int threads);
 
-constexpr int warp_size = 32;
+constexpr int warp_size = ptx::execute::warp_size;
 
 }  // namespace
 

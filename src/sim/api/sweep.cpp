@@ -46,7 +46,8 @@ class Trial {
 
   std::vector<Finding> finish() {
     wait_until_idle(state_, lock_);
-    wait_for(state_, lock_, all_pending(state_));  // The next run does not race with this one.
+    // The next run does not race with this one.
+    wait_for(state_, lock_, pending_in(state_, state_.contexts));
     std::vector<Finding> findings = std::exchange(state_.findings, {});
     for (Finding& leak : list_leaks(state_, last_id_, users_)) findings.push_back(std::move(leak));
     // A default pool, or a kernel of an older module, may only have been looked up in this run.

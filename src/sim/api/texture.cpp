@@ -1,11 +1,10 @@
-// Arrays, and the texture and surface objects through which kernels use them.
+// The texture and surface objects through which kernels use arrays and memory.
 #include <algorithm>
 
 #include "sim/api/define.hpp"
 #include "sim/model/arrays.hpp"
 #include "sim/model/heap.hpp"
 #include "sim/model/lifetime.hpp"
-#include "sim/model/queue.hpp"
 #include "sim/ptx/execute/launch.hpp"
 
 namespace cudaload::sim::api {
@@ -14,38 +13,14 @@ namespace {
 using View = ptx::execute::Image;
 
 View view_of_format(Call& call, int format, unsigned channels) {
+  check_format(call, format, channels);
   View view;
   view.channel_bytes = channel_bytes(format);
-  call.require(format > 0, "there is no such format.");
-  if (view.channel_bytes == 0) call.not_modelled(compose("the format {:#x}", format));
-  call.require(channels == 1 || channels == 2 || channels == 4,
-               "an element has 1, 2 or 4 channels.");
   view.channels = channels;
   view.channel = format >= CU_AD_FORMAT_HALF          ? View::Channel::floating
                  : format >= CU_AD_FORMAT_SIGNED_INT8 ? View::Channel::signed_integer
                                                       : View::Channel::unsigned_integer;
   return view;
-}
-
-void check_extent(Call& call, const Device& device, const CUDA_ARRAY3D_DESCRIPTOR& shape) {
-  const bool is_layered = (shape.Flags & CUDA_ARRAY3D_LAYERED) != 0;
-  call.require(
-      shape.Width != 0 && (is_layered ? shape.Depth != 0 : shape.Height != 0 || shape.Depth == 0),
-      "the array has no such extent.");
-  const auto fits = [&](std::size_t size, int attribute) {
-    return size <= static_cast<std::size_t>(device.attribute(attribute));
-  };
-  const bool is_cube = (shape.Flags & CUDA_ARRAY3D_CUBEMAP) != 0;
-  call.require(!is_cube || (shape.Width == shape.Height &&
-                            (is_layered ? shape.Depth % 6 == 0 : shape.Depth == 6)),
-               "a cube map has square faces, and six of them for each layer.");
-  const bool is_volume = shape.Depth != 0 && !is_layered && !is_cube;
-  call.require(fits(shape.Width, is_volume ? CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH
-                                           : CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH) &&
-                   fits(shape.Height, is_volume ? CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT
-                                                : CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT) &&
-                   fits(shape.Depth, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH),
-               "the array is larger than the device allows.");
 }
 
 View view_of_array(Call& call, CUarray handle) {
@@ -114,10 +89,12 @@ View view_of_mipmap(Call& call, CUmipmappedArray handle, CUDA_TEXTURE_DESC textu
     levels.push_back(view_of_array(call, pointer_to<CUarray>(level->handle)));
     apply(call, texture, levels.back());
   }
+  const int filter = value_of(texture.mipmapFilterMode);
+  call.require(filter == CU_TR_FILTER_MODE_POINT || filter == CU_TR_FILTER_MODE_LINEAR,
+               "there is no such filter mode for the levels.");
   View view = levels.front();
   view.coarser.assign(levels.begin() + 1, levels.end());
-  view.blends_levels =
-      value_of(texture.mipmapFilterMode) == CU_TR_FILTER_MODE_LINEAR && !view.reads_integers;
+  view.blends_levels = filter == CU_TR_FILTER_MODE_LINEAR && !view.reads_integers;
   view.level_bias = texture.mipmapLevelBias;
   view.least_level = texture.minMipmapLevelClamp;
   view.most_level = texture.maxMipmapLevelClamp;
@@ -139,87 +116,6 @@ Ref<Image> get_image(Call& call, Handle handle, bool is_surface) {
 }
 
 }  // namespace
-
-CUDALOAD_MODEL(cuArray3DCreate_v2, Call& call, CUarray* out, const CUDA_ARRAY3D_DESCRIPTOR* given) {
-  const Ref<Context> context = call.context();
-  CUarray& handle = call.at(out);
-  const CUDA_ARRAY3D_DESCRIPTOR& shape = call.at(given);
-  view_of_format(call, value_of(shape.Format), shape.NumChannels);
-  const unsigned others =
-      shape.Flags & ~unsigned{CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_SURFACE_LDST |
-                              CUDA_ARRAY3D_TEXTURE_GATHER | CUDA_ARRAY3D_CUBEMAP};
-  if (others != 0) call.not_modelled(compose("arrays with the flags {:#x}", others));
-  check_extent(call, *context->device, shape);
-  const std::size_t rows =
-      std::max<std::size_t>(shape.Height, 1) * std::max<std::size_t>(shape.Depth, 1);
-  auto kept = std::make_shared<CUDA_ARRAY3D_DESCRIPTOR>(shape);
-  const Ref<Block> block =
-      allocate(call, context, Memory::array, capped_product(row_bytes(shape), rows));
-  block->array = std::move(kept);
-  put_handle(handle, *block);
-}
-
-CUDALOAD_MODEL(cuArrayCreate_v2, Call& call, CUarray* out, const CUDA_ARRAY_DESCRIPTOR* given) {
-  const CUDA_ARRAY_DESCRIPTOR& flat = call.at(given);
-  view_of_format(call, value_of(flat.Format), flat.NumChannels);
-  const CUDA_ARRAY3D_DESCRIPTOR shape{flat.Width, flat.Height, 0, flat.Format, flat.NumChannels, 0};
-  model_cuArray3DCreate_v2(call, out, &shape);
-}
-
-CUDALOAD_MODEL(cuArray3DGetDescriptor_v2, Call& call, CUDA_ARRAY3D_DESCRIPTOR* out,
-               CUarray handle) {
-  call.at(out) = *get_array(call, handle)->array;
-}
-
-CUDALOAD_MODEL(cuArrayGetDescriptor_v2, Call& call, CUDA_ARRAY_DESCRIPTOR* out, CUarray handle) {
-  const CUDA_ARRAY3D_DESCRIPTOR shape = *get_array(call, handle)->array;
-  call.require(shape.Depth == 0, "the array has three dimensions.");
-  call.at(out) = {shape.Width, shape.Height, shape.Format, shape.NumChannels};
-}
-
-CUDALOAD_RELEASE(cuArrayDestroy, handle, Call& call, CUarray handle) {
-  const Ref<Context> context = get_array(call, handle)->context;
-  wait_for(call.state, call.lock, pending_in(call.state, context.get()));
-  end(call.state, get_array(call, handle), call.site.name);
-}
-
-// The levels stop at the one with a single texel, whatever their number is to be.
-CUDALOAD_MODEL(cuMipmappedArrayCreate, Call& call, CUmipmappedArray* out,
-               const CUDA_ARRAY3D_DESCRIPTOR* given, unsigned count) {
-  CUmipmappedArray& handle = call.at(out);
-  view_of_format(call, value_of(call.at(given).Format), given->NumChannels);
-  CUDA_ARRAY3D_DESCRIPTOR shape = *given;
-  const bool is_volume = (shape.Flags & (CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_CUBEMAP)) == 0;
-  const Ref<Mipmap> mipmap = call.add<Mipmap>(call.context());
-  try {
-    for (bool goes_on = true; goes_on && mipmap->levels.size() < std::max(count, 1U);) {
-      CUarray level = nullptr;
-      model_cuArray3DCreate_v2(call, &level, &shape);
-      mipmap->levels.emplace_back(get_array(call, level))->can_leak = false;
-      const auto halve = [](std::size_t& size) { return size > 1 && (size /= 2) != 0; };
-      goes_on = halve(shape.Width);
-      goes_on |= halve(shape.Height);
-      goes_on |= is_volume && halve(shape.Depth);
-    }
-  } catch (...) {
-    end(call.state, mipmap, call.site.name);
-    throw;
-  }
-  put_handle(handle, *mipmap);
-}
-
-CUDALOAD_MODEL(cuMipmappedArrayGetLevel, Call& call, CUarray* out, CUmipmappedArray handle,
-               unsigned level) {
-  const auto& levels = call.get<Mipmap>(handle)->levels;
-  call.require(level < levels.size(), "the array has no such level.");
-  put_handle(call.at(out), *levels[level]);
-}
-
-CUDALOAD_RELEASE(cuMipmappedArrayDestroy, handle, Call& call, CUmipmappedArray handle) {
-  const Ref<Context> context = call.get<Mipmap>(handle)->context;
-  wait_for(call.state, call.lock, pending_in(call.state, context.get()));
-  end(call.state, call.get<Mipmap>(handle), call.site.name);
-}
 
 CUDALOAD_MODEL(cuTexObjectCreate, Call& call, CUtexObject* out, const CUDA_RESOURCE_DESC* given,
                const CUDA_TEXTURE_DESC* texture, const CUDA_RESOURCE_VIEW_DESC* reinterpretation) {

@@ -125,7 +125,7 @@ CUDALOAD_MODEL(cuMemMap, Call& call, CUdeviceptr address, std::size_t bytes, std
 
 CUDALOAD_RELEASE(cuMemUnmap, virtual_range, Call& call, CUdeviceptr address, std::size_t bytes) {
   if (mappings_in(call, address, bytes).empty()) return;
-  wait_for(call.state, call.lock, all_pending(call.state));
+  wait_for(call.state, call.lock, pending_in(call.state, call.state.contexts));
   for (const Ref<Block>& mapping : mappings_in(call, address, bytes)) unmap(call, mapping);
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/ptx/bits.hpp"
+#include "sim/ptx/parameters.hpp"
 
 namespace cudaload::sim::model {
 namespace {
@@ -29,24 +29,21 @@ const char* packed(Call& call, void* const* extra, std::size_t needed) {
 Arguments::Arguments(Call& call, Parameters parameters, void* const* list, void* const* extra)
     : parameters_(std::move(parameters)) {
   call.require(list == nullptr || extra == nullptr, "the arguments are given in two ways.");
+  const std::vector<ptx::Parameter> placed = ptx::lay_out(parameters_);
+  size_ = ptx::bytes_of(placed);
   std::size_t alignment = 1;
-  std::vector<std::size_t> offsets;
-  offsets.reserve(parameters_.size());
-  for (const auto& each : parameters_) {
-    offsets.push_back(ptx::round_up(size_, each.alignment));
-    size_ = offsets.back() + each.size;
-    alignment = std::max(alignment, each.alignment);
-  }
+  for (const ptx::Parameter& each : placed) alignment = std::max(alignment, each.alignment);
   if (size_ == 0) return;
   const char* buffer = list == nullptr ? packed(call, extra, size_) : nullptr;
   bytes_.resize(size_ + alignment);
   void* start = bytes_.data();
   std::size_t room = bytes_.size();
   std::align(alignment, size_, start, room);
-  addresses_.reserve(offsets.size());
-  for (std::size_t i = 0; i < offsets.size(); ++i) {
-    const char* given = list != nullptr ? static_cast<const char*>(list[i]) : buffer + offsets[i];
-    addresses_.push_back(static_cast<char*>(start) + offsets[i]);
+  addresses_.reserve(placed.size());
+  for (std::size_t i = 0; i < placed.size(); ++i) {
+    const char* given =
+        list != nullptr ? static_cast<const char*>(list[i]) : buffer + placed[i].offset;
+    addresses_.push_back(static_cast<char*>(start) + placed[i].offset);
     std::memcpy(addresses_.back(), &call.at(given), parameters_[i].size);
   }
 }

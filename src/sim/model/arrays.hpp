@@ -20,6 +20,13 @@ inline unsigned channel_bytes(int format) {
   }
 }
 
+inline void check_format(Call& call, int format, unsigned channels) {
+  call.require(format > 0, "there is no such format.");
+  if (channel_bytes(format) == 0) call.not_modelled(compose("the format {:#x}", format));
+  call.require(channels == 1 || channels == 2 || channels == 4,
+               "an element has 1, 2 or 4 channels.");
+}
+
 inline std::size_t row_bytes(const CUDA_ARRAY3D_DESCRIPTOR& array) {
   return array.Width * array.NumChannels * channel_bytes(array.Format);
 }

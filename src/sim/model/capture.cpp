@@ -37,7 +37,7 @@ bool has_stream(const Capture& capture, Wanted wanted) {
 
 bool blocks(const Capture& capture, const Stream& legacy) {
   return legacy.is_legacy && has_stream(capture, [&](const Stream& stream) {
-           return stream.context == legacy.context && (stream.flags & CU_STREAM_NON_BLOCKING) == 0;
+           return stream.context == legacy.context && stream.is_blocking();
          });
 }
 

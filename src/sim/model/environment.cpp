@@ -1,14 +1,11 @@
 #include "sim/model/environment.hpp"
 
-#include <atomic>
-#include <cstdio>
-#include <cstdlib>
 #include <stdexcept>
 
 #include "platform/process.hpp"
 #include "sim/model/devices.hpp"
+#include "sim/model/exit_report.hpp"
 #include "sim/model/faults.hpp"
-#include "sim/model/findings.hpp"
 #include "sim/model/heap.hpp"
 #include "sim/model/names.hpp"
 #include "support/strings.hpp"
@@ -16,12 +13,6 @@
 
 namespace cudaload::sim::model {
 namespace {
-
-std::atomic<bool> reports_at_exit{false};
-std::atomic<bool> is_strict{false};
-
-// Few programs and no test framework use this one.
-constexpr int strict_status = 86;
 
 std::size_t parse_size(std::string_view text) {
   const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
@@ -57,42 +48,12 @@ bool is_on(State& state, const char* variable) {
   return answer;
 }
 
-// This must run after the program's static destructors, which may still free things. On ELF, those
-// of a library that was opened later would run before them.
-#ifdef __GNUC__
-[[gnu::destructor]]
-#endif
-void report_at_exit() {
-  if (!reports_at_exit) return;
-#ifdef _WIN32
-  // Windows has ended the other threads by now, and one of them may have held the mutex.
-  const Lock lock(state().mutex, std::try_to_lock);
-  if (!lock) return;
-#else
-  const Lock lock(state().mutex);
-#endif
-  const std::vector<Finding> leaks = list_leaks(state());
-  for (const Finding& leak : leaks) print(leak);
-  if (!is_strict || (leaks.empty() && state().findings.empty() && !state().has_dropped_findings))
-    return;
-  std::fprintf(stderr,
-               "cudaload sim: there were findings, so CUDALOAD_SIM_STRICT fails the process.\n");
-  std::fflush(nullptr);
-  std::_Exit(strict_status);
-}
-
-#ifndef __GNUC__
-const struct AtUnload {
-  ~AtUnload() { report_at_exit(); }
-} at_unload;
-#endif
-
 }  // namespace
 
 void apply_environment(State& state) {
-  is_strict = is_on(state, "CUDALOAD_SIM_STRICT");
+  const bool is_strict = is_on(state, "CUDALOAD_SIM_STRICT");
   state.prints_findings = is_on(state, "CUDALOAD_SIM_REPORT") || is_strict;
-  reports_at_exit = state.prints_findings;
+  if (state.prints_findings) ask_for_exit_report(is_strict);
 
   cudaload_sim_device device{};
   std::size_t count = 1;

@@ -26,7 +26,7 @@ void print(const Finding& finding);
 /// The finding for a use of an object that has ended, or for a second release of it.
 Finding stale_use(const char* call, const Object& object, bool releasing);
 
-/// `when` ends the sentence "It was not released".
+/// `when` ends the sentence "nothing released the object".
 Finding leak_of(const Object& object, std::string_view when);
 
 /// How often each device's primary context is retained.

@@ -209,11 +209,7 @@ void put_parameter(Call& call, const Function& function, std::size_t index, std:
                    std::size_t* size) {
   const auto& parameters = parameters_of(call, function);
   if (index >= parameters.size()) throw Failure{CUDA_ERROR_INVALID_VALUE};
-  std::size_t start = 0;
-  for (std::size_t i = 0; i <= index; ++i) {
-    start = ptx::round_up(start, parameters[i].alignment) + (i < index ? parameters[i].size : 0);
-  }
-  call.at(offset) = start;
+  call.at(offset) = ptx::lay_out(parameters)[index].offset;
   put(size, parameters[index].size);
 }
 

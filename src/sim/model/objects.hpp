@@ -151,6 +151,8 @@ struct Stream : Object {
   Ref<Capture> capture;
   Nodes frontier;                           ///< In a capture, what its next work depends on.
   std::vector<CUgraphNode> shown_frontier;  ///< What the program was last told of that.
+
+  [[nodiscard]] bool is_blocking() const { return (flags & CU_STREAM_NON_BLOCKING) == 0; }
 };
 
 struct Event : Object {
@@ -205,6 +207,7 @@ struct Block : Object {
   std::string name;        ///< Of a module's variable.
   Ref<ptx::SetBytes> set;  ///< Made by set_bytes_of().
   Ref<const CUDA_ARRAY3D_DESCRIPTOR> array;
+  bool is_level = false;  ///< Whether that array is a mipmap's.
   Ref<History> history;
   unsigned holders = 0;       ///< For a graph's memory: see hold_memory().
   Ref<Physical> physical;     ///< These two are for a mapping.

@@ -7,7 +7,7 @@
 namespace cudaload::sim::model {
 namespace {
 
-using ptx::check::Clock;
+using ptx::Clock;
 
 // A clock is a tree over the bits of a key. With its length in front, no key starts with another,
 // and the first tracks lie near the root.

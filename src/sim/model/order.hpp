@@ -8,7 +8,7 @@
 #include <memory>
 #include <vector>
 
-#include "sim/ptx/check/clock.hpp"
+#include "sim/ptx/clock.hpp"
 
 namespace cudaload::sim::model {
 
@@ -30,8 +30,8 @@ struct Ticket {
 /// The point just after a piece of work. The default one has nothing before it.
 struct Mark {
   Ticket ticket;
-  ptx::check::Clock earlier;  ///< The work of other tracks that comes before it.
-  Ticket source;  ///< If all of that comes before one piece of work, or is it: that one.
+  ptx::Clock earlier;  ///< The work of other tracks that comes before it.
+  Ticket source;       ///< If all of that comes before one piece of work, or is it: that one.
   std::shared_ptr<Progress> progress;
 };
 using Marks = std::vector<Mark>;

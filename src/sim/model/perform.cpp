@@ -21,13 +21,11 @@ void touch(State& state, const Task& task, const Place& place, const Extent& ext
   if (place.block->on_host()) deliver_within(state, place.row(0, 0), end_of(place, extent));
   const auto within = [&](Block& block) {
     ptx::Footprint bytes;
-    for (std::size_t z = 0; z < extent.depth; ++z) {
-      for (std::size_t y = 0; y < extent.height; ++y) {
-        const Address begin = std::max(place.row(y, z), block.address);
-        const Address end = std::min(place.row(y, z) + extent.width, block.address + block.size);
-        if (begin < end) bytes.append(begin - block.address, end - begin);
-      }
-    }
+    for_each_row(extent, [&](std::size_t y, std::size_t z) {
+      const Address begin = std::max(place.row(y, z), block.address);
+      const Address end = std::min(place.row(y, z) + extent.width, block.address + block.size);
+      if (begin < end) bytes.append(begin - block.address, end - begin);
+    });
     note_touch(state, task, block, how, std::move(bytes));
   };
   within(*place.block);

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <thread>
 
+#include "sim/model/capture.hpp"
 #include "sim/model/deliveries.hpp"
 #include "sim/model/faults.hpp"
+#include "sim/model/lifetime.hpp"
 #include "sim/model/perform.hpp"
 
 namespace cudaload::sim::model {
@@ -144,12 +146,19 @@ void query(Call& call, const Marks& marks) {
   call.result = CUDA_ERROR_NOT_READY;
 }
 
-Marks all_pending(const State& state) {
+Marks pending_in(const State& state, const std::set<Context*>& contexts) {
   Marks pending;
-  for (Context* context : state.contexts) {
-    for (Mark& mark : pending_in(state, context)) pending.push_back(std::move(mark));
+  for (Context* context : contexts) {
+    for (Mark& mark : unsettled(state, context->unsettled)) pending.push_back(std::move(mark));
   }
   return pending;
+}
+
+void end_when_idle(Call& call, const std::function<Ref<Object>()>& get) {
+  const Ref<Context> context = get()->context;
+  forbid_unless_relaxed(call);
+  wait_for(call.state, call.lock, pending_in(call.state, {context.get()}));
+  end(call.state, get(), call.site.name);
 }
 
 Marks unsettled(const State& state, std::map<Track, Mark>& marks) {

@@ -51,12 +51,11 @@ void query(Call& call, const Marks& marks);
 /// The marks that are not settled. It drops the others.
 Marks unsettled(const State& state, std::map<Track, Mark>& marks);
 
-/// The work of a context that the host has not waited for.
-inline Marks pending_in(const State& state, Context* context) {
-  return unsettled(state, context->unsettled);
-}
+/// The work of those contexts that the host has not waited for.
+Marks pending_in(const State& state, const std::set<Context*>& contexts);
 
-/// The same for all contexts.
-Marks all_pending(const State& state);
+/// Ends an object that a handle names once its context is idle, which a capture may forbid. Another
+/// thread may end it meanwhile, so `get` is asked again.
+void end_when_idle(Call& call, const std::function<Ref<Object>()>& get);
 
 }  // namespace cudaload::sim::model

@@ -8,13 +8,11 @@
 namespace cudaload::sim::model {
 namespace {
 
-bool is_blocking(const Stream& stream) { return (stream.flags & CU_STREAM_NON_BLOCKING) == 0; }
-
 // The legacy stream and the blocking streams of its context wait for each other.
 Marks implied(const State& state, const Stream& stream) {
   Context& context = *stream.context;
   Marks marks = stream.is_legacy ? unsettled(state, context.since_legacy) : Marks{};
-  if (!stream.is_legacy && is_blocking(stream) && context.legacy_stream)
+  if (!stream.is_legacy && stream.is_blocking() && context.legacy_stream)
     marks.push_back(context.legacy_stream->last);
   if (!state.order.is_settled(context.barrier.ticket)) marks.push_back(context.barrier);
   return marks;
@@ -22,7 +20,7 @@ Marks implied(const State& state, const Stream& stream) {
 
 // A copy on the legacy stream between the memories of two contexts comes after all earlier work of
 // those, and before all later work.
-std::vector<Context*> contexts_held_up(const Stream& stream, const Work& work) {
+std::set<Context*> contexts_held_up(const Stream& stream, const Work& work) {
   const auto* copy = std::get_if<Copy>(&work);
   if (copy == nullptr || !stream.is_legacy) return {};
   const auto owner = [](const Ref<Block>& block) -> Context* {
@@ -85,10 +83,8 @@ Mark submit(Call& call, const Ref<Stream>& stream, Work work) {
   prepare(call, work);
   Batch batch(call);
   Marks others = implied(call.state, *stream);
-  const std::vector<Context*> held_up = contexts_held_up(*stream, work);
-  for (Context* each : held_up) {
-    for (Mark& mark : pending_in(call.state, each)) others.push_back(std::move(mark));
-  }
+  const std::set<Context*> held_up = contexts_held_up(*stream, work);
+  for (Mark& mark : pending_in(call.state, held_up)) others.push_back(std::move(mark));
   if (const auto* launch = std::get_if<Replay>(&work)) {
     replay(call, batch, stream, std::move(others), *launch->graph);
   } else {
@@ -100,7 +96,7 @@ Mark submit(Call& call, const Ref<Stream>& stream, Work work) {
   for (Context* each : held_up) each->barrier = each->unsettled[track] = stream->last;
   if (stream->is_legacy) {
     context.since_legacy.clear();
-  } else if (is_blocking(*stream)) {
+  } else if (stream->is_blocking()) {
     context.since_legacy[track] = stream->last;
   }
   return stream->last;

@@ -118,13 +118,6 @@ void spell(const Place& place, CUmemorytype& type, Host& host, CUdeviceptr& devi
   *x = place.offset - *z * place.slice - *y * place.pitch;
 }
 
-template <typename Visit>
-void for_each_row(const Extent& extent, Visit visit) {
-  for (std::size_t z = 0; z < extent.depth; ++z) {
-    for (std::size_t y = 0; y < extent.height; ++y) visit(y, z);
-  }
-}
-
 template <typename T>
 void fill_row(Address row, std::size_t bytes, std::uint32_t value) {
   std::fill_n(pointer_to<T*>(row), bytes / sizeof(T), static_cast<T>(value));

@@ -14,6 +14,13 @@ inline bool is_empty(const Extent& extent) {
   return extent.width == 0 || extent.height == 0 || extent.depth == 0;
 }
 
+template <typename Visit>
+void for_each_row(const Extent& extent, Visit visit) {
+  for (std::size_t z = 0; z < extent.depth; ++z) {
+    for (std::size_t y = 0; y < extent.height; ++y) visit(y, z);
+  }
+}
+
 /// Whether a blocking call has been told always to wait for its work on this memory.
 inline bool always_waits(const Context& context, const Place& place) {
   constexpr unsigned sync_memops = 0x80;  // CU_CTX_SYNC_MEMOPS, which an old cuda.h lacks.

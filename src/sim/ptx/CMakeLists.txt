@@ -3,7 +3,7 @@
 cudaload_require_c_library(zstd)
 cudaload_require_c_library(lz4)
 
-add_library(cudaload_sim_ptx OBJECT footprint.cpp run.cpp set_bytes.cpp ../text/message.cpp
+add_library(cudaload_sim_ptx OBJECT clock.cpp footprint.cpp run.cpp set_bytes.cpp ../text/message.cpp
   parse/fatbin.cpp parse/operands.cpp parse/parser.cpp parse/syntax.cpp parse/tokens.cpp
   parse/variables.cpp
   execute/block.cpp execute/grid.cpp execute/memory.cpp execute/turns.cpp execute/warp.cpp
@@ -13,7 +13,7 @@ add_library(cudaload_sim_ptx OBJECT footprint.cpp run.cpp set_bytes.cpp ../text/
   compile/decoder.cpp compile/floating.cpp compile/formats.cpp compile/images.cpp
   compile/integer.cpp compile/link.cpp compile/movement.cpp compile/operands.cpp
   compile/refused.cpp compile/special.cpp compile/video.cpp
-  check/barriers.cpp check/clock.cpp check/journal.cpp check/ordering.cpp check/races.cpp
+  check/barriers.cpp check/journal.cpp check/ordering.cpp check/races.cpp
   check/shadow.cpp check/unset.cpp)
 cudaload_library_settings(cudaload_sim_ptx)
 target_link_libraries(cudaload_sim_ptx

@@ -17,9 +17,6 @@ class Footprint {
   /// Adds a range that starts at or after the end of all the others.
   void append(std::uint64_t offset, std::uint64_t count);
 
-  /// The same for the offsets `64 * word + i` of each bit `i`, in `count` words from that one.
-  void append_words(std::uint64_t word, std::uint64_t count, std::uint64_t bits);
-
   [[nodiscard]] bool is_empty() const { return runs_.empty(); }
 
   /// The memory that it takes.
@@ -46,6 +43,9 @@ class Footprint {
       return begin == other.begin && end == other.end && bits == other.bits;
     }
   };
+
+  /// Adds the offsets `64 * word + i` of each bit `i`, in `count` words from that one.
+  void append_words(std::uint64_t word, std::uint64_t count, std::uint64_t bits);
 
   std::vector<Run> runs_;
 };

@@ -17,7 +17,7 @@ std::string compose(fmt::format_string<const Arguments&...> format, const Argume
   return vcompose(format, fmt::make_format_args(arguments...));
 }
 
-/// Throws `std::invalid_argument` unless a request to the controls makes sense.
+/// Throws `std::invalid_argument` with that message, unless the condition holds.
 template <typename... Arguments>
 void demand(bool condition, fmt::format_string<const Arguments&...> otherwise,
             const Arguments&... arguments) {

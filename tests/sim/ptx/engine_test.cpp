@@ -166,6 +166,9 @@ TEST_CASE("A fence serves the warps that meet at a barrier with a count") {
       {"st.u32 [%own], 1;", false},
       {"st.u32 [%own], 1; membar.gl;", true},
       {"membar.gl; bar.sync 2, 64; st.u32 [%own], 1; bar.sync 2, 64;", false},
+      {"setp.ge.u32 %p2, %t, 32; @%p2 bar.arrive 2, 64; st.u32 [%own], 1; @%p2 membar.gl;"
+       "@!%p2 bar.sync 2, 64;",
+       true},
   }));
   const Outcome outcome = test::Host({8200}).run(
       test::module_around(

@@ -42,9 +42,7 @@ class Host final : public engine::execute::Host {
     if (program.kernels.empty() || program.kernels[0].shared_bytes > 48 << 10U) return {};
     engine::execute::Launch launch{program,        program.kernels[0], *this,
                                    {blocks, 1, 1}, {64, 1, 1},         64};
-    const auto& parameters = launch.kernel.parameters;
-    launch.arguments.resize(parameters.empty() ? 0
-                                               : parameters.back().offset + parameters.back().size);
+    launch.arguments.resize(bytes_of(launch.kernel.parameters));
     for (std::size_t i = 0; i < launch.arguments.size(); ++i)
       launch.arguments[i] = static_cast<char>(regions[0].address >> i % 8 * 8);
     launch.resident_blocks = 2;

@@ -13,8 +13,6 @@ using sim::Kind;
 
 namespace {
 
-using Numbers = std::vector<unsigned>;
-
 template <typename T>
 std::string bytes_of(T value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};

@@ -84,7 +84,9 @@ void Ordering::share_at(unsigned barrier, Mask warps, const Clock& known) {
     for_lanes(warps, [&](unsigned warp) { warps_[warp].fenced[scope].clock.join(fenced); });
     for (const auto& [warp, time] : arrivals_[barrier]) {
       Fenced& own = warps_[warp].fenced[scope];
-      if (std::exchange(own.time, 0) != 0) own.clock.join(fenced);
+      if (own.time == 0 || own.time > time) continue;  // A later fence waits for a later barrier.
+      own.time = 0;
+      own.clock.join(fenced);
     }
   }
 }

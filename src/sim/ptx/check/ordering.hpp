@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "sim/ptx/check/clock.hpp"
+#include "sim/ptx/clock.hpp"
 #include "sim/ptx/execute/block.hpp"
 
 namespace cudaload::sim::ptx::check {

@@ -175,7 +175,7 @@ class RaceObserver final : public Observer {
       require_order(visit, latest, own);
       return note_read(visit, standpoint, page, cell, own ^ use::write ^ use::read);
     }
-    const Record read = page.reads_after_write.empty() ? 0 : page.reads_after_write[cell];
+    const Record read = page.read_after_write(cell);
     bool clashes = false;
     if ((latest & use::all) == use::clash) {
       if ((own & use::strong) != 0 && visit.access.kind != Access::Kind::store)
@@ -303,7 +303,7 @@ class RaceObserver final : public Observer {
     const unsigned lane = thread % warp_size;
     if ((earlier & use::write) != 0) {
       // A thread that has seen a strong write comes after it.
-      const Record read = page.reads_after_write.empty() ? 0 : page.reads_after_write[cell];
+      const Record read = page.read_after_write(cell);
       if ((earlier & read & use::strong) != 0 &&
           ordering_.precedes(layout_.thread(read), layout_.time(read), thread))
         return false;

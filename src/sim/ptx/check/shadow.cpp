@@ -33,7 +33,7 @@ std::vector<Record> read_differences(const Record* first, const Record* end) {
 }
 
 Record history_of(const Page& page, std::size_t cell) {
-  const Record read = page.reads_after_write.empty() ? 0 : page.reads_after_write[cell];
+  const Record read = page.read_after_write(cell);
   return inherited(page.latest[cell], page.latest[cell] | read);
 }
 

@@ -15,6 +15,10 @@ struct Page {
   std::vector<Record> latest;
   std::vector<Record> reads_after_write;
 
+  [[nodiscard]] Record read_after_write(std::size_t cell) const {
+    return reads_after_write.empty() ? 0 : reads_after_write[cell];
+  }
+
   /// Makes cells that are small enough for such an access.
   void prepare(unsigned access_bytes) {
     if (latest.empty()) latest.resize(page_bytes >> cell_shift);

@@ -45,16 +45,6 @@ std::string full_name(const parse::Instruction& instruction) {
 
 }  // namespace
 
-std::vector<Parameter> lay_out(const std::vector<parse::Variable>& parameters) {
-  std::vector<Parameter> placed;
-  std::size_t end = 0;
-  for (const parse::Variable& each : parameters) {
-    placed.push_back({round_up(end, each.alignment), each.size, each.alignment});
-    end = placed.back().offset + each.size;
-  }
-  return placed;
-}
-
 Decoder::Decoder(Output& output, const Unit& unit, const parse::Function& function)
     : program(output.program),
       output_(output),

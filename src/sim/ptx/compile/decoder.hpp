@@ -12,9 +12,6 @@ namespace cudaload::sim::ptx::compile {
 using namespace execute;
 using parse::Type;
 
-/// Where a kernel's arguments lie, one after another.
-std::vector<Parameter> lay_out(const std::vector<parse::Variable>& parameters);
-
 /// An address as an instruction gives it.
 struct Location {
   Space space;

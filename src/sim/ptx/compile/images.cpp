@@ -191,9 +191,11 @@ Elements sample_levels(Warp& warp, const Instruction& step, unsigned lane, const
     stop(warp, step, lane, CUDA_ERROR_ILLEGAL_INSTRUCTION, CUDALOAD_SIM_NOT_MODELLED,
          "picks a mipmap's level by gradients, which is not modelled; use tex.level");
   }
-  const float asked = (step.modes.detail & has_level) != 0
-                          ? from_bits<float>(warp.read(step.in[step.in_count - 1U])[lane])
-                          : 0;
+  const uint64_t bits =
+      (step.modes.detail & has_level) != 0 ? warp.read(step.in[step.in_count - 1U])[lane] : 0;
+  const float asked = (step.modes.detail & has_float_coordinates) != 0
+                          ? from_bits<float>(bits)
+                          : static_cast<float>(from_bits<std::int32_t>(bits));
   // These two pass over a NaN.
   const float clamped =
       std::fmin(std::fmax(asked + image.level_bias, image.least_level), image.most_level);
@@ -297,8 +299,7 @@ void texture(Decoder& d) {
   const unsigned choice = d.take_any({"base", "level", "grad"}).value_or(0);
   const parse::Operand& last = d.operand(1 + choice);
   Target target = take_target(d, d.operand(1), coordinate);
-  if (choice == 1 && coordinate != Type::f32) Decoder::refuse();
-  if (choice == 1) target.inputs.push_back(d.in(last, Type::f32));
+  if (choice == 1) target.inputs.push_back(d.in(last, coordinate));
   target.detail |= std::array{0U, has_level, has_gradients}[choice];
   d.emit(gathers ? read_texture<true> : read_texture<false>, d.outs(d.operand(0), 4), target.inputs)
       .modes.detail = target.detail | (coordinate == Type::f32 ? has_float_coordinates : 0) |

@@ -12,8 +12,6 @@ namespace {
 using Kind = Symbol::Kind;
 using parse::Error;
 
-constexpr std::size_t max_argument_bytes = 32764;
-
 Symbol shared_symbol(const parse::Variable& variable, std::uint32_t slot) {
   if (slot >= shared_slots) {
     throw Error(variable.line,
@@ -175,8 +173,7 @@ class Linker {
     kernel.max_threads = syntax.max_threads;
     kernel.required_threads = syntax.required_threads;
     kernel.needs_cluster = syntax.needs_cluster;
-    if (!kernel.parameters.empty() &&
-        kernel.parameters.back().offset + kernel.parameters.back().size > max_argument_bytes) {
+    if (bytes_of(kernel.parameters) > max_argument_bytes) {
       throw Error(syntax.line, compose("the parameters of {} pass the limit of {} bytes",
                                        quoted(syntax.name), max_argument_bytes));
     }

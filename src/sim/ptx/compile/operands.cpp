@@ -242,8 +242,6 @@ const Symbol* Decoder::callee(const Syntax& syntax) {
   return find(syntax.name).variable != nullptr ? nullptr : &symbol(syntax.name);
 }
 
-std::size_t Decoder::argument_bytes() const {
-  return arguments_.empty() ? 0 : arguments_.back().offset + arguments_.back().size;
-}
+std::size_t Decoder::argument_bytes() const { return bytes_of(arguments_); }
 
 }  // namespace cudaload::sim::ptx::compile

@@ -77,6 +77,8 @@ constexpr std::uint64_t volume(const Extent& extent) {
 
 constexpr unsigned max_block_threads = warp_size * warp_size;
 
+constexpr std::size_t max_stack_bytes = std::size_t{512} << 10U;
+
 /// A launch may have this many warps in all.
 constexpr std::uint64_t max_grid_warps = std::uint64_t{1} << 29U;
 

@@ -157,7 +157,8 @@ class Locator {
       fail(lane, CUDALOAD_SIM_USE_AFTER_FREE, spot + ", which is freed");
     }
     if (region.state == Region::State::unreachable) {
-      fail(lane, CUDALOAD_SIM_NO_PEER_ACCESS, spot + ", without peer access");
+      fail(lane, CUDALOAD_SIM_NO_PEER_ACCESS,
+           spot + ", without peer access or a grant by cuMemSetAccess");
     }
     if (address % access_.shape.bytes() != 0) {
       fail(lane, CUDALOAD_SIM_MISALIGNED, spot + ", which is not aligned to that size");

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/ptx/execute/lanes.hpp"
+#include "sim/ptx/parameters.hpp"
 #include "sim/ptx/parse/syntax.hpp"
 
 namespace cudaload::sim::ptx::execute {
@@ -153,12 +154,6 @@ struct SharedVariable {
   std::string name;
   std::uint32_t slot = 0;
   std::size_t size = 0;
-};
-
-struct Parameter {
-  std::size_t offset;
-  std::size_t size;
-  std::size_t alignment;
 };
 
 struct Kernel {

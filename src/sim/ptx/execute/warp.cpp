@@ -13,7 +13,6 @@ using State = Path::State;
 
 constexpr unsigned loops_in_a_turn = 1U << 14U;
 constexpr unsigned polls_in_a_turn = 4;
-constexpr std::size_t max_stack_bytes = std::size_t{512} << 10U;
 constexpr std::size_t max_stack_registers = std::size_t{1} << 19U;
 
 [[noreturn]] void overflow(const Warp& warp, const Instruction& instruction, unsigned lane) {

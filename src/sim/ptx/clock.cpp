@@ -1,8 +1,8 @@
-#include "sim/ptx/check/clock.hpp"
+#include "sim/ptx/clock.hpp"
 
 #include <algorithm>
 
-namespace cudaload::sim::ptx::check {
+namespace cudaload::sim::ptx {
 
 Clock::Clock(std::uint64_t prefix, unsigned depth, std::uint64_t time) {
   if (time == 0) return;
@@ -14,11 +14,11 @@ Clock::Clock(std::uint64_t prefix, unsigned depth, std::uint64_t time) {
   }
 }
 
-std::uint64_t Clock::time_of(std::uint64_t thread, unsigned bits) const {
+std::uint64_t Clock::time_of(std::uint64_t key, unsigned bits) const {
   std::uint64_t time = 0;
   for (const Node* node = root_.get(); node != nullptr;) {
     time = std::max(time, node->time);
-    node = bits != 0 ? node->children[thread >> --bits & 1U].get() : nullptr;
+    node = bits != 0 ? node->children[key >> --bits & 1U].get() : nullptr;
   }
   return time;
 }
@@ -35,4 +35,4 @@ Clock::Link Clock::joined(const Link& a, const Link& b) {
   return std::make_shared<Node>(std::move(both));
 }
 
-}  // namespace cudaload::sim::ptx::check
+}  // namespace cudaload::sim::ptx
