@@ -36,8 +36,11 @@ class ErrorNumberRestored {
   ErrorNumberRestored& operator=(const ErrorNumberRestored&) = delete;
 
  private:
-  int number_;
-  [[maybe_unused]] unsigned long windows_error_ = 0;
+  struct Errors {
+    int of_c_library;
+    unsigned long of_windows;
+  };
+  Errors saved_;
 };
 
 }  // namespace cudaload::platform

@@ -88,8 +88,8 @@ void sleep_briefly() {
   std::this_thread::sleep_for(std::chrono::microseconds(100));
 }
 
-ErrorNumberRestored::ErrorNumberRestored() : number_(errno) {}
-ErrorNumberRestored::~ErrorNumberRestored() { errno = number_; }
+ErrorNumberRestored::ErrorNumberRestored() : saved_{errno, 0} {}
+ErrorNumberRestored::~ErrorNumberRestored() { errno = saved_.of_c_library; }
 
 Uninterrupted::Uninterrupted() {
   if (depth++ > 0) return;

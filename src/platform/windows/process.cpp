@@ -24,11 +24,11 @@ void write_to_stderr(std::string_view text) {
 
 void sleep_briefly() { Sleep(1); }
 
-ErrorNumberRestored::ErrorNumberRestored() : number_(errno), windows_error_(GetLastError()) {}
+ErrorNumberRestored::ErrorNumberRestored() : saved_{errno, GetLastError()} {}
 
 ErrorNumberRestored::~ErrorNumberRestored() {
-  errno = number_;
-  SetLastError(windows_error_);
+  errno = saved_.of_c_library;
+  SetLastError(saved_.of_windows);
 }
 
 static_assert(sizeof(Mutex) == sizeof(SRWLOCK));
