@@ -152,7 +152,11 @@ class List {
 
 namespace detail {
 
-CUDALOAD_LOCAL inline EntryPoint convert(const cudaload_entry_point& entry) noexcept {
+/** What a function of the C API writes after those arguments, or an empty one if it gives zero. */
+template <typename Describe, typename... Arguments>
+CUDALOAD_LOCAL EntryPoint described_by(Describe describe, Arguments... arguments) noexcept {
+  cudaload_entry_point entry{};
+  if (describe(arguments..., &entry) == 0) return {};
   return {entry.name,
           entry.symbol,
           entry.since,
@@ -164,8 +168,7 @@ CUDALOAD_LOCAL inline EntryPoint convert(const cudaload_entry_point& entry) noex
 CUDALOAD_LOCAL inline List<EntryPoint> entry_points(const cudaload_status* status) noexcept {
   return {status, cudaload_entry_point_count(status),
           [](const cudaload_status* of, std::size_t index) {
-            cudaload_entry_point entry{};
-            return cudaload_entry_point_at(of, index, &entry) != 0 ? convert(entry) : EntryPoint{};
+            return described_by(cudaload_entry_point_at, of, index);
           }};
 }
 
@@ -218,9 +221,7 @@ class Status {
    *  missing one whose names are empty.
    */
   [[nodiscard]] CUDALOAD_LOCAL EntryPoint entry_point(std::string_view name) const noexcept {
-    cudaload_entry_point entry{};
-    const bool known = cudaload_find(status_, name.data(), name.size(), &entry) != 0;
-    return known ? detail::convert(entry) : EntryPoint{};
+    return detail::described_by(cudaload_find, status_, name.data(), name.size());
   }
   /** Whether that entry point is native or adapted. */
   [[nodiscard]] CUDALOAD_LOCAL bool has(std::string_view name) const noexcept {
@@ -315,9 +316,7 @@ CUDALOAD_LOCAL inline Status load(Library library) noexcept {
 /** As catalog(), followed by the entry points of NVML, NVRTC and nvJitLink. */
 [[nodiscard]] CUDALOAD_LOCAL inline List<EntryPoint> full_catalog() noexcept {
   return {nullptr, cudaload_full_catalog_size(), [](const cudaload_status*, std::size_t index) {
-            cudaload_entry_point entry{};
-            return cudaload_full_catalog_at(index, &entry) != 0 ? detail::convert(entry)
-                                                                : EntryPoint{};
+            return detail::described_by(cudaload_full_catalog_at, index);
           }};
 }
 
