@@ -5,11 +5,10 @@
 
 #include "api/status.hpp"
 #include "libraries/generated/every.hpp"
-#include "loader/choose_release.hpp"
+#include "libraries/toolkit.hpp"
 #include "loader/find.hpp"
 #include "loader/load.hpp"
 #include "loader/publish.hpp"
-#include "locate/toolkits.hpp"
 #include "platform/process.hpp"
 #include "report/log.hpp"
 #include "report/search_report.hpp"
@@ -65,24 +64,23 @@ std::string advise_driver(const std::string& name, const platform::Host& /*host*
          "It comes with NVIDIA's driver; in a container, set NVIDIA_DRIVER_CAPABILITIES=all.";
 }
 
+Description describe_driver_part() {
+  Description it;
+  it.homes = platform::driver_folders;
+  it.needs = &libraries::cuda::library;
+  it.traits.kernel = locate::Kernel::same_or_older;
+  it.traits.stubs_print = true;
+  it.absent_reason = CUDALOAD_REASON_NO_LIBRARY;
+  return it;
+}
+
 // A library that cudaload knows is vetted as it is for its stand-in.
 Description describe(const std::string& name, const loader::Library* known) {
-  Description it;
+  const bool is_of_driver =
+      known != nullptr ? !known->description.is_of_toolkit() : is_part_of_driver(name);
+  Description it = is_of_driver ? describe_driver_part() : libraries::of_toolkit("its package");
   it.file = name.c_str();
-  it.absent_reason = CUDALOAD_REASON_NO_LIBRARY;
-  it.traits.stubs_print = true;
-  if (known != nullptr ? !known->description.is_of_toolkit() : is_part_of_driver(name)) {
-    it.homes = platform::driver_folders;
-    it.needs = &libraries::cuda::library;
-    it.traits.kernel = locate::Kernel::same_or_older;
-    it.advice = advise_driver;
-  } else {
-    it.homes = locate::toolkit_folders;
-    it.follows = &libraries::cuda::library;
-    it.choose = loader::choose_release;
-    it.traits.package = "its package";
-    it.advice = advise_toolkit;
-  }
+  it.advice = is_of_driver ? advise_driver : advise_toolkit;
   if (known != nullptr) it.traits = known->description.traits;
   return it;
 }

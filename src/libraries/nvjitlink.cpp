@@ -6,9 +6,8 @@
 #include "catalogs/other_results.hpp"
 #include "layers/nvjitlink_adapters.hpp"
 #include "libraries/generated/all.hpp"
-#include "loader/choose_release.hpp"
+#include "libraries/toolkit.hpp"
 #include "loader/followed.hpp"
-#include "locate/toolkits.hpp"
 #include "report/search_report.hpp"
 
 namespace cudaload::libraries::nvjitlink {
@@ -54,15 +53,12 @@ dispatch::Table adapters(const dispatch::Table& below, const layers::Loaded& lin
 constexpr std::array<layers::Layer, 1> chain = {adapters};
 
 constexpr loader::Description description = [] {
-  loader::Description it;
+  loader::Description it = of_toolkit("nvJitLink");
   it.slots = &slots;
   it.file = platform::file_name("libnvJitLink.so#", "nvJitLink#.dll");
-  it.homes = locate::toolkit_folders;
-  it.follows = &libraries::cuda::library;
-  it.traits = {&catalog, {}, vet};
-  it.traits.stubs_print = it.traits.has_stand_in = true;
-  it.traits.package = "nvJitLink";
-  it.choose = loader::choose_release;
+  it.traits.catalog = &catalog;
+  it.traits.vet = vet;
+  it.traits.has_stand_in = true;
   it.judge = locate::fit_of_linker;
   it.takes_output_of = compiler;
   it.variable = "CUDALOAD_NVJITLINK";
@@ -71,7 +67,6 @@ constexpr loader::Description description = [] {
   it.layers = chain;
   it.adapted_since = layers::nvjitlink_adapted_since;
   it.title = it.interface_name = "nvJitLink";
-  it.absent_reason = CUDALOAD_REASON_NO_LIBRARY;
   it.advice = advice;
   return it;
 }();

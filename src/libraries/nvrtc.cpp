@@ -5,9 +5,7 @@
 
 #include "catalogs/other_results.hpp"
 #include "libraries/error_text.hpp"
-#include "libraries/generated/cuda.hpp"
-#include "loader/choose_release.hpp"
-#include "locate/toolkits.hpp"
+#include "libraries/toolkit.hpp"
 #include "report/search_report.hpp"
 #include "support/values.hpp"
 
@@ -51,16 +49,14 @@ constexpr std::array<Slot, 2> vital = {nvrtcVersion, nvrtcCompileProgram};
 constexpr std::array<Slot, 1> wording = {nvrtcGetErrorString};
 
 constexpr loader::Description description = [] {
-  loader::Description it;
+  loader::Description it = of_toolkit("NVRTC");
   it.slots = &slots;
   it.file = platform::file_name("libnvrtc.so#", "nvrtc#.dll");
-  it.homes = locate::toolkit_folders;
-  it.follows = &libraries::cuda::library;
-  it.traits = {&catalog, vital, vet};
-  it.traits.stubs_print = it.traits.has_stand_in = true;
+  it.traits.catalog = &catalog;
+  it.traits.vital = vital;
+  it.traits.vet = vet;
+  it.traits.has_stand_in = true;
   it.traits.essential = builtins;
-  it.traits.package = "NVRTC";
-  it.choose = loader::choose_release;
   it.judge = locate::fit_of_compiler;
   it.variable = "CUDALOAD_NVRTC";
   it.absent_code = NVRTC_ERROR_INTERNAL_ERROR;
@@ -68,7 +64,6 @@ constexpr loader::Description description = [] {
   it.stand_in = stand_in;
   it.wording = wording;
   it.title = it.interface_name = "NVRTC";
-  it.absent_reason = CUDALOAD_REASON_NO_LIBRARY;
   it.advice = advice;
   return it;
 }();
