@@ -16,7 +16,7 @@ set(core
   layers/adapters/adapters.cpp layers/adapters/context.cpp layers/adapters/graph.cpp
   layers/adapters/memory.cpp layers/adapters/stream.cpp
   layers/encode_version.cpp layers/hooks.cpp layers/init_failure.cpp layers/limits.cpp
-  layers/module_failure.cpp layers/notes.cpp layers/proc_address.cpp
+  layers/missing.cpp layers/module_failure.cpp layers/notes.cpp layers/proc_address.cpp
   layers/code_hooks.cpp layers/observer.cpp
   loader/call.cpp loader/chain.cpp loader/load.cpp loader/open.cpp loader/publish.cpp
   loader/choose_release.cpp loader/find.cpp loader/followed.cpp loader/settings.cpp

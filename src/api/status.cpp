@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "layers/limits.hpp"
+#include "layers/missing.hpp"
 #include "libraries/generated/all.hpp"
 #include "loader/find.hpp"
 #include "loader/followed.hpp"

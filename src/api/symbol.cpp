@@ -1,7 +1,7 @@
 // cudaload_symbol. A static program that uses it holds every library.
 #include <cudaload/cudaload.h>
 
-#include "layers/limits.hpp"
+#include "layers/missing.hpp"
 #include "layers/notes.hpp"
 #include "libraries/generated/every.hpp"
 #include "loader/load.hpp"

@@ -1,6 +1,6 @@
 #include "loader/call.hpp"
 
-#include "layers/limits.hpp"
+#include "layers/missing.hpp"
 #include "layers/notes.hpp"
 #include "layers/observer.hpp"
 #include "loader/load.hpp"

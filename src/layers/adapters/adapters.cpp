@@ -1,7 +1,7 @@
 #include "layers/adapters/adapters.hpp"
 
 #include "layers/adapters/adapter.hpp"
-#include "layers/limits.hpp"
+#include "layers/missing.hpp"
 #include "layers/notes.hpp"
 #include "layers/proc_address.hpp"
 #include "support/values.hpp"
