@@ -7,7 +7,6 @@
 #include "layers/missing.hpp"
 #include "libraries/generated/all.hpp"
 #include "loader/find.hpp"
-#include "loader/followed.hpp"
 #include "loader/load.hpp"
 #include "platform/lock.hpp"
 #include "report/log.hpp"

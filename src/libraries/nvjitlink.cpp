@@ -7,7 +7,7 @@
 #include "layers/nvjitlink_adapters.hpp"
 #include "libraries/generated/all.hpp"
 #include "libraries/toolkit.hpp"
-#include "loader/followed.hpp"
+#include "loader/binding.hpp"
 #include "report/search_report.hpp"
 
 namespace cudaload::libraries::nvjitlink {

@@ -26,4 +26,10 @@ struct Binding {
   [[nodiscard]] bool loaded() const { return reason == CUDALOAD_REASON_OK; }
 };
 
+/// A library's binding if it is loaded, or else null.
+inline const Binding* loaded_binding(const Library* library) {
+  const Binding* binding = library != nullptr ? library->binding.load() : nullptr;
+  return binding != nullptr && binding->loaded() ? binding : nullptr;
+}
+
 }  // namespace cudaload::loader

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "loader/find.hpp"
-#include "loader/followed.hpp"
 #include "locate/choose.hpp"
 
 namespace cudaload::loader {

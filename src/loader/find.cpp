@@ -1,7 +1,6 @@
 #include "loader/find.hpp"
 
 #include "loader/followed.hpp"
-#include "loader/load.hpp"
 #include "locate/search.hpp"
 #include "platform/process.hpp"
 #include "platform/target.hpp"

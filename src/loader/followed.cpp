@@ -1,6 +1,7 @@
 #include "loader/followed.hpp"
 
-#include "loader/load.hpp"
+#include "loader/binding.hpp"
+#include "loader/settings.hpp"
 #include "locate/search.hpp"
 
 namespace cudaload::loader {

@@ -1,8 +1,9 @@
 // Which driver the process has or would get, found out without opening one.
 #pragma once
 
-#include "loader/binding.hpp"
-#include "loader/settings.hpp"
+#include <string>
+
+#include "loader/library.hpp"
 
 namespace cudaload::loader {
 
@@ -15,11 +16,5 @@ struct Followed {
 };
 
 Followed follow(const Library& driver, const platform::Host& host);
-
-/// Its binding if it is loaded, or else null.
-inline const Binding* loaded_binding(const Library* library) {
-  const Binding* binding = library != nullptr ? library->binding.load() : nullptr;
-  return binding != nullptr && binding->loaded() ? binding : nullptr;
-}
 
 }  // namespace cudaload::loader

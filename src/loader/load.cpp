@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "loader/followed.hpp"
 #include "loader/publish.hpp"
 #include "platform/process.hpp"
 #include "platform/shortage.hpp"
@@ -86,11 +85,6 @@ const Binding& search(Library& library, const Request& request, const Binding* n
 }
 
 }  // namespace
-
-Request environment_request(const Description& library) {
-  if (library.variable == nullptr) return {};
-  return parse_request(setting(library.variable), library.variable);
-}
 
 void prepare_for_hooks(Library& library) noexcept {
   if (!platform::has_preloaded_libraries()) return;

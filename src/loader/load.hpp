@@ -30,9 +30,6 @@ inline const Binding& acquire(Library& library, dispatch::Slot slot = catalogs::
 /// do, and may expect the library to be in the process, as it is in a program that links it.
 void prepare_for_hooks(Library& library) noexcept;
 
-/// What the library's variable asks for.
-Request environment_request(const Description& library);
-
 inline constexpr Binding no_memory{nullptr, CUDALOAD_REASON_OUT_OF_MEMORY,
                                    "There was not enough memory or address space to load CUDA."};
 inline constexpr Binding no_descriptor{nullptr, CUDALOAD_REASON_OUT_OF_DESCRIPTORS,

@@ -1,7 +1,6 @@
 #include "loader/open.hpp"
 
 #include "loader/find.hpp"
-#include "loader/followed.hpp"
 #include "loader/publish.hpp"
 #include "locate/release.hpp"
 #include "support/values.hpp"

@@ -67,6 +67,11 @@ Request parse_request(std::string_view text, std::string source) {
   return {Kind::path, std::string(text), std::move(source)};
 }
 
+Request environment_request(const Description& library) {
+  if (library.variable == nullptr) return {};
+  return parse_request(setting(library.variable), library.variable);
+}
+
 std::vector<bool> parse_hidden(std::string_view text, const catalogs::Catalog& catalog,
                                report::Diagnosis& problem) {
   const NameList list = parse_names(text, catalog);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "catalogs/catalog.hpp"
+#include "loader/library.hpp"
 #include "report/diagnosis.hpp"
 
 namespace cudaload::loader {
@@ -35,6 +36,9 @@ struct Request {
   int minimum_version = 0;  ///< The oldest release of the library that it accepts.
 };
 Request parse_request(std::string_view text, std::string source);
+
+/// What the library's variable asks for.
+Request environment_request(const Description& library);
 
 /// For each slot of a catalog, whether that value of CUDALOAD_HIDE takes it away. Sets `problem` if
 /// the value is senseless.
