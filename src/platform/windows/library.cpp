@@ -117,11 +117,7 @@ bool is_folder(const std::string& path) {
   return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
 }
 
-std::string absolute(const std::string& path) {
-  return text_from([wide = widen(path)](wchar_t* buffer, DWORD capacity) {
-    return GetFullPathNameW(wide.c_str(), capacity, buffer, nullptr);
-  });
-}
+std::string absolute(const std::string& path) { return full_path(path); }
 
 std::string folder_of(const std::string& path) { return path.substr(0, path.find_last_of("\\/")); }
 
@@ -164,11 +160,7 @@ std::vector<Library> open_system_libraries() { return {}; }
 bool may_be_redirected() { return false; }
 Library open_by_name(const char* /*name*/) { return nullptr; }
 
-std::string path_of(void* library) {
-  return text_from([library](wchar_t* buffer, DWORD capacity) {
-    return GetModuleFileNameW(static_cast<HMODULE>(library), buffer, capacity);
-  });
-}
+std::string path_of(void* library) { return file_of(static_cast<HMODULE>(library)); }
 
 void clear_library_error() {}
 
@@ -185,8 +177,7 @@ std::vector<LoadedLibrary> loaded_libraries(std::string_view name) {
   for (HMODULE module : modules) {
     std::string path = path_of(module);
     const std::string_view file = support::last_part(path);
-    const std::string_view pattern = name;
-    if (support::same_in_any_case(name, file) || support::matches(pattern, file))
+    if (support::same_in_any_case(name, file) || support::matches(name, file))
       found.push_back({std::move(path), false});
   }
   return found;
@@ -196,11 +187,7 @@ std::vector<std::string> program_paths() { return {path_of(nullptr)}; }
 
 std::string own_module() {
   static const wchar_t anchor = 0;
-  HMODULE module = nullptr;
-  GetModuleHandleExW(
-      GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
-      &anchor, &module);
-  return path_of(module);
+  return file_of(module_holding(&anchor));
 }
 
 }  // namespace cudaload::platform

@@ -66,10 +66,6 @@ void Output::read(void* into, std::size_t size) const {
   if (got != size) throw std::system_error(ERROR_HANDLE_EOF, std::system_category());
 }
 
-std::string anchored_path(const std::string& path) {
-  return text_from([wide = widen(path)](wchar_t* buffer, DWORD capacity) {
-    return GetFullPathNameW(wide.c_str(), capacity, buffer, nullptr);
-  });
-}
+std::string anchored_path(const std::string& path) { return full_path(path); }
 
 }  // namespace cudaload::platform

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "platform/windows/win32.hpp"
+#include "support/patterns.hpp"
 
 namespace cudaload::platform {
 namespace {
@@ -14,12 +15,7 @@ void WINAPI say(void* it) { static_cast<Farewell*>(it)->say(*static_cast<Farewel
 std::uint32_t process_id() { return GetCurrentProcessId(); }
 std::uint32_t thread_id() { return GetCurrentThreadId(); }
 
-std::string program_name() {
-  const std::string path = text_from([](wchar_t* buffer, DWORD capacity) {
-    return GetModuleFileNameW(nullptr, buffer, capacity);
-  });
-  return path.substr(path.find_last_of("\\/") + 1);
-}
+std::string program_name() { return std::string(support::last_part(file_of(nullptr))); }
 
 std::string thread_name() { return {}; }
 

@@ -41,4 +41,26 @@ std::string text_from(const Fill& fill) {
   }
 }
 
+inline std::string full_path(const std::string& path) {
+  return text_from([wide = widen(path)](wchar_t* buffer, DWORD capacity) {
+    return GetFullPathNameW(wide.c_str(), capacity, buffer, nullptr);
+  });
+}
+
+/// Null stands for the program.
+inline std::string file_of(HMODULE module) {
+  return text_from([module](wchar_t* buffer, DWORD capacity) {
+    return GetModuleFileNameW(module, buffer, capacity);
+  });
+}
+
+/// Null if the address is in no module. This does not keep the module loaded.
+inline HMODULE module_holding(const void* address) {
+  HMODULE module = nullptr;
+  GetModuleHandleExW(
+      GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
+      static_cast<LPCWSTR>(address), &module);
+  return module;
+}
+
 }  // namespace cudaload::platform
