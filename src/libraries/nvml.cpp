@@ -59,7 +59,7 @@ constexpr loader::Description description = [] {
   it.traits = {&catalog, vital, vet, locate::Kernel::same};
   it.traits.stubs_print = it.traits.has_stand_in = true;
   it.variable = "CUDALOAD_NVML";
-  it.simulator_file = platform::file_name("libcudaload_sim.so.1", "cudaload_sim.dll");
+  it.simulator_file = locate::simulator_file;
   it.absent_code = NVML_ERROR_LIBRARY_NOT_FOUND;
   it.missing_code = NVML_ERROR_FUNCTION_NOT_FOUND;
   it.stand_in = stand_in;

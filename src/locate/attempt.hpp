@@ -9,6 +9,8 @@
 
 namespace cudaload::locate {
 
+constexpr const char* driver_package = "the driver";
+
 /// How to tell a library from other files.
 struct Traits {
   const catalogs::Catalog* catalog = nullptr;  ///< Null for a library that cudaload only opens.
@@ -23,7 +25,7 @@ struct Traits {
   /// The file that a version of it opens by bare name and cannot work without, if there is one.
   std::string (*essential)(int version, std::string_view file_name) = nullptr;
   /// What users install it with, for messages.
-  const char* package = "the driver";
+  const char* package = driver_package;
 };
 
 struct Wanted {
@@ -35,7 +37,7 @@ struct Wanted {
 struct Attempt {
   Candidate file;  ///< Its fault says why it was passed over; the one in use has none.
   bool was_loaded = false;
-  const char* package = "the driver";
+  const char* package = driver_package;
 };
 
 struct Found {

@@ -8,6 +8,7 @@
 #include "catalogs/catalog.hpp"
 #include "platform/library.hpp"
 #include "platform/symbols.hpp"
+#include "platform/target.hpp"
 
 namespace cudaload::locate {
 
@@ -33,6 +34,10 @@ struct Exports {
 
 /// It is called only for a library that has all the functions which its description calls vital.
 using Vet = Verdict (*)(const Exports& library);
+
+/// The one file that simulates both the driver and NVML.
+constexpr const char* simulator_file =
+    platform::file_name("libcudaload_sim.so.1", "cudaload_sim.dll");
 
 /// The symbol by which the simulated driver is known.
 constexpr const char* simulator_marker = "cudaload_sim_marker";

@@ -27,7 +27,7 @@ std::string describe_fault(const locate::Attempt& attempt, const platform::Host&
              (attempt.was_loaded ? "The program or one of its libraries has loaded it. " : "") +
              "Remove its folder from LD_LIBRARY_PATH and from the program's RPATH.";
     case CUDALOAD_REASON_PLACEHOLDER_DRIVER:
-      if (package != locate::Traits().package) return "is empty. Reinstall " + package + ".";
+      if (package != locate::driver_package) return "is empty. Reinstall " + package + ".";
       return "is an empty placeholder, which means that the container has no GPU access. Start "
              "the container with it, for example with --gpus all.";
     case CUDALOAD_REASON_DAMAGED_DRIVER:
@@ -40,7 +40,7 @@ std::string describe_fault(const locate::Attempt& attempt, const platform::Host&
     case CUDALOAD_REASON_NOT_A_DRIVER:
       return "is not NVIDIA's library: " + detail + ". Remove or rename the file.";
     case CUDALOAD_REASON_DRIVER_CONFLICT:
-      if (package != locate::Traits().package)
+      if (package != locate::driver_package)
         return "is already in use. Choose the file of " + package + " before its first call.";
       return "is already loaded in this process, and a process can have only one driver. Choose "
              "the driver before anything else uses CUDA.";
