@@ -185,8 +185,8 @@ CUDALOAD_API void* cudaload_symbol_in(void* library, const char* symbol);
 CUDALOAD_API const struct cudaload_table* cudaload_get_table(void);
 
 /** The same for a caller whose table has `size` bytes; <cudaload/table.h> passes that. Members that
- *  are newer than this library return `CUDA_ERROR_NOT_SUPPORTED`, and cudaload_explain() and the
- * log say why. NULL for more than 8,192 members.
+ *  are newer than this library return `CUDA_ERROR_NOT_SUPPORTED`, and cudaload_explain() and
+ *  the log say why. NULL for more than 8,192 members.
  */
 CUDALOAD_API const struct cudaload_table* cudaload_get_table_of_size(size_t size);
 

@@ -26,8 +26,8 @@ class [[nodiscard]] Hook {
   Hook() noexcept = default;
 
   /** Hooks an exact symbol, whose type is `Signature`. `wrapper` gets the next function and then
-   * the call's arguments, on any number of threads at once. The result is false if there is no such
-   *  symbol or no memory.
+   *  the call's arguments, on any number of threads at once. The result is false if there is no
+   *  such symbol or no memory.
    */
   template <typename Signature, typename Wrapper>
   CUDALOAD_LOCAL static Hook add(const char* symbol, Wrapper wrapper) {

@@ -75,9 +75,9 @@ Diagnosis check_arguments(int version, const cudaload_options& options,
   if (std::any_of(std::begin(options.reserved), std::end(options.reserved),
                   [](std::size_t word) { return word != 0; })) {
     return bad_argument(
-        "The options' member \"reserved\" is not zero. Start from `cudaload_options options = "
-        "{0};`, "
-        "or update libcudaload if the program was built with a newer one.");
+        "The options' member \"reserved\" is not zero. Start from "
+        "`cudaload_options options = {0};`, or update libcudaload if the program was built with a "
+        "newer one.");
   }
   if (static_cast<std::size_t>(options.library) >= libraries::all.size()) {
     return bad_argument("The option \"library\" is not a cudaload_library.");

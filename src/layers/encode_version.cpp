@@ -26,8 +26,7 @@ int watched_create_instance(const std::uint32_t* functions) {
   try {
     const char* message = report::lasting_message(
         report::too_old("NVENC API", wanted, encoder.path, encoder.version) +
-            ". Update the driver, "
-            "or build with older headers.",
+            ". Update the driver, or build with older headers.",
         report::Purpose::explanation);
     if (message == nullptr) return result;
     return leave_note({result, just_detail, message, &encoder, NvEncodeAPICreateInstance});

@@ -1,5 +1,5 @@
 // Turns a request into an open library, or into the reason that there is none. This is all the work
-// with files and the dynamic linker, and it changes nothing that other threads can see.
+// with files and the dynamic linker, and it publishes nothing.
 #pragma once
 
 #include "loader/binding.hpp"

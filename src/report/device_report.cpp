@@ -62,9 +62,8 @@ std::string taken(const DeviceFacts& facts) {
   }
   if (text.empty()) return {};
   return text +
-         "Use another device, end the process that nvidia-smi lists, or run `nvidia-smi -c "
-         "DEFAULT` "
-         "as root.";
+         "Use another device, end the process that nvidia-smi lists, or run "
+         "`nvidia-smi -c DEFAULT` as root.";
 }
 
 using Explain = std::string (*)(const DeviceFacts&);

@@ -5,7 +5,7 @@
 
 namespace cudaload::platform {
 
-/// Fills in the host's four lists of folders.
+/// Fills in the host's lists of folders.
 void read_search_path(Host& host);
 
 Subfolders read_subfolders();
