@@ -10,7 +10,6 @@
 #include "loader/load.hpp"
 #include "loader/publish.hpp"
 #include "platform/process.hpp"
-#include "report/log.hpp"
 #include "report/search_report.hpp"
 #include "support/patterns.hpp"
 #include "support/strings.hpp"
@@ -146,7 +145,7 @@ Outcome open_other(const std::string& name, bool is_path, const loader::Library*
     }
     platform::clear_library_error();
   }
-  report::log(opened.outcome.message);
+  loader::log_search(opened);
   const cudaload_status* status = unbound_status(loader::record_unbound(opened));
   return {std::move(opened.found.library), status};
 }

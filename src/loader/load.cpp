@@ -7,8 +7,6 @@
 #include "platform/shortage.hpp"
 #include "report/log.hpp"
 #include "report/messages.hpp"
-#include "report/search_report.hpp"
-#include "support/strings.hpp"
 #include "support/values.hpp"
 
 namespace cudaload::loader {
@@ -57,16 +55,6 @@ bool has_new_driver(const Binding& binding) {
   return library.simulator_file != nullptr && binding.followed != loaded_binding(library.follows);
 }
 
-void log_search(const Opened& opened) {
-  const auto weight = opened.outcome ? report::Weight::problem : report::Weight::routine;
-  for (const locate::Attempt& attempt : opened.found.attempts) {
-    const report::Diagnosis said = report::describe_attempt(attempt, opened.host);
-    if (said && !support::ends_with(opened.outcome.message, said.message))
-      report::log(said.message, weight);
-  }
-  report::log(opened.outcome.message, weight);
-}
-
 const Binding& search(Library& library, const Request& request, const Binding* needed) {
   configure_log();
   Opened opened;
@@ -80,7 +68,7 @@ const Binding& search(Library& library, const Request& request, const Binding* n
   }();
   const bool worth_logging =
       published.is_news || published.binding.message == report::message_not_stored;
-  if (worth_logging && report::is_logging()) log_search(opened);
+  if (worth_logging) log_search(opened);
   return published.binding;
 }
 

@@ -3,6 +3,9 @@
 #include "loader/find.hpp"
 #include "loader/publish.hpp"
 #include "locate/release.hpp"
+#include "report/log.hpp"
+#include "report/search_report.hpp"
+#include "support/strings.hpp"
 #include "support/values.hpp"
 
 namespace cudaload::loader {
@@ -55,6 +58,17 @@ std::string describe_choice(const Description& library, const Opened& opened) {
             opened.host.kernel_release;
   }
   return text + (verdict.simulated ? ". It runs nothing on a GPU." : ".") + opened.found.remark;
+}
+
+void log_search(const Opened& opened) {
+  if (!report::is_logging()) return;
+  const auto weight = opened.outcome ? report::Weight::problem : report::Weight::routine;
+  for (const locate::Attempt& attempt : opened.found.attempts) {
+    const report::Diagnosis said = report::describe_attempt(attempt, opened.host);
+    if (said && !support::ends_with(opened.outcome.message, said.message))
+      report::log(said.message, weight);
+  }
+  report::log(opened.outcome.message, weight);
 }
 
 void load_companions(const Description& library, Opened& opened) {

@@ -34,4 +34,7 @@ void load_companions(const Description& library, Opened& opened);
 /// A sentence that names the file in use, and says why it was chosen.
 std::string describe_choice(const Description& library, const Opened& opened);
 
+/// Logs each file that was passed over, and then the outcome.
+void log_search(const Opened& opened);
+
 }  // namespace cudaload::loader

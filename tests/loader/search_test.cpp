@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <cudaload/cudaload.hpp>
 #include <fstream>
 
@@ -272,4 +273,14 @@ TEST_CASE("CUDALOAD_LOG tells a program that only links the library what happene
   CHECK_THAT(log[0], says("cudaload: " + folders.first) && says("placeholder"));
   CHECK_THAT(log[1], says("Using " + folders.good));
   CHECK_THAT(log[2], says("cuDeviceGet is not exported"));
+}
+
+TEST_CASE("CUDALOAD_LOG=problems has a cudaload_open that fails, and not one that succeeds") {
+  if (!test::isolated({{"CUDALOAD_LOG", "problems"}})) return;
+  const test::TemporaryFolder folder;
+  REQUIRE(std::freopen((folder / "log").c_str(), "w", stderr) != nullptr);
+  CHECK(cudaload_open(test::fake("plain_driver").c_str(), nullptr) != nullptr);
+  CHECK(test::read_file(folder / "log").empty());
+  CHECK(cudaload_open((folder / "absent.so").c_str(), nullptr) == nullptr);
+  CHECK_THAT(test::read_file(folder / "log"), says("absent.so does not exist"));
 }
