@@ -5,13 +5,11 @@
 
 #include "api/status.hpp"
 #include "libraries/generated/every.hpp"
-#include "loader/choose_release.hpp"
+#include "libraries/toolkit.hpp"
 #include "loader/find.hpp"
 #include "loader/load.hpp"
 #include "loader/publish.hpp"
-#include "locate/toolkits.hpp"
 #include "platform/process.hpp"
-#include "report/log.hpp"
 #include "report/search_report.hpp"
 #include "support/patterns.hpp"
 #include "support/strings.hpp"
@@ -65,24 +63,23 @@ std::string advise_driver(const std::string& name, const platform::Host& /*host*
          "It comes with NVIDIA's driver; in a container, set NVIDIA_DRIVER_CAPABILITIES=all.";
 }
 
+Description describe_driver_part() {
+  Description it;
+  it.homes = platform::driver_folders;
+  it.needs = &libraries::cuda::library;
+  it.traits.kernel = locate::Kernel::same_or_older;
+  it.traits.stubs_print = true;
+  it.absent_reason = CUDALOAD_REASON_NO_LIBRARY;
+  return it;
+}
+
 // A library that cudaload knows is vetted as it is for its stand-in.
 Description describe(const std::string& name, const loader::Library* known) {
-  Description it;
+  const bool is_of_driver =
+      known != nullptr ? !known->description.is_of_toolkit() : is_part_of_driver(name);
+  Description it = is_of_driver ? describe_driver_part() : libraries::of_toolkit("its package");
   it.file = name.c_str();
-  it.absent_reason = CUDALOAD_REASON_NO_LIBRARY;
-  it.traits.stubs_print = true;
-  if (known != nullptr ? !known->description.is_of_toolkit() : is_part_of_driver(name)) {
-    it.homes = platform::driver_folders;
-    it.needs = &libraries::cuda::library;
-    it.traits.kernel = locate::Kernel::same_or_older;
-    it.advice = advise_driver;
-  } else {
-    it.homes = locate::toolkit_folders;
-    it.follows = &libraries::cuda::library;
-    it.choose = loader::choose_release;
-    it.traits.package = "its package";
-    it.advice = advise_toolkit;
-  }
+  it.advice = is_of_driver ? advise_driver : advise_toolkit;
   if (known != nullptr) it.traits = known->description.traits;
   return it;
 }
@@ -148,7 +145,7 @@ Outcome open_other(const std::string& name, bool is_path, const loader::Library*
     }
     platform::clear_library_error();
   }
-  report::log(opened.outcome.message);
+  loader::log_search(opened);
   const cudaload_status* status = unbound_status(loader::record_unbound(opened));
   return {std::move(opened.found.library), status};
 }

@@ -1,5 +1,5 @@
 // Turns a request into an open library, or into the reason that there is none. This is all the work
-// with files and the dynamic linker, and it changes nothing that other threads can see.
+// with files and the dynamic linker, and it publishes nothing.
 #pragma once
 
 #include "loader/binding.hpp"
@@ -33,5 +33,8 @@ void load_companions(const Description& library, Opened& opened);
 
 /// A sentence that names the file in use, and says why it was chosen.
 std::string describe_choice(const Description& library, const Opened& opened);
+
+/// Logs each file that was passed over, and then the outcome.
+void log_search(const Opened& opened);
 
 }  // namespace cudaload::loader
