@@ -60,7 +60,7 @@ def catalog_source(catalog: Catalog, members: Sequence[Entry]) -> Iterator[str]:
         yield from (offsets[entry.symbol], slots[entry.base])
         yield slots[later[0]] if later else "no_slot"
         yield from (positions[entry.symbol], entry.since, entry.adopted, f"Stream::{entry.stream}")
-        yield str(entry.function.result.declared == catalog.library.result).lower()
+        yield str(catalog.returns_code(entry)).lower()
 
     yield from (f'#include "catalogs/generated/{name}.hpp"', '#include "platform/target.hpp"')
     yield from (f"namespace cudaload::catalogs::{name} {{", "namespace {")

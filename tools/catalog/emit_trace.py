@@ -4,31 +4,15 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from clang.cindex import CursorKind
-
 from . import headers, shown
 from .model import Catalog, CatalogError, Entry
 
 MOST_FIELDS = 31  # A record has one bit for each.
 
 
-def constants(folder: Path) -> dict[str, int]:
-    """The enumerators and the numeric macros of a folder's cuda.h."""
-    text = (folder / "cuda.h").read_text(errors="replace")
-    macros = re.findall(r"#define\s+(CU\w+)\s+(0x[0-9a-fA-F]+)\b", text)
-    enumerations = (
-        cursor
-        for cursor in headers.parse("#include <cuda.h>\n", [folder])
-        if cursor.kind == CursorKind.ENUM_DECL
-    )
-    found = {c.spelling: c.enum_value for each in enumerations for c in each.get_children()}
-    return found | {name: int(value, 16) for name, value in macros}
-
-
 def result_codes(catalog: Catalog) -> shown.Names:
     """Those of the newest header, since each function is read from the last that has it."""
-    results = (entry.function.result for entry in catalog.entries)
-    types = (each.source for each in results if each.declared == catalog.library.result)
+    types = (each.function.result.source for each in filter(catalog.returns_code, catalog.entries))
     declared = {each.get_canonical().get_declaration().hash: each for each in types if each}
     return max(map(shown.enumerators, declared.values()), key=len)
 
@@ -53,7 +37,7 @@ class Tables:
         return f'{{"{it.name}", {kinds}, {numbers}, {it.offset}, {self.names_of(it.names)}}},'
 
     def add(self, catalog: Catalog, entry: Entry, codes: shown.Names) -> None:
-        returns_code = entry.function.result.declared == catalog.library.result
+        returns_code = catalog.returns_code(entry)
         fields = list(shown.fields(entry, returns_code, self.constants))
         if len(fields) > MOST_FIELDS:
             raise CatalogError(f"{entry.symbol} has more values than a trace can show")
@@ -97,7 +81,7 @@ def wrappers_source(tables: Tables) -> Iterator[str]:
 
 def files(catalogs: Sequence[Catalog], newest_headers: Path) -> dict[str, list[str]]:
     """The files' lines, by their paths in the repository."""
-    tables = Tables(constants(newest_headers))
+    tables = Tables(headers.constants(newest_headers))
     for flags in shown.FLAGS.values():
         if not any(re.fullmatch(flags, name) for name in tables.constants):
             raise CatalogError(f"cuda.h has no flag like {flags}")

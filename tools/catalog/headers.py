@@ -33,7 +33,10 @@ FOREIGN_HEADERS = (
     *("d3d9.h", "rpcsal.h", "D3D10_1.h", "D3D11_1.h"),
 )
 KEYWORDS = {"const", "void", "char", "int"}
-SIGNED = (TypeKind.SCHAR, TypeKind.CHAR_S, TypeKind.SHORT, TypeKind.INT, TypeKind.LONG)
+SIGNED = (
+    *(TypeKind.SCHAR, TypeKind.CHAR_S, TypeKind.SHORT),
+    *(TypeKind.INT, TypeKind.LONG, TypeKind.LONGLONG),
+)
 UNSIGNED = (TypeKind.UCHAR, TypeKind.USHORT, TypeKind.UINT, TypeKind.ULONG, TypeKind.ULONGLONG)
 
 
@@ -87,6 +90,19 @@ def defined_macros(folder: Path, header: str) -> set[str]:
     source += "".join(f"#ifdef {name}\nint defined_{name};\n#endif\n" for name in names)
     found = (cursor.spelling for cursor in parse(source, [folder]))
     return {name.removeprefix("defined_") for name in found if name.startswith("defined_")}
+
+
+def constants(folder: Path) -> dict[str, int]:
+    """The enumerators and the numeric macros of a folder's cuda.h."""
+    text = (folder / "cuda.h").read_text(errors="replace")
+    macros = re.findall(r"#define\s+(CU\w+)\s+(0x[0-9a-fA-F]+)\b", text)
+    enumerations = (
+        cursor
+        for cursor in parse("#include <cuda.h>\n", [folder])
+        if cursor.kind == CursorKind.ENUM_DECL
+    )
+    found = {c.spelling: c.enum_value for each in enumerations for c in each.get_children()}
+    return found | {name: int(value, 16) for name, value in macros}
 
 
 def result_codes(folder: Path, header: str = "cuda.h", type_: str = "CUresult") -> dict[str, int]:

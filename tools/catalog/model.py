@@ -69,6 +69,9 @@ class Catalog:
     aliases: list[Alias]
     macros: frozenset[str] = frozenset()  # The symbols that some header defines as macros.
 
+    def returns_code(self, entry: Entry) -> bool:
+        return entry.function.result.declared == self.library.result
+
 
 def split_name(name: str) -> tuple[str, int, str]:
     """Splits cuMemcpy_v2_ptds into ("cuMemcpy", 2, "ptds"). No suffix is variant 1, "plain"."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from clang.cindex import Type, TypeKind
 
+from .headers import SIGNED, UNSIGNED
 from .model import Entry, Parameter
 
 Names = tuple[tuple[int, str], ...]
@@ -80,9 +81,6 @@ NOT_WRITTEN = (
 # The calls whose bytes are counted, and the values whose product those are.
 MOVES_BYTES = r"cuMem(cpy|set|Alloc|HostAlloc|HostRegister|Create|PrefetchAsync|AddressReserve)\w*"
 FACTOR = r"(\w+\.)?(ByteCount|bytesize|size|N|Width(InBytes)?|Height|Depth)"
-
-SIGNED = (TypeKind.SCHAR, TypeKind.SHORT, TypeKind.INT, TypeKind.LONG, TypeKind.LONGLONG)
-UNSIGNED = (TypeKind.UCHAR, TypeKind.USHORT, TypeKind.UINT, TypeKind.ULONG, TypeKind.ULONGLONG)
 
 
 def distinct(pairs: Sequence[tuple[int, str]]) -> Names:

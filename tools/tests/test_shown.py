@@ -15,7 +15,8 @@ def fields_of(folder: Path, declaration: str) -> str:
         "typedef struct { int watts; } lampFacts;" + declaration
     )
     catalog = read(Library("lamp", ("lamp.h",), prefix="lamp", result="lampResult"), [folder])
-    fields = shown.fields(catalog.entries[0], "lampResult lamp" in declaration, {})
+    [entry] = catalog.entries
+    fields = shown.fields(entry, catalog.returns_code(entry), {})
     return ", ".join(f"{each.access} {each.kind} {each.size}" for each in fields)
 
 
@@ -37,6 +38,11 @@ def test_only_a_pointer_to_one_known_value_is_followed(
     tmp_path: Path, parameters: str, expected: str
 ) -> None:
     assert fields_of(tmp_path, f"lampResult lampCall({parameters});") == expected
+
+
+def test_each_signed_type_is_forwarded_and_shown_as_a_number(tmp_path: Path) -> None:
+    declaration = "lampResult lampCall(char grade, long long hours);"
+    assert fields_of(tmp_path, declaration) == "value integer 1, value integer 8"
 
 
 def test_a_result_that_is_no_code_is_a_field(tmp_path: Path) -> None:
