@@ -1,9 +1,9 @@
 /** @file
  *  nvJitLink's dispatch table. A program that calls nvJitLink's functions by name needs only
- * `nvJitLink.h`.
+ *  `nvJitLink.h`.
  *
  *  `cudaload_get_nvjitlink_table()->nvJitLinkComplete(linker)` calls what `nvJitLinkComplete`
- * would. The rules of <cudaload/table.h> apply, except that the first call loads the library.
+ *  would. The rules of <cudaload/table.h> apply, except that the first call loads the library.
  */
 #pragma once
 

@@ -1,8 +1,8 @@
 /** @file
  *  NVRTC's dispatch table. A program that calls NVRTC's functions by name needs only `nvrtc.h`.
  *
- *  `cudaload_get_nvrtc_table()->nvrtcVersion(&major, &minor)` calls what `nvrtcVersion` would. The
- * rules of <cudaload/table.h> apply, except that the first call loads the library.
+ *  `cudaload_get_nvrtc_table()->nvrtcVersion(&major, &minor)` calls what `nvrtcVersion` would.
+ *  The rules of <cudaload/table.h> apply, except that the first call loads the library.
  */
 #pragma once
 
