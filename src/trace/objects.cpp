@@ -80,8 +80,12 @@ const Field* first_field(const Point& point, Access access) {
   return found != point.fields.end() ? found : nullptr;
 }
 
-ObjectRole role(const char* family, const char* noun, const Field* handle) {
-  return handle != nullptr ? ObjectRole{family, noun, handle} : ObjectRole{};
+// A family is known by the address of its first row's releasers.
+ObjectRole role(const Lifetime& row, const char* noun, const Field* handle) {
+  const Lifetime* first = std::find_if(std::begin(lifetimes), &row, [&](const Lifetime& earlier) {
+    return std::string_view(earlier.releasers) == row.releasers;
+  });
+  return handle != nullptr ? ObjectRole{first->releasers, noun, handle} : ObjectRole{};
 }
 
 }  // namespace
@@ -90,14 +94,9 @@ ObjectRole object_role_of(const Point& point) {
   if (lists("cuStreamBeginCaptureToGraph", point))
     return {graph_releasers, nullptr, &point.fields[1], true};
   for (const Lifetime& row : lifetimes) {
-    const char* family = std::find_if(std::begin(lifetimes), &row, [&](const Lifetime& earlier) {
-                           return std::string_view(earlier.releasers) == row.releasers;
-                         })->releasers;
     if (lists(row.makers, point))
-      return role(family, row.noun,
-                  first_field(point, row.is_given ? Access::value : Access::output));
-    if (lists(row.releasers, point))
-      return role(family, nullptr, first_field(point, Access::value));
+      return role(row, row.noun, first_field(point, row.is_given ? Access::value : Access::output));
+    if (lists(row.releasers, point)) return role(row, nullptr, first_field(point, Access::value));
   }
   return {};
 }
