@@ -31,7 +31,8 @@ const Field* kernel_field_of(const Point& point) {
 
 void Kernels::learn(KernelNews news, const Call& call) {
   const Word* arguments = call.arguments;
-  const Lock lock(mutex_);
+  const Turn turn(mutex_);
+  if (!turn) return;
   if (news == KernelNews::owner_unloaded) return forget(arguments[0]);
   if (arguments[0] == 0) return;
   const Word handle = *pointer_in<Word>(arguments[0]);
@@ -44,7 +45,8 @@ void Kernels::learn(KernelNews news, const Call& call) {
 }
 
 Kernel* Kernels::find(Word handle) const {
-  const Lock lock(mutex_);
+  const Turn turn(mutex_);
+  if (!turn) return nullptr;
   const auto found = handles_.find(handle);
   return found != handles_.end() ? found->second.kernel : nullptr;
 }
@@ -56,8 +58,8 @@ Kernel* Kernels::ask(Word handle, const layers::Source& source) {
         reinterpret_cast<int (*)(const void*, const void*)>(source.find(source, question));
     const char* symbol = nullptr;
     if (get_name == nullptr || get_name(&symbol, pointer_in<void>(handle)) != 0) continue;
-    const Lock lock(mutex_);
-    return symbol != nullptr ? remember(handle, {named(symbol), 0}) : nullptr;
+    const Turn turn(mutex_);
+    return turn && symbol != nullptr ? remember(handle, {named(symbol), 0}) : nullptr;
   }
   return nullptr;
 }

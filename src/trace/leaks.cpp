@@ -55,21 +55,22 @@ void Leaks::note(const ObjectRole& role, const Call& call) {
   const auto family = reinterpret_cast<std::uintptr_t>(role.family);
 
   if (role.lends) {
-    const Lock lock(mutex_);
-    if (call.succeeded() && lent_.size() < most_objects) lent_.emplace(family, *handle);
+    const Turn turn(mutex_);
+    if (turn && call.succeeded() && lent_.size() < most_objects) lent_.emplace(family, *handle);
     return;
   }
   if (role.noun != nullptr) {
     Origin origin{&call.point, platform::callers(most_frames)};
-    const Lock lock(mutex_);
-    if (lent_.erase({family, *handle}) != 0) return;
+    const Turn turn(mutex_);
+    if (!turn || lent_.erase({family, *handle}) != 0) return;
     if (objects_.size() == most_objects) return void(++untracked_);
     const auto place = origins_.try_emplace(std::move(origin), 0).first;
     objects_.try_emplace({family, *handle, ++made_}, Object{place, bytes_of(call)});
     ++place->second;
     return;
   }
-  const Lock lock(mutex_);
+  const Turn turn(mutex_);
+  if (!turn) return;
   lent_.erase({family, *handle});
   auto object = objects_.upper_bound({family, *handle, call.newest_object});
   if (object == objects_.begin() || (--object)->first < Key{family, *handle, 0}) return;

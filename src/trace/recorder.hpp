@@ -1,10 +1,9 @@
 // What turns calls into a trace. Each form is one recorder.
 #pragma once
 
+#include <atomic>
 #include <memory>
-#include <mutex>
 #include <string>
-#include <string_view>
 
 #include "trace/call.hpp"
 

@@ -30,8 +30,6 @@ void Recorder::stop(const char* cause) noexcept {
   if (!stopped_.exchange(true)) complain_of_trace(cause, "It ends here, and the program goes on.");
 }
 
-Session::Session(Session* parents) : generation_(platform::fork_generation()), parents_(parents) {}
-
 Session* Session::started() noexcept {
   Session* const session = newest.load(std::memory_order_acquire);
   return session != nullptr && session->generation_ == platform::fork_generation() ? session
@@ -49,7 +47,8 @@ Session* Session::current() noexcept {
   Session* session = started();
   if (session != nullptr) return session;
   try {
-    session = new Session(newest);
+    session = new Session;
+    session->parents_ = newest;
   } catch (const std::bad_alloc&) {
     return nullptr;
   }
@@ -88,7 +87,8 @@ void Session::record(Act act) noexcept {
   if (subject.is_traced && !plan_.only_failures)
     record([&](Recorder& recorder) { recorder.begin(call); });
   if (!subject.may_fail) return 0;
-  const Lock lock(faults_mutex_);
+  const Turn turn(faults_mutex_);
+  if (!turn) return 0;
   return support::count_against(faults_, std::string_view(call.point.base), subject.is_any_call,
                                 [](const FaultRule&) {});
 }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 
+#include "platform/process.hpp"
 #include "trace/kernels.hpp"
 #include "trace/leaks.hpp"
 #include "trace/plan.hpp"
@@ -23,7 +24,7 @@ class Session {
  private:
   friend class Observed;
 
-  explicit Session(Session* parents);
+  Session() = default;
   /// This process's, which its first call starts. Null if there is no memory for it.
   static Session* current() noexcept;
   static Session* start() noexcept;
@@ -39,9 +40,8 @@ class Session {
   void record(Act act) noexcept;
 
   const Plan& plan_ = plan();
-  const unsigned generation_;
-  /// Keeps it from looking like a leak.
-  [[maybe_unused]] Session* const parents_;
+  const unsigned generation_ = platform::fork_generation();
+  Session* parents_ = nullptr;  ///< Keeps that one from looking like a leak.
   std::unique_ptr<Recorder> recorder_;
   Kernels kernels_;
   Leaks leaks_;

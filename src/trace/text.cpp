@@ -42,26 +42,6 @@ platform::Output open_text(const std::string& path) {
   return output;
 }
 
-// A signal's handler may call `exit` while its thread writes, and exit handlers then make calls.
-class Turn {
- public:
-  static inline thread_local bool is_taken = false;
-
-  explicit Turn(std::mutex& mutex) {
-    if (!std::exchange(is_taken, true)) lock_ = Lock(mutex);
-  }
-  ~Turn() {
-    if (!lock_) return;
-    lock_.unlock();
-    is_taken = false;
-  }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-
- private:
-  Lock lock_;
-};
-
 class TextRecorder : public Recorder {
  public:
   explicit TextRecorder(const std::string& path) : output_(open_text(path)) {}
@@ -107,8 +87,8 @@ class TextRecorder : public Recorder {
 
   // The program may exit from a callback, or while another thread waits in a call.
   void finish() override {
-    const Lock lock = Turn::is_taken ? Lock() : lock_at_exit(mutex_);
-    if (lock || Turn::is_taken) write_at_line_start(Buffer());
+    const Lock lock = lock_at_exit(mutex_);
+    if (lock || Turn::is_taken(mutex_)) write_at_line_start(Buffer());
   }
 
  private:

@@ -60,6 +60,16 @@ TEST_CASE(
       0);
   CHECK_THAT(read_file(folder / "calls.json"), says("cuMemAlloc_v2"));
 }
+
+TEST_CASE("Exit in a signal's handler never waits for the call that it has interrupted") {
+  const auto [variable, value] =
+      GENERATE(std::pair("CUDALOAD_LEAKS", "1"), std::pair("CUDALOAD_FAIL", "cuMemFree@999999999"),
+               std::pair("CUDALOAD_TRACE", "summary"));
+  CAPTURE(variable);
+  // The signal finds a lock held only in some of the runs.
+  for (int round = 0; round < 50; ++round)
+    REQUIRE(run_traced({"alarm-among-locks"}, {{variable, value}}).status == 0);
+}
 #endif
 
 TEST_CASE("init's own calls are traced, and can be made to fail") {

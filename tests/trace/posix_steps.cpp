@@ -40,11 +40,34 @@ void fork_orphan(const std::string& /*value*/) {
   std::exit(cuDeviceGet(&device, 222));
 }
 
-// Whatever the thread is doing, which is mostly writing the trace.
-void exit_on_alarm(const std::string& /*value*/) {
-  std::signal(SIGALRM, [](int) { std::exit(0); });  // NOLINT(bugprone-signal-handler)
+// Whatever the thread is doing, which is mostly the trace library's work.
+void exit_on_alarm(void (*call)()) {
+  struct sigaction action {};
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_NODEFER);
+  action.sa_handler = [](int) {
+    alarm(30);  // It kills the process if `exit` hangs.
+    std::exit(0);
+  };
+  sigaction(SIGALRM, &action, nullptr);
   ualarm(20000, 0);
-  for (int version = 0;;) cuDriverGetVersion(&version);
+  for (;;) call();
+}
+
+void ask_version() {
+  int version = 0;
+  cuDriverGetVersion(&version);
+}
+
+// Each of these takes one of the trace library's locks, and none allocates.
+void free_and_launch() {
+  cuMemFree(1);
+  cuLaunchKernelEx(nullptr, nullptr, nullptr, nullptr);
+}
+
+void alarm_among_locks(const std::string& /*value*/) {
+  free_and_launch();
+  std::atexit(free_and_launch);
+  exit_on_alarm(free_and_launch);
 }
 
 void cancel_waiter(const std::string& /*value*/) {
@@ -132,6 +155,7 @@ test::Steps test::system_steps() {
           {"cancel", cancel_waiter},
           {"secure", print_secure},
           {"orphan", fork_orphan},
-          {"alarm", exit_on_alarm},
+          {"alarm", [](const std::string&) { exit_on_alarm(ask_version); }},
+          {"alarm-among-locks", alarm_among_locks},
           {"end-thread", [](const std::string&) { pthread_exit(nullptr); }}};
 }
