@@ -15,6 +15,7 @@ using Words = std::vector<std::string>;
 
 test::Outcome run(const Words& words, test::Environment environment = {},
                   const std::string& input = {}) {
+  // A sanitizer's runtime has more thread-local storage than cudaload-run leaves room for.
   if (test::sanitized) environment["GLIBC_TUNABLES"] = "glibc.rtld.optional_static_tls=2000000";
   return test::run(test::program("cudaload-run"), words, environment, input);
 }
@@ -30,6 +31,15 @@ test::Outcome run_on_fake(Words options, const Words& steps,
   options.insert(options.end(), steps.begin(), steps.end());
   options.insert(options.begin(), {"--driver", driver_folder()});
   return run(options, environment);
+}
+
+// So that a trace can have a relative name.
+test::Outcome run_in(const std::filesystem::path& folder, const Words& words) {
+  const std::filesystem::path before = std::filesystem::current_path();
+  std::filesystem::current_path(folder);
+  test::Outcome outcome = run(words);
+  std::filesystem::current_path(before);
+  return outcome;
 }
 
 }  // namespace
@@ -136,12 +146,10 @@ TEST_CASE("cudaload-run keeps a program's arguments, input, exit status and sign
 
 TEST_CASE("Under cudaload-run each child gets a file of its own, and nothing else is written") {
   const test::TemporaryFolder folder;
-  const std::string script =
-      R"(cd "$1" && GLIBC_TUNABLES=glibc.rtld.optional_static_tls=2000000 "$2" --driver "$3" -t calls.txt sh -c 'cd / && "$0" calls=1 && "$0" calls=2 && exec "$0" calls=3' "$4")";
+  const std::string script = R"(cd / && "$0" calls=1 && "$0" calls=2 && exec "$0" calls=3)";
   for (int round = 0; round < 2; ++round) {
-    const auto ran =
-        test::run_tool("sh", {"-c", script, "sh", folder.path(), test::program("cudaload-run"),
-                              driver_folder(), unmodified()});
+    const auto ran = run_in(folder.path(), {"--driver", driver_folder(), "-t", "calls.txt", "sh",
+                                            "-c", script, unmodified()});
     CHECK(ran.status == 0);
     CHECK(test::count_of(test::read_file(folder / "calls.txt"), "cuDeviceGet") == 1);
   }
@@ -162,11 +170,9 @@ TEST_CASE("A cudaload-run inside another leaves the outer one's trace alone") {
 
 TEST_CASE("A long timeline is whole in a folder whose name has a percent sign") {
   const test::TemporaryFolder folder;
-  const std::string script =
-      R"(mkdir "$1/a%20b" && cd "$1/a%20b" && GLIBC_TUNABLES=glibc.rtld.optional_static_tls=2000000 "$2" --driver "$3" -t calls.json "$4" calls=50000)";
-  const auto ran =
-      test::run_tool("sh", {"-c", script, "sh", folder.path(), test::program("cudaload-run"),
-                            driver_folder(), unmodified()});
+  std::filesystem::create_directory(folder / "a%20b");
+  const auto ran = run_in(folder / "a%20b", {"--driver", driver_folder(), "-t", "calls.json",
+                                             unmodified(), "calls=50000"});
   CHECK(ran.err.empty());
   CHECK(test::count_of(test::read_file(folder / "a%20b/calls.json"), "cuDeviceGet") == 50000);
 }
