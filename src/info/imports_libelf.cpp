@@ -11,7 +11,6 @@
 namespace cudaload::info {
 namespace {
 
-using Names = std::vector<std::string>;
 using Handle = std::unique_ptr<Elf, int (*)(Elf*)>;
 
 [[noreturn]] void damaged(const std::string& file, const char* evidence) {
@@ -24,8 +23,8 @@ T* checked(T* result, const std::string& file) {
   return result;
 }
 
-void add_undefined(Elf* elf, Elf_Scn* table, std::size_t strings_index, const std::string& file,
-                   Names& names) {
+void add_table(Elf* elf, Elf_Scn* table, std::size_t strings_index, const std::string& file,
+               Linkage& linkage) {
   Elf_Data* symbols = checked(elf_getdata(table, nullptr), file);
   // elf_strptr would bring in zlib and zstd, for compressed sections. These never are.
   const Elf_Data* data = checked(elf_getdata(elf_getscn(elf, strings_index), nullptr), file);
@@ -42,11 +41,12 @@ void add_undefined(Elf* elf, Elf_Scn* table, std::size_t strings_index, const st
                                " holds only code for link-time optimization. Try: gcc-nm -u "
                                "FILE | cudaload-info --needs");
     }
-    if (symbol.st_shndx == SHN_UNDEF) names.emplace_back(name);
+    if (GELF_ST_BIND(symbol.st_info) == STB_LOCAL) continue;
+    (symbol.st_shndx == SHN_UNDEF ? linkage.imports : linkage.exports).emplace_back(name);
   }
 }
 
-void add_imports(Elf* elf, const std::string& file, Names& names) {
+void add_file(Elf* elf, const std::string& file, Linkage& linkage) {
   GElf_Ehdr header{};
   if (gelf_getehdr(elf, &header) == nullptr) {
     throw std::runtime_error(file + " has no valid ELF header. It is damaged, or not for Linux.");
@@ -63,11 +63,11 @@ void add_imports(Elf* elf, const std::string& file, Names& names) {
   for (; section != nullptr; section = elf_nextscn(elf, section)) {
     GElf_Shdr about{};
     checked(gelf_getshdr(section, &about), file);
-    if (about.sh_type == wanted) add_undefined(elf, section, about.sh_link, file, names);
+    if (about.sh_type == wanted) add_table(elf, section, about.sh_link, file, linkage);
   }
 }
 
-void add_members(Elf* archive, int descriptor, const std::string& file, Names& names) {
+void add_members(Elf* archive, int descriptor, const std::string& file, Linkage& linkage) {
   std::uintmax_t end = 0;
   for (Elf_Cmd next = ELF_C_READ; next != ELF_C_NULL;) {
     const Handle member(checked(elf_begin(descriptor, next, archive), file), elf_end);
@@ -75,7 +75,7 @@ void add_members(Elf* archive, int descriptor, const std::string& file, Names& n
     end = static_cast<std::uintmax_t>(elf_getbase(member.get()) + about->ar_size);
     // The names of the archive's own indexes start with a slash.
     if (about->ar_name[0] != '/')
-      add_imports(member.get(), file + "(" + about->ar_name + ")", names);
+      add_file(member.get(), file + "(" + about->ar_name + ")", linkage);
     next = elf_next(member.get());
   }
   // libelf stops at a bad member as it does at the end. Members are padded to an even size.
@@ -84,20 +84,20 @@ void add_members(Elf* archive, int descriptor, const std::string& file, Names& n
 
 }  // namespace
 
-std::vector<std::string> imports_of(const std::string& path) {
+Linkage linkage_of(const std::string& path) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
                                                              std::fclose);
   if (!file) throw std::runtime_error("cannot open " + path);
   const int descriptor = fileno(file.get());
   elf_version(EV_CURRENT);
   const Handle elf(checked(elf_begin(descriptor, ELF_C_READ, nullptr), path), elf_end);
-  Names names;
+  Linkage linkage;
   if (elf_kind(elf.get()) == ELF_K_AR) {
-    add_members(elf.get(), descriptor, path, names);
+    add_members(elf.get(), descriptor, path, linkage);
   } else {
-    add_imports(elf.get(), path, names);
+    add_file(elf.get(), path, linkage);
   }
-  return names;
+  return linkage;
 }
 
 }  // namespace cudaload::info

@@ -5,7 +5,7 @@
 
 namespace cudaload::info {
 
-std::vector<std::string> imports_of(const std::string& path) {
+Linkage linkage_of(const std::string& path) {
   throw std::runtime_error(
       path +
       " is compiled code, and this cudaload-info was built without libelf. Try `nm -uD app "

@@ -5,6 +5,7 @@
 #include "info/needs.hpp"
 #include "info/print.hpp"
 #include "info/video.hpp"
+#include "support/strings.hpp"
 
 namespace cudaload::info {
 namespace {
@@ -98,7 +99,7 @@ int main(int argc, char** argv) {
   try {
     return cudaload::info::run(argc, argv);
   } catch (const std::exception& error) {
-    std::cerr << "cudaload-info: " << error.what() << '\n';
+    std::cerr << "cudaload-info: " << cudaload::support::printable(error.what()) << '\n';
     return cudaload::info::bad_usage;
   }
 }

@@ -23,11 +23,22 @@ EntryPoint dated_by_arrival(EntryPoint entry) {
   return entry;
 }
 
+bool looks_like_drivers(std::string_view word) {
+  return word.size() > 2 && support::starts_with(word, "cu") && std::isupper(word[2]) != 0 &&
+         !support::starts_with(word, "cuFile");
+}
+
 using Used = std::map<std::string_view, EntryPoint>;
 
-Json floor_of(const Used& used, int EntryPoint::*since) {
+// Zero if no driver is known to lack any of them.
+int latest(const Used& used, int EntryPoint::*since) {
   int version = 0;
   for (const auto& [symbol, entry] : used) version = std::max(version, entry.*since);
+  return version;
+}
+
+Json floor_of(const Used& used, int EntryPoint::*since) {
+  const int version = latest(used, since);
   if (version == 0) return nullptr;
   Json set_by = Json::array();
   for (const auto& [symbol, entry] : used) {
@@ -48,11 +59,10 @@ Json describe_needs(const Symbols& symbols) {
 
   Used used;
   Json unknown = Json::array();
-  for (const std::string_view word : symbols.names) {
+  for (const std::string& word : symbols.names) {
     if (const auto found = known.find(support::lower_case(word)); found != known.end()) {
       used[found->second.symbol] = dated_by_arrival(found->second);
-    } else if (word.size() > 2 && support::starts_with(word, "cu") && std::isupper(word[2]) != 0 &&
-               !support::starts_with(word, "cuFile")) {
+    } else if (looks_like_drivers(word) && symbols.defined.count(word) == 0) {
       unknown.push_back(word);
     }
   }
@@ -62,13 +72,13 @@ Json describe_needs(const Symbols& symbols) {
         "own object files or archives instead. Calls through dlsym or the table cannot be seen.");
   }
   Json adapted = Json::array();
-  const Json with_adapters = floor_of(used, &EntryPoint::adapted_since);
+  const int oldest = latest(used, &EntryPoint::adapted_since);
   for (const auto& [symbol, entry] : used) {
-    if (entry.since > 0 && entry.since > with_adapters["version"]) adapted.push_back(symbol);
+    if (entry.since > oldest) adapted.push_back(symbol);
   }
   return {{"symbols", used.size()},
           {"without_adapters", floor_of(used, &EntryPoint::since)},
-          {"with_adapters", with_adapters},
+          {"with_adapters", floor_of(used, &EntryPoint::adapted_since)},
           {"adapted", adapted},
           {"unknown", unknown}};
 }

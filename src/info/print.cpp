@@ -66,6 +66,7 @@ std::string listed(const Json& names) {
 }
 
 void print_floor(std::ostream& out, std::string_view label, const Json& floor) {
+  if (floor.is_null()) return line(out, label, "no driver is known to be too old");
   line(out, label, "CUDA {}, for {}", version_text(floor["version"]), listed(floor["set_by"]));
 }
 
@@ -157,7 +158,7 @@ void print_entry_points(std::ostream& out, const Json& report) {
 
 void print_needs(std::ostream& out, const Json& needs) {
   line(out, "Symbols", "{}", plain(needs["symbols"]));
-  if (needs["without_adapters"].is_null()) {
+  if (needs["symbols"] == 0) {
     out << "The input names no driver function. A program that links cudaload statically has none\n"
            "undefined: list its object files instead.\n";
   } else {

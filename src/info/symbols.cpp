@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "info/imports.hpp"
+#include "support/contains.hpp"
 #include "support/strings.hpp"
 
 namespace cudaload::info {
@@ -88,7 +89,11 @@ void add_input(const std::string& path, Symbols& symbols) {
                              " is compiled code, which is read only from a file. Try: "
                              "cudaload-info --needs app");
   } else {
-    for (const std::string& symbol : imports_of(path)) add_words(symbol, symbols.names);
+    const Linkage linkage = linkage_of(path);
+    for (const std::string& symbol : linkage.imports) add_words(symbol, symbols.names);
+    // A driver or its stub may lie among a program's files.
+    if (support::contains(linkage.exports, "cuInit")) return;
+    for (const std::string& symbol : linkage.exports) add_words(symbol, symbols.defined);
   }
 }
 

@@ -8,8 +8,9 @@
 namespace cudaload::info {
 
 struct Symbols {
-  std::set<std::string> names;  ///< Those that could be NVIDIA's.
-  bool from_list = false;       ///< Whether any input was text.
+  std::set<std::string> names;    ///< Those that could be NVIDIA's.
+  std::set<std::string> defined;  ///< Those that the program's own compiled files define.
+  bool from_list = false;         ///< Whether any input was text.
 };
 
 /// An empty path, or "-", is standard input. Throws std::runtime_error for an input that cannot be

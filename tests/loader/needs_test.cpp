@@ -84,6 +84,16 @@ TEST_CASE("A function counts from the release that has it, where its typedef is 
   CHECK(adapted["with_adapters"]["version"] == 10000);
 }
 
+TEST_CASE("Functions that no driver is known to lack, or that adapters serve, set no version") {
+  const json adapted = needs("nvmlInit_v2 nvmlDeviceGetTemperatureV");
+  CHECK(adapted["without_adapters"]["set_by"] == json{"nvmlDeviceGetTemperatureV"});
+  CHECK(adapted["with_adapters"].is_null());
+  CHECK(adapted["adapted"] == json{"nvmlDeviceGetTemperatureV"});
+  for (const char* symbol : {"nvmlDeviceGetTemperatureV", "nvmlInit_v2", "cuvidCreateDecoder"})
+    CHECK_THAT(tool({}, symbol).out,
+               says("no driver is known to be too old") && !says("statically"));
+}
+
 TEST_CASE("No real driver is said to serve a function that it lacks") {
   const int version = GENERATE(12090, 13010);
   const std::string driver = test::real_driver_folder(version) + "/libcuda.so.1";
@@ -118,6 +128,10 @@ TEST_CASE("A file of another format is named as such by --needs") {
   if (!HAS_LIBELF) CHECK_THAT(refusal_of_bytes("\177ELF\2\1\1\0"s), says("without libelf"));
 }
 
+TEST_CASE("A file's name cannot steer the terminal from an error of --needs") {
+  CHECK_THAT(refusal({"absent\x1b[2J"}), says("absent\\x1b[2J"));
+}
+
 TEST_CASE("A stripped program, a plugin and an archive each tell which driver they need") {
   require_libelf();
   const json expected = needs("cuInit cuMemAllocAsync cuCtxCreate_v4");
@@ -134,6 +148,24 @@ TEST_CASE("Several files, compiled or not, need what any of them does") {
   const json report = needs_of({needy("stripped"), folder / "list", test::fake("small_driver")});
   CHECK(report["symbols"] == 4);
   CHECK(report["with_adapters"]["set_by"] == json{"cuCtxGetId"});
+}
+
+TEST_CASE("A function that another of the files defines is not taken for a newer driver's") {
+  require_libelf();
+  const test::TemporaryFolder folder;
+  const auto object = [&](const std::string& name, const std::string& source) {
+    REQUIRE(test::run_tool(test::cxx_compiler, {"-xc", "-c", "-", "-o", folder / name}, source)
+                .status == 0);
+    return folder / name;
+  };
+  const std::string user =
+      object("user.o", "int cuInit(int), cuCheck(int); int f(void) { return cuCheck(cuInit(0)); }");
+  const std::string helper = object("helper.o", "int cuCheck(int code) { return code; }");
+  const std::string other =
+      object("other.o", "static int cuCheck; int* g(void) { return &cuCheck; }");
+  CHECK(needs_of({user, helper}) == needs("cuInit"));
+  CHECK(tool({user, other}).status == 1);
+  CHECK(tool({user, object("driver.o", "void cuInit(void) {} void cuCheck(void) {}")}).status == 1);
 }
 
 TEST_CASE("A program that links cudaload statically gets advice, and no version") {
