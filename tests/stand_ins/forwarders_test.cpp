@@ -60,22 +60,11 @@ void for_each_route(const StandIn& stand_in, Visit visit) {
   CHECK(count == members.size());
 }
 
-std::string install_recorder(const test::TemporaryFolder& folder) {
-  test::copy_fake("recording_driver", folder / test::file_name("libnvidia-ml.so.1", "nvml.dll"));
-  test::copy_fake("recording_driver",
-                  folder / test::file_name("libnvJitLink.so.13", "nvJitLink_130_0.dll"));
-  test::install_nvrtc(folder.path(), CUDALOAD_CATALOG_VERSION, "recording_driver");
-  return folder.path();
-}
-
 }  // namespace
 
 TEST_CASE("Every forwarder and table member of the stand-ins reaches its own symbol") {
   const test::TemporaryFolder folder;
-  const std::string path = install_recorder(folder);
-  if (!test::isolated(
-          {{"CUDALOAD_NVML", path}, {"CUDALOAD_NVRTC", path}, {"CUDALOAD_NVJITLINK", path}}))
-    return;
+  if (!test::isolated(test::install_recorders(folder))) return;
   std::mt19937 random(1);
   static std::vector<fake::Call> calls;
   static int answer = 100;

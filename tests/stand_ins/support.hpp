@@ -44,6 +44,17 @@ inline std::string install_nvrtc(const std::filesystem::path& folder, int versio
   return path;
 }
 
+/// Puts the recording fake into a folder as NVML, NVRTC and nvJitLink. Returns the variables that
+/// choose those.
+inline Environment install_recorders(const TemporaryFolder& folder) {
+  copy_fake("recording_driver", folder / file_name("libnvidia-ml.so.1", "nvml.dll"));
+  copy_fake("recording_driver", folder / file_name("libnvJitLink.so.13", "nvJitLink_130_0.dll"));
+  install_nvrtc(folder.path(), CUDALOAD_CATALOG_VERSION, "recording_driver");
+  return {{"CUDALOAD_NVML", folder.path()},
+          {"CUDALOAD_NVRTC", folder.path()},
+          {"CUDALOAD_NVJITLINK", folder.path()}};
+}
+
 /// A folder or file among the downloads. Skips the test if it is not there.
 inline std::string downloaded(const std::string& path) {
   std::string whole = std::string(downloads_folder) + "/" + path;

@@ -91,16 +91,12 @@ int answer = 0;
 Environment every_library_faked(const TemporaryFolder& folder) {
   for (const char* name :
        {file_name("libcuda.so.1", "nvcuda.dll"), file_name("libnvcuvid.so.1", "nvcuvid.dll"),
-        file_name("libnvidia-encode.so.1", "nvEncodeAPI64.dll"),
-        file_name("libnvidia-ml.so.1", "nvml.dll"),
-        file_name("libnvJitLink.so.13", "nvJitLink_130_0.dll")}) {
-    std::filesystem::copy_file(fake("recording_driver"), folder / name);
+        file_name("libnvidia-encode.so.1", "nvEncodeAPI64.dll")}) {
+    copy_fake("recording_driver", folder / name);
   }
-  install_nvrtc(folder.path(), CUDALOAD_CATALOG_VERSION, "recording_driver");
-  return {{"CUDALOAD_DRIVER", folder.path()},
-          {"CUDALOAD_NVML", folder.path()},
-          {"CUDALOAD_NVRTC", folder.path()},
-          {"CUDALOAD_NVJITLINK", folder.path()}};
+  Environment environment = install_recorders(folder);
+  environment["CUDALOAD_DRIVER"] = folder.path();
+  return environment;
 }
 
 void call_every_point() {
