@@ -143,12 +143,13 @@ class Texture : public Owner<Texture, detail::TextureTraits> {
   CUDALOAD_LOCAL explicit Texture(const PitchedSpan<T>& memory, const Sampling& sampling = {},
                                   unsigned channels = 1, Caller caller = Caller::here()) {
     const Extent size = memory.extent();
-    CUDA_RESOURCE_DESC resource{};
-    resource.resType = CU_RESOURCE_TYPE_PITCH2D;
-    resource.res.pitch2D = {memory.get(),          array_format<T>(), channels,
-                            size.width / channels, size.height,       memory.pitch()};
-    if (whole_texels(size.width, size.depth, channels, caller))
+    if (whole_texels(size.width, size.depth, channels, caller)) {
+      CUDA_RESOURCE_DESC resource{};
+      resource.resType = CU_RESOURCE_TYPE_PITCH2D;
+      resource.res.pitch2D = {memory.get(),          array_format<T>(), channels,
+                              size.width / channels, size.height,       memory.pitch()};
       sample(resource, array_format<T>(), sampling, caller);
+    }
     expect(true);
   }
 

@@ -199,6 +199,8 @@ SHARED_CASE("Textures read arrays, levels and memory, and surfaces write arrays"
   copy(linear, texels);
   CHECK(sample(Texture(linear, {}, 2), "tex.1d.v4.f32.s32 {%r, %g, %b, %a}, [%object, {1}]") == 3);
   CHECK_SAYS("3 channels", Texture(linear, {}, 3));
+  CHECK_SAYS("0 channels", Texture(linear, {}, 0));
+  CHECK_SAYS("0 channels", Texture(rows, {}, 0));
 
   const MipmappedArray levels(array_of<float>(4, 4), 3);
   CHECK(levels.level(1).extent().width == 2);
