@@ -410,7 +410,7 @@ TEST_CASE("A plugin that decodes exports no decoder, and nothing that keeps it l
       test::run_tool(test::symbol_lister, {"-D", "--defined-only", test::fake("video_plugin")});
   REQUIRE_THAT(symbols.out, says("count_frames"));
   for (const std::string& line : test::lines(symbols.out)) {
-    CHECK_THAT(line, !says(" u "));
+    CHECK_THAT(line, !says(" u ") && !says("init_video"));
     // The standard library's templates are the program's, whatever their arguments.
     if (line.find(" _ZN8cudaload") == std::string::npos &&
         line.find(" _ZNK8cudaload") == std::string::npos)

@@ -16,7 +16,8 @@
 CUDALOAD_BEGIN_NAMESPACE
 
 /** As init(), and also loads the decoder's library, libnvcuvid, on which the status reports. */
-inline LoadStatus init_video(int version = CUDA_VERSION, Options options = {}) noexcept {
+CUDALOAD_LOCAL inline LoadStatus init_video(int version = CUDA_VERSION,
+                                            Options options = {}) noexcept {
   options.library = Library::video_decode;
   return init(version, options, false);
 }
