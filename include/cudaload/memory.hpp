@@ -35,14 +35,6 @@ struct RegistrationTraits : OwnerTraits<MappedSpan<T>> {
   }
 };
 
-// Zero if there is nothing to allocate, or the size overflows.
-template <typename T>
-CUDALOAD_LOCAL std::size_t bytes_for(std::size_t count, Caller caller) {
-  std::size_t bytes = 0;
-  multiply(count, sizeof(T), bytes, caller);
-  return bytes;
-}
-
 template <typename T>
 CUDALOAD_LOCAL T* allocate_pinned(std::size_t count, unsigned flags, Caller caller) {
   const std::size_t bytes = bytes_for<T>(count, caller);

@@ -20,7 +20,6 @@ namespace {
 constexpr std::size_t largest_chunk = std::size_t{2} << 20U;
 constexpr std::size_t smallest_chunk = std::size_t{256} << 10U;
 constexpr unsigned most_default_lanes = 8;
-constexpr unsigned non_blocking_stream = 1;
 constexpr unsigned event_without_timing = 2;
 
 // While the device works on one of a lane's buffers, its thread works on the other.

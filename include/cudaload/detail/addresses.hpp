@@ -28,6 +28,14 @@ CUDALOAD_LOCAL inline bool multiply(std::size_t count, std::size_t each, std::si
   return true;
 }
 
+// Zero if the size overflows, which is reported.
+template <typename T>
+CUDALOAD_LOCAL std::size_t bytes_for(std::size_t count, Caller caller) {
+  std::size_t bytes = 0;
+  multiply(count, sizeof(T), bytes, caller);
+  return bytes;
+}
+
 template <CUmemorytype Where, typename T>
 using OnHost = std::enable_if_t<Where != CU_MEMORYTYPE_DEVICE, T>;
 

@@ -12,10 +12,6 @@
 #define CUDALOAD_REFUSE(code, operation, ...) \
   ::cudaload::detail::fail({operation, caller.file, caller.line}, code, {__VA_ARGS__})
 
-// The same where there is no `caller`.
-#define CUDALOAD_REJECT(code, operation, ...) \
-  ::cudaload::detail::fail({operation, __FILE__, __LINE__}, code, {__VA_ARGS__})
-
 CUDALOAD_BEGIN_NAMESPACE
 namespace detail {
 
@@ -87,9 +83,6 @@ struct Failure {
   CUDALOAD_LOCAL void note(int next, const char* next_call) noexcept {
     if (result == CUDA_SUCCESS && next != CUDA_SUCCESS && next != CUDA_ERROR_DEINITIALIZED)
       *this = {static_cast<CUresult>(next), next_call};
-  }
-  [[nodiscard]] CUDALOAD_LOCAL bool check(Caller caller = Caller::here()) const {
-    return detail::check({call, caller.file, caller.line}, result);
   }
   CUDALOAD_LOCAL void swallow(Caller caller = Caller::here()) const noexcept {
     if (result != CUDA_SUCCESS)

@@ -33,9 +33,8 @@ class ExternalMemoryView : public HandleView<CUexternalMemory> {
     const bool made =
         part.size != 0 && CUDALOAD_CALL(cuExternalMemoryGetMappedBuffer(&address, get(), &part),
                                         {part.size, " bytes from ", offset, " on."});
-    if (!made && count != 0) return cudaload::detail::failed<DeviceBuffer<T>>();
-    return made ? DeviceBuffer<T>::adopt({address, count}, nullptr, {get()}, caller)
-                : DeviceBuffer<T>();
+    if (made) return DeviceBuffer<T>::adopt({address, count}, nullptr, {get()}, caller);
+    return count == 0 ? DeviceBuffer<T>() : cudaload::detail::failed<DeviceBuffer<T>>();
   }
 
   /** An image, as an array that keeps the import alive. The shape must be the exporter's, with
