@@ -6,18 +6,30 @@
 CUDALOAD_BEGIN_NAMESPACE
 namespace video::detail {
 
+// In all of them, the header before a group says whether its first picture starts afresh.
+class CUDALOAD_LOCAL GroupedSyntax : public Syntax {
+ protected:
+  explicit GroupedSyntax(std::string_view filler) noexcept : Syntax(filler) {
+    facts_.colour = Colour{};
+  }
+
+  Unit begin_picture() noexcept {
+    facts_.closed = std::exchange(closed_, false);
+    return Unit::picture;
+  }
+
+  bool closed_ = false;
+};
+
 // H.262, 6.2.2. MPEG-1 is the same without the extensions.
-class CUDALOAD_LOCAL Mpeg2Syntax final : public Syntax {
+class CUDALOAD_LOCAL Mpeg2Syntax final : public GroupedSyntax {
  public:
-  Mpeg2Syntax() noexcept : Syntax("\xb2\x80") { facts_.colour = Colour{}; }
+  Mpeg2Syntax() noexcept : GroupedSyntax("\xb2\x80") {}
 
   Unit read(std::string_view unit, bool whole) override {
     BitReader bits(unit);
     const unsigned code = bits.bits(8);
-    if (code == 0) {
-      facts_.closed = std::exchange(closed_, false);
-      return Unit::picture;
-    }
+    if (code == 0) return begin_picture();
     if (code != 0xb3 && code != 0xb5 && code != 0xb8) return Unit::other;
     if (!whole) return Unit::undecided;
     if (code == 0xb3) {
@@ -42,22 +54,17 @@ class CUDALOAD_LOCAL Mpeg2Syntax final : public Syntax {
     const unsigned matrix = bits.bits(8);
     if (matrix != 0) facts_.colour = Colour{matrix, false};
   }
-
-  bool closed_ = false;
 };
 
 // ISO/IEC 14496-2, 6.2.2 to 6.2.5.
-class CUDALOAD_LOCAL Mpeg4Syntax final : public Syntax {
+class CUDALOAD_LOCAL Mpeg4Syntax final : public GroupedSyntax {
  public:
-  Mpeg4Syntax() noexcept : Syntax("\xb2\x80") { facts_.colour = Colour{}; }
+  Mpeg4Syntax() noexcept : GroupedSyntax("\xb2\x80") {}
 
   Unit read(std::string_view unit, bool whole) override {
     BitReader bits(unit);
     const unsigned code = bits.bits(8);
-    if (code == 0xb6) {
-      facts_.closed = std::exchange(closed_, false);
-      return Unit::picture;
-    }
+    if (code == 0xb6) return begin_picture();
     if (code > 0x2f && code != 0xb0 && code != 0xb3 && code != 0xb5) return Unit::other;
     if (!whole) return Unit::undecided;
     if (code == 0xb3) {
@@ -85,30 +92,22 @@ class CUDALOAD_LOCAL Mpeg4Syntax final : public Syntax {
     if (matrix != 0) colour.matrix = matrix;
     return colour;
   }
-
-  bool closed_ = false;
 };
 
 // SMPTE 421M, annex E. Both fields of a frame count as one picture.
-class CUDALOAD_LOCAL Vc1Syntax final : public Syntax {
+class CUDALOAD_LOCAL Vc1Syntax final : public GroupedSyntax {
  public:
-  Vc1Syntax() noexcept : Syntax("\x1f\x80") { facts_.colour = Colour{}; }
+  Vc1Syntax() noexcept : GroupedSyntax("\x1f\x80") {}
 
   Unit read(std::string_view unit, bool whole) override {
     const unsigned code = byte_at(unit, 0);
-    if (code == 0x0d) {
-      facts_.closed = std::exchange(closed_, false);
-      return Unit::picture;
-    }
+    if (code == 0x0d) return begin_picture();
     if (code != 0x0e && code != 0x0f) return Unit::other;
     if (!whole) return Unit::undecided;
     if (code == 0x0e) closed_ = (byte_at(unit, 1) & 0x40U) != 0;
     put(headers_, 0x0f - code, unit);
     return Unit::header;
   }
-
- private:
-  bool closed_ = false;
 };
 
 }  // namespace video::detail
