@@ -2,7 +2,7 @@
 // a way that it always knows which picture the parser is calling back about.
 #pragma once
 
-#include <cudaload/video/detail/facts.hpp>
+#include <cudaload/video/detail/mark_queue.hpp>
 #include <functional>
 #include <string>
 #include <string_view>

@@ -8,6 +8,7 @@
 #include <bitset>
 #include <cudaload/video/detail/facts.hpp>
 #include <cudaload/video/frame.hpp>
+#include <deque>
 
 CUDALOAD_BEGIN_NAMESPACE
 namespace video::detail {

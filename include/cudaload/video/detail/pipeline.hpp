@@ -1,6 +1,7 @@
 // The inside of a Decoder: it joins a feeder, a parser and a hardware decoder.
 #pragma once
 
+#include <cudaload/video/detail/clock.hpp>
 #include <cudaload/video/detail/frame_feeders.hpp>
 #include <cudaload/video/detail/h264.hpp>
 #include <cudaload/video/detail/hardware.hpp>
@@ -30,25 +31,6 @@ CUDALOAD_LOCAL inline std::unique_ptr<Feeder> make_feeder(Codec codec, const Out
     default: return split(std::make_unique<H264Syntax>());
   }
 }
-
-// Gives a frame without a time stamp the time of the one before it, plus what the parser has
-// counted between the two.
-class CUDALOAD_LOCAL Clock {
- public:
-  // `counted` is nothing for a frame that the parser does not know of.
-  std::int64_t time(std::optional<std::int64_t> stamp,
-                    std::optional<std::int64_t> counted) noexcept {
-    constexpr std::uint64_t frame_without_rate = 333333;  // As the parser counts.
-    if (counted) counted_ = static_cast<std::uint64_t>(*counted);
-    if (!counted) offset_ += frame_without_rate;
-    if (stamp) offset_ = static_cast<std::uint64_t>(*stamp) - counted_;
-    return static_cast<std::int64_t>(counted_ + offset_);
-  }
-
- private:
-  std::uint64_t counted_ = 0;
-  std::uint64_t offset_ = 0;
-};
 
 // Keeps a stream alive, and waits for it in the end.
 struct CUDALOAD_LOCAL DrainTraits : OwnerTraits<StreamView> {
