@@ -73,8 +73,8 @@ class Kernel : public KernelView {
       : Kernel(function, nullptr, nullptr, caller) {}
 
   /** Queues it, without allocating. A buffer or span is passed as its pointer, a texture or surface
-   *  as its handle, and anything else by value. Nothing is converted: an argument that does not
-   * suit its parameter is an error. An empty grid does nothing.
+   *  as its handle, and anything else by value. Nothing is converted: an argument that does
+   *  not suit its parameter is an error. An empty grid does nothing.
    */
   template <bool PerThread = CUDALOAD_PER_THREAD_STREAM, typename... Arguments>
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool launch(const LaunchConfig&& config,

@@ -76,7 +76,8 @@ class Module : public Owner<Module, detail::ModuleTraits> {
     return compile(code, 0, options, "", caller);
   }
   /** Loads PTX, a cubin or a fatbin from a string, container or C array. One that is cut off is an
-   * error. */
+   *  error.
+   */
   template <typename Range, typename = detail::IfSized<Range>>
   [[nodiscard]] CUDALOAD_LOCAL static Module load(const Range& code, const JitOptions& options = {},
                                                   Caller caller = Caller::here()) {

@@ -104,8 +104,8 @@ class PitchedSpan : public detail::Fallible {
   CUmemorytype type_ = CU_MEMORYTYPE_DEVICE;
 };
 
-/** Views a span, buffer or container as rows that start `pitch` bytes apart, by default with no
- * gap. It is an error if they overlap or do not fit.
+/** Views a span, buffer or container as rows that start `pitch` bytes apart, by default with
+ *  no gap. It is an error if they overlap or do not fit.
  */
 template <typename Range>
 [[nodiscard]] CUDALOAD_LOCAL PitchedSpan<detail::ElementOf<Range>> pitched(

@@ -53,7 +53,7 @@ struct PooledTraits : OwnerTraits<PooledSpan<T>>, BuiltIn {
 
 /** Owns memory from a pool. It may be used in the order of the stream that allocated it, and goes
  *  back to the pool in that order, without waiting. It keeps a Stream alive; a raw stream must
- * outlast it. If it ends while a capture is in the way, it goes back after that.
+ *  outlast it. If it ends while a capture is in the way, it goes back after that.
  */
 template <typename T>
 class PooledBuffer : public Owner<PooledBuffer<T>, detail::PooledTraits<T>> {

@@ -21,8 +21,8 @@ struct DecoderOptions {
 };
 
 /** Decodes one stream after another. It follows changes of size and format, and its memory is
- *  bounded however long the input is. Use it on one thread at a time, which needs no current
- * context.
+ *  bounded however long the input is. Use it on one thread at a time, which needs no
+ *  current context.
  *
  *  Failures are reported as error.hpp says. A format or size that the GPU cannot decode is
  *  `CUDA_ERROR_NOT_SUPPORTED`. Damaged input gives an error, or frames that are flawed(). After a

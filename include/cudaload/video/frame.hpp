@@ -11,7 +11,7 @@ CUDALOAD_BEGIN_NAMESPACE
 namespace video {
 
 /** What is known about a picture's data, and that of the pictures that it may be predicted from.
- * The worst of them counts.
+ *  The worst of them counts.
  */
 enum class Integrity {
   unknown,    ///< The driver does not tell for this codec or GPU.

@@ -102,8 +102,8 @@ class Parser : public Owner<Parser, detail::ParserTraits> {
   View release() = delete;
 
   /** Parses the bytes. Throws what a callback threw, and is false if one refused. NVIDIA's parser
-   *  takes only the packet's `timestamp` and `ends_picture`, and gives the times back in rising
-   * order.
+   *  takes only the packet's `timestamp` and `ends_picture`, and gives the times back in
+   *  rising order.
    */
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool parse(const Packet& packet,
                                               Caller caller = Caller::here()) {

@@ -15,8 +15,8 @@ namespace video {
 
 /** A file whose video it yields packet by packet. Use it on one thread at a time.
  *
- *  FFmpeg prints nothing for it: FFmpeg's log level, of which a process has one, is quiet during
- * each call.
+ *  FFmpeg prints nothing for it: FFmpeg's log level, of which a process has one, is quiet
+ *  during each call.
  */
 class Source {
  public:
@@ -25,8 +25,8 @@ class Source {
   CUDALOAD_OWNER(Source);
 
   /** Opens an elementary stream, or a container such as MP4, Matroska or MPEG-TS. The path names a
-   *  file, and never a URL. On Windows it is in UTF-8. It is an error if the file has no video, or
-   * one whose codec is no Codec.
+   *  file, and never a URL. On Windows it is in UTF-8. It is an error if the file has no video,
+   *  or one whose codec is no Codec.
    */
   CUDALOAD_LOCAL explicit Source(const std::string& path, Caller caller = Caller::here()) {
     auto made = std::make_unique<detail::Demuxer>();
@@ -50,8 +50,8 @@ class Source {
     return static_cast<Codec>(format(caller).codec);
   }
 
-  /** The next packet, valid until the next call, or nothing at the end. Times are the container's,
-   * in units of 100 ns. It is an error if the file cannot be read further.
+  /** The next packet, valid until the next call, or nothing at the end. Times are the
+   *  container's, in units of 100 ns. It is an error if the file cannot be read further.
    */
   [[nodiscard]] CUDALOAD_LOCAL std::optional<Packet> next(Caller caller = Caller::here()) {
     return is_open("next", caller) ? demuxer().next(caller) : std::nullopt;
