@@ -47,8 +47,7 @@ static_assert(!converts<float, TextureView> && !converts<double, Texture> &&
 static_assert(converts<std::uint64_t, Texture> && converts<TextureView, Texture>);
 
 Module with_kernel(const std::string& name, const std::string& type) {
-  return Module::load(".version 7.0\n.target sm_52\n.address_size 64\n.visible .entry " + name +
-                      "(.param " + type + ") { ret; }");
+  return Module::load(test::ptx(".visible .entry " + name + "(.param " + type + ") { ret; }"));
 }
 
 // Whether both forms take it for the parameter that is mangled as `mangled`.

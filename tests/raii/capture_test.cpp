@@ -29,6 +29,19 @@ void check_capture_holds(const StreamView& stream, Action meanwhile) {
   CHECK(test::download(numbers) == std::vector{1, 2});
 }
 
+Error capture_nothing(const StreamView& stream) {
+  return test::error_if_any([&] { static_cast<void>(Graph::capture(stream, [] {})); });
+}
+
+// Begins and ends captures until another thread is done.
+int count_spoiled_captures(const StreamView& stream, const std::atomic<bool>& done) {
+  int spoiled = 0;
+  do {
+    if (capture_nothing(stream)) ++spoiled;
+  } while (!done);
+  return spoiled;
+}
+
 // One call of each kind that uses the legacy stream.
 struct LegacyWork {
   DeviceBuffer<int> number{1};
@@ -217,10 +230,7 @@ SHARED_CASE("Pooled buffers end on another thread while captures begin and end")
     buffers.clear();
     done = true;
   });
-  int spoiled = 0;
-  do {
-    if (test::error_if_any([&] { static_cast<void>(Graph::capture(stream, [] {})); })) ++spoiled;
-  } while (!done);
+  const int spoiled = count_spoiled_captures(stream, done);
   ending.join();
   ContextView::current().synchronize();
   CHECK(spoiled == 0);
@@ -277,10 +287,7 @@ SHARED_CASE("Work on the legacy stream races with captures, and each works or na
     }
     done = true;
   });
-  int spoiled = 0;
-  do {
-    if (test::error_if_any([&] { static_cast<void>(Graph::capture(stream, [] {})); })) ++spoiled;
-  } while (!done);
+  const int spoiled = count_spoiled_captures(stream, done);
   working.join();
   CHECK(spoiled == 0);
   CHECK(worked > 0);
@@ -294,7 +301,7 @@ SIMULATOR_CASE("A capture waits for a blocking call, but not for one that waits 
   const detail::CaptureDelay under_way(CU_STREAM_LEGACY);
   auto capture = std::async(std::launch::async, [&] {
     const CurrentContext scope(context);
-    return test::error_if_any([&] { static_cast<void>(Graph::capture(stream, [] {})); });
+    return capture_nothing(stream);
   });
   CHECK(capture.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout);
   CHECK(capture.wait_for(std::chrono::minutes(1)) == std::future_status::ready);
@@ -306,7 +313,7 @@ SIMULATOR_CASE("A capture that waits holds up no other call for long, and ignore
   const auto capture_in = [](const ContextView& where, const StreamView& on) {
     return std::async(std::launch::async, [where, on] {
       const CurrentContext scope(where);
-      static_cast<void>(test::error_if_any([&] { static_cast<void>(Graph::capture(on, [] {})); }));
+      capture_nothing(on);
     });
   };
   const detail::CaptureDelay under_way(CU_STREAM_LEGACY);

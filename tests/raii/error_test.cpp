@@ -1,6 +1,4 @@
 #include <cudaload/sim.hpp>
-#include <limits>
-#include <sstream>
 
 #include "support.hpp"
 #include "support/build_facts.hpp"
@@ -9,11 +7,6 @@ using namespace cudaload;
 using test::says;
 
 namespace {
-
-template <int A, int B>
-CUresult sum_as_result(char /*unused*/, const char* /*unused*/) {
-  return static_cast<CUresult>(A + B);
-}
 
 test::Outcome run_without_driver(const std::string& name,
                                  const std::vector<std::string>& words = {}) {
@@ -68,7 +61,8 @@ TEST_CASE("Without exceptions, errors go to the handler or are kept, and nothing
 }
 
 TEST_CASE("A launch allocates nothing") {
-  CHECK_THAT(run_without_driver("raii_bare", {"launch"}).out, says("0 allocations, argument 42"));
+  CHECK(test::lines(run_without_driver("raii_bare", {"launch"}).out) ==
+        std::vector<std::string>{"0 allocations, argument 42"});
 }
 
 TEST_CASE("abort prints its reason and ends host code, with NDEBUG too") {

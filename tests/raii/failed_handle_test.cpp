@@ -65,8 +65,7 @@ SIMULATOR_CASE("A launch's stream is still written and read as a raw one") {
 }
 
 SIMULATOR_CASE("A texture or surface that failed is not launched, though an empty one is") {
-  const Module code = Module::load(
-      ".version 7.0\n.target sm_52\n.address_size 64\n.visible .entry k(.param .u64 a) { ret; }");
+  const Module code = Module::load(test::ptx(".visible .entry k(.param .u64 a) { ret; }"));
   const auto check = [&](const auto& object) {
     CHECK_SAYS(had_failed, code.kernel("k").launch({0, 1}, object));
     CHECK_SAYS(had_failed, code.kernel<void(CUtexObject)>("k").launch({0, 1}, object.view()));

@@ -7,6 +7,7 @@
 
 using namespace cudaload;
 using test::download;
+using test::ptx;
 using test::says;
 
 namespace {
@@ -29,10 +30,6 @@ static_assert(!launches<void, DeviceBuffer<float>, float>);
 static_assert(!launches<void, DeviceBuffer<float>, float, int, int>);
 
 constexpr const char* mangled = "_Z5scalePffy";  // scale(float*, float, unsigned long long)
-
-std::string ptx(const std::string& body) {
-  return ".version 7.8\n.target sm_52\n.address_size 64\n" + body;
-}
 
 // It multiplies the first element.
 std::string scale_ptx(const std::string& name = "scale") {

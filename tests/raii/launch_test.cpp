@@ -7,13 +7,10 @@
 
 using namespace cudaload;
 using test::download;
+using test::ptx;
 using test::says;
 
 namespace {
-
-std::string ptx(const std::string& body) {
-  return ".version 7.0\n.target sm_52\n.address_size 64\n" + body;
-}
 
 // A kernel read(texture, float* out) that stores what one instruction fetches.
 Module texture_reader(const std::string& fetch) {

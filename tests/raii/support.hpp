@@ -3,6 +3,7 @@
 
 #include <cudaload/raii.hpp>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "support/errors.hpp"
@@ -38,6 +39,11 @@ void check_simulator_is_clean();
 /// For a body that breaks a rule on purpose.
 void forget_findings();
 bool simulated();
+
+/// The body after the header of a module.
+inline std::string ptx(const std::string& body) {
+  return ".version 7.0\n.target sm_52\n.address_size 64\n" + body;
+}
 
 /// The global `unsigned counter = 5`, the kernel bump(unsigned by) that adds to it, and the kernel
 /// crash() that writes to address 0.
