@@ -188,3 +188,12 @@ SHARED_CASE("Linear and pitched memory is copied between contexts") {
   copy_peer(local, here, rows, there, stream);
   CHECK(test::download(local) == numbers);
 }
+
+SIMULATOR_CASE("choose_device passes over a device that another process has in exclusive mode") {
+  sim::set_attribute(1, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 1000);
+  sim::set_attribute(1, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, CU_COMPUTEMODE_EXCLUSIVE_PROCESS);
+  CHECK(choose_device() == 1);
+  sim::fail_always("cuDevicePrimaryCtxRetain", CUDA_ERROR_DEVICE_UNAVAILABLE);
+  CHECK(choose_device() == 0);
+  CHECK_SAYS("in exclusive mode, and another process has it", choose_device({0, 0, 1000}));
+}

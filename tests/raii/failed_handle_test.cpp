@@ -1,6 +1,7 @@
-// Where nothing is thrown, a handle whose creation failed must not pass for the null handle.
+// Where nothing is thrown, a handle whose creation failed must not pass for an empty one.
 #include <cudaload/sim.hpp>
 
+#include "add_ptx.hpp"
 #include "support.hpp"
 
 using namespace cudaload;
@@ -80,4 +81,36 @@ SIMULATOR_CASE("A texture or surface that failed is not launched, though an empt
   check(failing([] { return Surface(ArrayView()); }));
   CHECK(code.kernel("k").launch({0, 1}, Texture()));
   test::forget_findings();
+}
+
+SIMULATOR_CASE("Where nothing is thrown, memory that failed does not pass for empty") {
+  const Module code = Module::load(add_ptx);
+  const MemoryPool pool(Device::current());
+  const DeviceBuffer<float> good(1);
+  set_error_handler([](const Error&) {});
+  sim::limit_memory(0);
+  DeviceBuffer<float> failed(8);
+  const DeviceBuffer<float> moved = std::move(failed);
+  const PitchedBuffer<float> rows(8, 8);
+  const auto pooled = pool.allocate<float>(8);
+  std::vector<float> none;
+  CHECK(moved.empty());
+  CHECK_FALSE(fill(moved, 1));
+  CHECK_FALSE(copy(none, moved));
+  CHECK_FALSE(copy(moved, moved));
+  CHECK_FALSE(fill(rows, 1));
+  CHECK_FALSE(copy(none, rows));
+  CHECK_FALSE(fill(pooled, 1));
+  CHECK_FALSE(fill(moved.first(0).as<int>(), 1));
+  CHECK_FALSE(fill(good.first(2), 1));
+  CHECK_FALSE(fill(pitched(good, {2, 2}), 1));
+  CHECK_FALSE(fill(code.global<int>("absent"), 1));
+  CHECK_FALSE(fill(ManagedBuffer<int>(SIZE_MAX), 1));
+  CHECK_FALSE(copy(none, Array(array_of<float>(8))));
+  CHECK_FALSE(code.kernel("add").launch({0, 1}, moved, good, good, 0U));
+  CHECK_FALSE(
+      code.kernel<void(float*, float*, float*, int)>("add").launch({0, 1}, good, moved, good, 0));
+  CHECK_FALSE(code.kernel<void()>("add").launch({0, 1}));
+  CHECK(fill(DeviceBuffer<int>(0), 1));
+  set_error_handler(nullptr);
 }

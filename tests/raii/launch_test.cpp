@@ -208,6 +208,23 @@ SHARED_CASE("Textures read arrays, levels and memory, and surfaces write arrays"
   test::forget_findings();
 }
 
+SIMULATOR_CASE("A texture refuses the settings that would be ignored") {
+  const PitchedBuffer<int> wide(8, 8);
+  const DeviceBuffer<float> linear(8);
+  constexpr auto point = CU_TR_FILTER_MODE_POINT;
+  CHECK_SAYS("these have 32", Texture(wide, {point, CU_TR_ADDRESS_MODE_CLAMP, false, true}));
+  CHECK_SAYS("filter needs floats", Texture(wide, {CU_TR_FILTER_MODE_LINEAR}));
+  CHECK_SAYS("need normalized_coordinates", Texture(wide, {point, CU_TR_ADDRESS_MODE_WRAP}));
+  CHECK_SAYS("read by index", Texture(linear, {CU_TR_FILTER_MODE_LINEAR}));
+}
+
+GPU_CASE("A texture refuses to normalize an array of 32-bit integers") {
+  const Sampling normalized{CU_TR_FILTER_MODE_POINT, CU_TR_ADDRESS_MODE_CLAMP, false, true};
+  CHECK_SAYS("these have 32", Texture(Array(array_of<unsigned>(8, 8)), normalized));
+  CHECK_SAYS("these have 32", Texture(MipmappedArray(array_of<int>(8, 8), 2), normalized));
+  CHECK(Texture(Array(array_of<short>(8, 8)), normalized));
+}
+
 SHARED_CASE("A graph replays kernels and callbacks, and frees the callbacks when it ends") {
   const Module code = Module::load(test::kernels_ptx);
   const Kernel bump = code.kernel("bump");

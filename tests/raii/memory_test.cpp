@@ -5,6 +5,7 @@
 
 #include "add_ptx.hpp"
 #include "support.hpp"
+#include "support/gpu.hpp"
 
 using namespace cudaload;
 using test::download;
@@ -299,4 +300,46 @@ GPU_CASE("Another process shares a span and an event") {
     const Event plain;
     CHECK_SAYS("CU_EVENT_INTERPROCESS", ipc_handle(plain));
   }
+}
+
+SHARED_CASE("A growing buffer keeps its address and its elements, and frees them all") {
+  CUdeviceptr address = 0;
+  std::size_t bytes = 0;
+  {
+    // The simulator reserves the host's addresses, of which ThreadSanitizer leaves few.
+    GrowingBuffer<unsigned> numbers(std::size_t{1} << (test::simulated() ? 32U : 38U));
+    address = numbers.get();
+    CHECK(numbers.empty());
+    std::vector<unsigned> expected;
+    for (const unsigned count : {1U, 1000U, 600'000U, 5U, 3'000'000U}) {
+      const std::size_t kept = std::min<std::size_t>(numbers.size(), count);
+      numbers.resize(count);
+      fill(numbers.subspan(kept), count);
+      expected.resize(numbers.size(), count);
+      CHECK(numbers.get() == address);
+      CHECK((download(numbers) == expected));
+    }
+    CHECK_SAYS("that were reserved", numbers.resize(numbers.max_size() + 1));
+    CHECK(numbers.size() == expected.size());
+    bytes = numbers.size_bytes();
+    CHECK(pointer_attributes(address + bytes - 1).kind == MemoryKind::device);
+  }
+  CHECK(pointer_attributes(address).kind == MemoryKind::unknown);
+  CHECK(pointer_attributes(address + bytes - 1).kind == MemoryKind::unknown);
+}
+
+TEST_CASE("A growing buffer is freed after a reset (GPU)", "[gpu]") {
+  test::require_gpu();
+  if (!test::isolated()) return;
+  Context context = Context::primary(Device::at(0));
+  context.make_current();
+  GrowingBuffer<int> number(1);
+  number.resize(1);
+  const CUdeviceptr address = number.get();
+  Context::reset_primary(Device::at(0));
+  context = Context::primary(Device::at(0));
+  context.make_current();
+  REQUIRE(pointer_attributes(address).kind == MemoryKind::device);
+  CHECK(number.close());
+  CHECK(pointer_attributes(address).kind == MemoryKind::unknown);
 }

@@ -24,6 +24,30 @@ static_assert(std::is_convertible_v<ManagedBuffer<int>&, DeviceSpan<const int>>)
 
 namespace {
 
+// Each expression must compile for an owner with a name, and not for a temporary one.
+#define NOT_ON_TEMPORARY(Type, ...)                                                              \
+  constexpr auto RAII_JOIN(use_, __LINE__) = [](auto&& named) -> decltype(void(__VA_ARGS__)) {}; \
+  static_assert(std::is_invocable_v<decltype(RAII_JOIN(use_, __LINE__)), Type&> &&               \
+                !std::is_invocable_v<decltype(RAII_JOIN(use_, __LINE__)), Type>)
+#define OWNER std::forward<decltype(named)>(named)
+
+NOT_ON_TEMPORARY(DeviceBuffer<float>, OWNER.first(4));
+NOT_ON_TEMPORARY(DeviceBuffer<float>, OWNER.subspan(4));
+NOT_ON_TEMPORARY(PinnedBuffer<float>, OWNER.subspan(4, 1));
+NOT_ON_TEMPORARY(PooledBuffer<float>, OWNER.template as<int>());
+NOT_ON_TEMPORARY(GrowingBuffer<float>, OWNER.first(1));
+NOT_ON_TEMPORARY(MappedBuffer<float>, OWNER.device());
+NOT_ON_TEMPORARY(DeviceBuffer<float>, pitched(OWNER, {2, 2}));
+NOT_ON_TEMPORARY(const DeviceBuffer<float>, pitched(OWNER, {2, 2}));
+NOT_ON_TEMPORARY(DeviceBuffer<float>, Texture(OWNER));
+NOT_ON_TEMPORARY(DeviceBuffer<float>, ipc_handle(OWNER));
+NOT_ON_TEMPORARY(PitchedBuffer<float>, OWNER.box({}, {1, 1}));
+NOT_ON_TEMPORARY(Array, OWNER.box());
+NOT_ON_TEMPORARY(Array, OWNER.box({}, {1, 1}));
+NOT_ON_TEMPORARY(MipmappedArray, OWNER.level(0));
+NOT_ON_TEMPORARY(Context, OWNER.make_current());
+NOT_ON_TEMPORARY(Module, OWNER.template kernel<void()>("k"));
+
 using Owners = std::vector<std::shared_ptr<void>>;
 
 template <typename T>
