@@ -91,6 +91,13 @@ TEST_CASE("The RAII examples say why they cannot run without a driver") {
   }
 }
 
+TEST_CASE("The example that adds vectors runs on the simulator with no finding") {
+  const test::Outcome outcome = test::run(
+      test::program("vector_add"), {}, {{"CUDALOAD_DRIVER", "sim"}, {"CUDALOAD_SIM_STRICT", "1"}});
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.out, says("add up to 501000."));
+}
+
 GPU_CASE("The RAII examples compute the right sums") {
   const std::string uuid = Device::current().uuid();
   CHECK_THAT(test::run(test::program("vector_add"), {uuid}).out, says("add up to 501000."));
