@@ -41,17 +41,8 @@ std::string scale_ptx(const std::string& name = "scale") {
     ret; })");
 }
 
-void define_scale() {
-  if (!test::simulated()) return;
-  for (const char* name : {"scale", mangled}) {
-    sim::define_kernel(
-        name, [](const sim::Launch&, float* data, float factor, std::size_t) { *data *= factor; });
-  }
-}
-
 // The grids are empty, so that a check that fails lets nothing reach a GPU.
 void check_untyped_launches() {
-  define_scale();
   const DeviceBuffer<float> a(1);
   const DeviceBuffer<double> wide(1);
   const std::size_t n = 1;
@@ -76,7 +67,6 @@ void check_untyped_launches() {
 }  // namespace
 
 SHARED_CASE("A typed kernel converts its arguments") {
-  define_scale();
   const Module code = Module::load(scale_ptx());
   const auto scale = code.kernel<Scale>("scale");
   const DeviceBuffer<float> a(1);
@@ -107,7 +97,7 @@ TEST_CASE("An untyped launch is checked before CUDA 12.4 too (GPU)", "[gpu]") {
   if (test::isolated({{"CUDALOAD_MAX_VERSION", "11.4"}})) test::on_gpu(check_untyped_launches);
 }
 
-GPU_CASE("Linked code keeps the types of its PTX") {
+SHARED_CASE("Linked code keeps the types of its PTX") {
   const Linker linker;
   linker.add_ptx(scale_ptx());
   const Module code = linker.load();
@@ -116,7 +106,7 @@ GPU_CASE("Linked code keeps the types of its PTX") {
 }
 
 SIMULATOR_CASE("A binary's kernel has the sizes of the host function that stands for it") {
-  define_scale();
+  sim::define_kernel("scale", [](const sim::Launch&, float*, float, std::size_t) {});
   const Module code = Module::load(std::vector<std::uint32_t>{0xba55ed50, 0x100001, 0, 0});
   CHECK(code.kernel<Scale>("scale"));
   CHECK_SAYS("number 2", code.kernel<void(float*, double, std::size_t)>("scale"));
@@ -187,7 +177,7 @@ SHARED_CASE("A C array is code of that size, with no zero after it") {
   std::memcpy(memory.code, text, sizeof memory.code);
   const Module code = Module::load(memory.code);
   CHECK(code.kernel<void()>("k"));
-  if (!test::simulated()) CHECK(Linker().add_ptx(memory.code));
+  CHECK(Linker().add_ptx(memory.code));
 }
 
 GPU_CASE("A launch takes a cluster and other attributes") {

@@ -103,7 +103,7 @@ SHARED_CASE("A kernel takes buffers, spans, pointers and values") {
   test::forget_findings();
 }
 
-GPU_CASE("A cooperative launch fills the device as its occupancy says") {
+SHARED_CASE("A cooperative launch fills the device as its occupancy says") {
   const Module code = Module::load(test::kernels_ptx);
   const Kernel bump = code.kernel("bump");
   const Occupancy best = bump.max_potential_block_size(0, 128);
@@ -115,6 +115,7 @@ GPU_CASE("A cooperative launch fills the device as its occupancy says") {
   CHECK(read_value(code.global<int>("counter")) == 5 + blocks * threads);
   CHECK(ERROR_OF(bump.launch_cooperative({blocks + 1, threads}, 1U)) ==
         CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
+  test::forget_findings();
 }
 
 SHARED_CASE("A module loads from text without a final zero or from a file, and has globals") {
@@ -149,7 +150,7 @@ SHARED_CASE("Code that cannot be loaded is an error with the cause or the compil
   test::forget_findings();
 }
 
-GPU_CASE("The linker joins PTX into a cubin, and names what is missing") {
+SHARED_CASE("The linker joins PTX into a cubin, and names what is missing") {
   const std::string caller = ptx(R"(.extern .func (.param .u32 result) answer();
     .visible .entry ask(.param .u64 out) {
       .reg .b64 %out; .reg .b32 %value; .param .u32 result;
@@ -174,6 +175,7 @@ GPU_CASE("The linker joins PTX into a cubin, and names what is missing") {
   lacking.add_ptx(caller);
   CHECK_SAYS("answer", lacking.load());
   CHECK_SAYS("line 4", Linker().add_ptx(ptx("nonsense"), "bad.ptx"));
+  test::forget_findings();
 }
 
 SHARED_CASE("Textures read arrays, levels and memory, and surfaces write arrays") {
@@ -218,7 +220,7 @@ SIMULATOR_CASE("A texture refuses the settings that would be ignored") {
   CHECK_SAYS("read by index", Texture(linear, {CU_TR_FILTER_MODE_LINEAR}));
 }
 
-GPU_CASE("A texture refuses to normalize an array of 32-bit integers") {
+SHARED_CASE("A texture refuses to normalize an array of 32-bit integers") {
   const Sampling normalized{CU_TR_FILTER_MODE_POINT, CU_TR_ADDRESS_MODE_CLAMP, false, true};
   CHECK_SAYS("these have 32", Texture(Array(array_of<unsigned>(8, 8)), normalized));
   CHECK_SAYS("these have 32", Texture(MipmappedArray(array_of<int>(8, 8), 2), normalized));

@@ -208,7 +208,7 @@ SHARED_CASE("Random boxes are copied between pitched, host and managed memory") 
   check_box_copies(host_rows, pitched(managed, volume));
 }
 
-GPU_CASE("Random boxes are copied to, from and between arrays") {
+SHARED_CASE("Random boxes are copied to, from and between arrays") {
   const auto shape = array_of<int>(volume.width, volume.height, volume.depth);
   const Array first(shape);
   const Array second(shape);
@@ -238,7 +238,7 @@ SHARED_CASE("Values of any size and alignment fill exactly their box") {
   check_fills<12>(random);
 }
 
-GPU_CASE("Wide values fill large device and pinned buffers") {
+SHARED_CASE("Wide values fill large device and pinned buffers") {
   const DeviceBuffer<double> device(5'000'000);
   const PinnedBuffer<double> pinned(1000);
   fill(device, 0.1);

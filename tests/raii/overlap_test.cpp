@@ -56,7 +56,7 @@ SHARED_CASE("Views of different types overlap too") {
   CHECK(copy(device.subspan(4), managed.first(4)));
 }
 
-GPU_CASE("Boxes of one array must not overlap") {
+SHARED_CASE("Boxes of one array must not overlap") {
   const Array array(array_of<float>(8, 8));
   CHECK_SAYS("overlap", copy(array.box({1, 1}, {4, 4}), array.box({0, 0}, {4, 4})));
   CHECK(copy(array.box({4, 1}, {4, 4}), array.box({0, 0}, {4, 4})));

@@ -57,7 +57,7 @@ const T& keep(Owners& owners, T owner) {
   return *kept;
 }
 
-// One of each kind that the driver at hand has, in the current context.
+// One of each kind, in the current context.
 void make_and_use_everything(Owners& owners) {
   alignas(4096) static std::array<int, 1024> registered;
   const Stream& stream = keep(owners, Stream());
@@ -69,18 +69,18 @@ void make_and_use_everything(Owners& owners) {
   keep(owners, RegisteredMemory(registered.data(), registered.size()));
   fill(keep(owners, PitchedBuffer<double>(8, 2)), 1.0, stream);
   keep(owners, keep(owners, MemoryPool(Device::current())).allocate<int>(8, stream));
-  fill(buffer, 1.0F, stream);
+  const unsigned filled = fill(buffer, 1.0F, stream) ? 8 : 0;
   keep(owners, Module::load(add_ptx))
       .kernel("add")
-      .launch({1, 8, 0, stream}, buffer, buffer, buffer, static_cast<unsigned>(buffer.size()));
+      .launch({1, 8, 0, stream}, buffer, buffer, buffer, filled);
   stream.launch_host_function([held = std::make_unique<int>()] {});
   stream.synchronize();
-  if (test::simulated()) return;
   const Array& array = keep(owners, Array(array_of<float>(8, 8, 0, CUDA_ARRAY3D_SURFACE_LDST)));
   keep(owners, Surface(array));
   keep(owners, Texture(array));
   keep(owners, Texture(keep(owners, MipmappedArray(array_of<float>(8, 8), 2))));
-  keep(owners, Linker());
+  // The simulator ends a link with its context, and the driver does not.
+  if (!test::simulated()) keep(owners, Linker());
   keep(owners,
        keep(owners, Graph::capture(stream, [&] { fill(buffer, 0, stream); })).instantiate());
 }

@@ -56,7 +56,6 @@ inline void call_everything(const cudaload::Stream& stream) {
   write_value(code.global<int>("counter"), 1);
   bump.launch({1, 1}, 1U);
   CHECK(read_value(code.global<int>("counter")) == 2);
-  if (simulated()) return;
   bump.launch_cooperative({1, 1}, 1U);
   const GraphExec graph =
       Graph::capture(stream, [&] { stream.launch_host_function(nothing); }).instantiate();

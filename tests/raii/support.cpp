@@ -44,18 +44,7 @@ void run_in_primary_context(void (*body)()) {
 
 }  // namespace
 
-void start_simulator() {
-  sim::start(2);
-  sim::define_kernel("add", [](const sim::Thread& thread, float* sum, const float* a,
-                               const float* b, unsigned count) {
-    if (const std::size_t i = thread.index(); i < count) sum[i] = a[i] + b[i];
-  });
-  sim::define_kernel("bump", [](const sim::Thread& thread, unsigned by) {
-    *thread.global<unsigned>("counter") += by;
-  });
-  sim::define_kernel("crash",
-                     [](const sim::Launch&) { throw sim::Trap{CUDA_ERROR_ILLEGAL_ADDRESS}; });
-}
+void start_simulator() { sim::start(2); }
 
 void check_simulator_is_clean() {
   for (const sim::Finding& finding : sim::take_findings()) FAIL_CHECK(finding.message);

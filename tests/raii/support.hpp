@@ -32,7 +32,7 @@ namespace test {
 void on_simulator(void (*body)());
 void on_gpu(void (*body)());
 
-/// Starts the simulator, with stand-ins for the kernels of add_ptx and kernels_ptx.
+/// Starts the simulator, with two devices.
 void start_simulator();
 void check_simulator_is_clean();
 
