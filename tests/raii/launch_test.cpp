@@ -7,13 +7,10 @@
 
 using namespace cudaload;
 using test::download;
+using test::ptx;
 using test::says;
 
 namespace {
-
-std::string ptx(const std::string& body) {
-  return ".version 7.0\n.target sm_52\n.address_size 64\n" + body;
-}
 
 // A kernel read(texture, float* out) that stores what one instruction fetches.
 Module texture_reader(const std::string& fetch) {
@@ -106,7 +103,7 @@ SHARED_CASE("A kernel takes buffers, spans, pointers and values") {
   test::forget_findings();
 }
 
-GPU_CASE("A cooperative launch fills the device as its occupancy says") {
+SHARED_CASE("A cooperative launch fills the device as its occupancy says") {
   const Module code = Module::load(test::kernels_ptx);
   const Kernel bump = code.kernel("bump");
   const Occupancy best = bump.max_potential_block_size(0, 128);
@@ -118,6 +115,7 @@ GPU_CASE("A cooperative launch fills the device as its occupancy says") {
   CHECK(read_value(code.global<int>("counter")) == 5 + blocks * threads);
   CHECK(ERROR_OF(bump.launch_cooperative({blocks + 1, threads}, 1U)) ==
         CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
+  test::forget_findings();
 }
 
 SHARED_CASE("A module loads from text without a final zero or from a file, and has globals") {
@@ -152,7 +150,7 @@ SHARED_CASE("Code that cannot be loaded is an error with the cause or the compil
   test::forget_findings();
 }
 
-GPU_CASE("The linker joins PTX into a cubin, and names what is missing") {
+SHARED_CASE("The linker joins PTX into a cubin, and names what is missing") {
   const std::string caller = ptx(R"(.extern .func (.param .u32 result) answer();
     .visible .entry ask(.param .u64 out) {
       .reg .b64 %out; .reg .b32 %value; .param .u32 result;
@@ -177,6 +175,7 @@ GPU_CASE("The linker joins PTX into a cubin, and names what is missing") {
   lacking.add_ptx(caller);
   CHECK_SAYS("answer", lacking.load());
   CHECK_SAYS("line 4", Linker().add_ptx(ptx("nonsense"), "bad.ptx"));
+  test::forget_findings();
 }
 
 SHARED_CASE("Textures read arrays, levels and memory, and surfaces write arrays") {
@@ -199,6 +198,8 @@ SHARED_CASE("Textures read arrays, levels and memory, and surfaces write arrays"
   copy(linear, texels);
   CHECK(sample(Texture(linear, {}, 2), "tex.1d.v4.f32.s32 {%r, %g, %b, %a}, [%object, {1}]") == 3);
   CHECK_SAYS("3 channels", Texture(linear, {}, 3));
+  CHECK_SAYS("0 channels", Texture(linear, {}, 0));
+  CHECK_SAYS("0 channels", Texture(rows, {}, 0));
 
   const MipmappedArray levels(array_of<float>(4, 4), 3);
   CHECK(levels.level(1).extent().width == 2);
@@ -208,6 +209,23 @@ SHARED_CASE("Textures read arrays, levels and memory, and surfaces write arrays"
   if (test::simulated()) CHECK(sim::take_findings().empty());
   CHECK_SAYS("Level 3", levels.level(3));
   test::forget_findings();
+}
+
+SIMULATOR_CASE("A texture refuses the settings that would be ignored") {
+  const PitchedBuffer<int> wide(8, 8);
+  const DeviceBuffer<float> linear(8);
+  constexpr auto point = CU_TR_FILTER_MODE_POINT;
+  CHECK_SAYS("these have 32", Texture(wide, {point, CU_TR_ADDRESS_MODE_CLAMP, false, true}));
+  CHECK_SAYS("filter needs floats", Texture(wide, {CU_TR_FILTER_MODE_LINEAR}));
+  CHECK_SAYS("need normalized_coordinates", Texture(wide, {point, CU_TR_ADDRESS_MODE_WRAP}));
+  CHECK_SAYS("read by index", Texture(linear, {CU_TR_FILTER_MODE_LINEAR}));
+}
+
+SHARED_CASE("A texture refuses to normalize an array of 32-bit integers") {
+  const Sampling normalized{CU_TR_FILTER_MODE_POINT, CU_TR_ADDRESS_MODE_CLAMP, false, true};
+  CHECK_SAYS("these have 32", Texture(Array(array_of<unsigned>(8, 8)), normalized));
+  CHECK_SAYS("these have 32", Texture(MipmappedArray(array_of<int>(8, 8), 2), normalized));
+  CHECK(Texture(Array(array_of<short>(8, 8)), normalized));
 }
 
 SHARED_CASE("A graph replays kernels and callbacks, and frees the callbacks when it ends") {

@@ -24,6 +24,30 @@ static_assert(std::is_convertible_v<ManagedBuffer<int>&, DeviceSpan<const int>>)
 
 namespace {
 
+// Each expression must compile for an owner with a name, and not for a temporary one.
+#define NOT_ON_TEMPORARY(Type, ...)                                                              \
+  constexpr auto RAII_JOIN(use_, __LINE__) = [](auto&& named) -> decltype(void(__VA_ARGS__)) {}; \
+  static_assert(std::is_invocable_v<decltype(RAII_JOIN(use_, __LINE__)), Type&> &&               \
+                !std::is_invocable_v<decltype(RAII_JOIN(use_, __LINE__)), Type>)
+#define OWNER std::forward<decltype(named)>(named)
+
+NOT_ON_TEMPORARY(DeviceBuffer<float>, OWNER.first(4));
+NOT_ON_TEMPORARY(DeviceBuffer<float>, OWNER.subspan(4));
+NOT_ON_TEMPORARY(PinnedBuffer<float>, OWNER.subspan(4, 1));
+NOT_ON_TEMPORARY(PooledBuffer<float>, OWNER.template as<int>());
+NOT_ON_TEMPORARY(GrowingBuffer<float>, OWNER.first(1));
+NOT_ON_TEMPORARY(MappedBuffer<float>, OWNER.device());
+NOT_ON_TEMPORARY(DeviceBuffer<float>, pitched(OWNER, {2, 2}));
+NOT_ON_TEMPORARY(const DeviceBuffer<float>, pitched(OWNER, {2, 2}));
+NOT_ON_TEMPORARY(DeviceBuffer<float>, Texture(OWNER));
+NOT_ON_TEMPORARY(DeviceBuffer<float>, ipc_handle(OWNER));
+NOT_ON_TEMPORARY(PitchedBuffer<float>, OWNER.box({}, {1, 1}));
+NOT_ON_TEMPORARY(Array, OWNER.box());
+NOT_ON_TEMPORARY(Array, OWNER.box({}, {1, 1}));
+NOT_ON_TEMPORARY(MipmappedArray, OWNER.level(0));
+NOT_ON_TEMPORARY(Context, OWNER.make_current());
+NOT_ON_TEMPORARY(Module, OWNER.template kernel<void()>("k"));
+
 using Owners = std::vector<std::shared_ptr<void>>;
 
 template <typename T>
@@ -33,7 +57,7 @@ const T& keep(Owners& owners, T owner) {
   return *kept;
 }
 
-// One of each kind that the driver at hand has, in the current context.
+// One of each kind, in the current context.
 void make_and_use_everything(Owners& owners) {
   alignas(4096) static std::array<int, 1024> registered;
   const Stream& stream = keep(owners, Stream());
@@ -45,18 +69,18 @@ void make_and_use_everything(Owners& owners) {
   keep(owners, RegisteredMemory(registered.data(), registered.size()));
   fill(keep(owners, PitchedBuffer<double>(8, 2)), 1.0, stream);
   keep(owners, keep(owners, MemoryPool(Device::current())).allocate<int>(8, stream));
-  fill(buffer, 1.0F, stream);
+  const unsigned filled = fill(buffer, 1.0F, stream) ? 8 : 0;
   keep(owners, Module::load(add_ptx))
       .kernel("add")
-      .launch({1, 8, 0, stream}, buffer, buffer, buffer, static_cast<unsigned>(buffer.size()));
+      .launch({1, 8, 0, stream}, buffer, buffer, buffer, filled);
   stream.launch_host_function([held = std::make_unique<int>()] {});
   stream.synchronize();
-  if (test::simulated()) return;
   const Array& array = keep(owners, Array(array_of<float>(8, 8, 0, CUDA_ARRAY3D_SURFACE_LDST)));
   keep(owners, Surface(array));
   keep(owners, Texture(array));
   keep(owners, Texture(keep(owners, MipmappedArray(array_of<float>(8, 8), 2))));
-  keep(owners, Linker());
+  // The simulator ends a link with its context, and the driver does not.
+  if (!test::simulated()) keep(owners, Linker());
   keep(owners,
        keep(owners, Graph::capture(stream, [&] { fill(buffer, 0, stream); })).instantiate());
 }

@@ -3,6 +3,7 @@
 
 #include <cudaload/raii.hpp>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "support/errors.hpp"
@@ -31,13 +32,18 @@ namespace test {
 void on_simulator(void (*body)());
 void on_gpu(void (*body)());
 
-/// Starts the simulator, with stand-ins for the kernels of add_ptx and kernels_ptx.
+/// Starts the simulator, with two devices.
 void start_simulator();
 void check_simulator_is_clean();
 
 /// For a body that breaks a rule on purpose.
 void forget_findings();
 bool simulated();
+
+/// The body after the header of a module.
+inline std::string ptx(const std::string& body) {
+  return ".version 7.0\n.target sm_52\n.address_size 64\n" + body;
+}
 
 /// The global `unsigned counter = 5`, the kernel bump(unsigned by) that adds to it, and the kernel
 /// crash() that writes to address 0.
