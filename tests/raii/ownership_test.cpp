@@ -79,8 +79,7 @@ void make_and_use_everything(Owners& owners) {
   keep(owners, Surface(array));
   keep(owners, Texture(array));
   keep(owners, Texture(keep(owners, MipmappedArray(array_of<float>(8, 8), 2))));
-  // The simulator ends a link with its context, and the driver does not.
-  if (!test::simulated()) keep(owners, Linker());
+  keep(owners, Linker());
   keep(owners,
        keep(owners, Graph::capture(stream, [&] { fill(buffer, 0, stream); })).instantiate());
 }

@@ -274,7 +274,7 @@ CONFORMS("Work waits behind a host callback, in order") {
   CUevent start = get(cuEventCreate, 0);
   CUevent done = get(cuEventCreate, 0);
   CUfunction function = kernel("scale");
-  const CUdeviceptr data = allocate(4);
+  const CUdeviceptr data = filled(1, 0);
   auto* result = static_cast<unsigned*>(get(cuMemAllocHost, 4));
   *result = 0;
   OK(scale(function, data, 1, stream));

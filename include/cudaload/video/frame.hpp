@@ -55,6 +55,8 @@ struct FrameView {
   template <bool PerThread = CUDALOAD_PER_THREAD_STREAM, typename To>
   CUDALOAD_MUST_USE CUDALOAD_LOCAL bool copy_to(To&& to, Caller caller = Caller::here()) const {
     const auto room = cudaload::detail::as_span(to);
+    static_assert(!std::is_const_v<typename decltype(room)::element_type>,
+                  "The destination is const.");
     if (room.size_bytes() < size_bytes()) {
       return CUDALOAD_REFUSE(CUDA_ERROR_INVALID_VALUE, "copy_to", "A frame of ", size_bytes(),
                              " bytes does not fit in ", room.size_bytes(), ".");

@@ -11,8 +11,10 @@
 namespace cudaload::sim::api {
 namespace {
 
+// It outlasts a reset of the context that it was made in, as on a GPU.
 struct Linker : Object {
   static constexpr Type own_type = Type::linker;
+  Ref<Context> home;
   JitLog log;
   Code code;
   std::string image;
@@ -38,7 +40,8 @@ CUDALOAD_MODEL(cuLinkCreate_v2, Call& call, unsigned count, const int* options, 
   const Ref<Context> context = call.context();
   CUlinkState& handle = call.at(out);
   const JitLog log(call, count, options, values);
-  const Ref<Linker> linker = call.add<Linker>(context);
+  const Ref<Linker> linker = call.add<Linker>(context->device);
+  linker->home = context;
   linker->log = log;
   put_handle(handle, *linker);
 }
@@ -66,7 +69,8 @@ CUDALOAD_MODEL(cuLinkComplete, Call& call, CUlinkState handle, void** out, std::
   const Ref<Linker> linker = call.get<Linker>(handle);
   void*& image = call.at(out);
   call.require(!linker->code.ptx.empty(), "the linker has no inputs.");
-  const Ref<Module> trial = load_module(call, linker->context, linker->code, linker->log);
+  const Ref<Context> context = linker->home->ended_by == nullptr ? linker->home : call.context();
+  const Ref<Module> trial = load_module(call, context, linker->code, linker->log);
   const std::vector<std::string> undefined = trial->program->undefined;
   end(call.state, trial, call.site.name);
   if (!undefined.empty()) {
