@@ -42,6 +42,8 @@ void require_list(std::string_view start, const std::string& name) {
                              " is a Windows program. Try `dumpbin /imports app.exe | cudaload-info "
                              "--needs`, or `objdump -p` in place of dumpbin.");
   }
+  if (support::starts_with(start, "#!"))
+    throw std::runtime_error(name + " is a script. Name the program that it starts.");
   if (is_binary(start) || support::starts_with(start, "!<thin>\n")) {
     throw std::runtime_error(name +
                              " is neither an ELF file, an ordinary archive nor a list of names. "

@@ -123,6 +123,7 @@ TEST_CASE("A file of another format is named as such by --needs") {
   using namespace std::string_literals;
   CHECK_THAT(refusal_of_bytes("MZ\x90\0cuInit"s), says("Windows program") && says("dumpbin"));
   CHECK_THAT(refusal_of_bytes("\xcf\xfa\xed\xfe\0 cuInit"s), says("neither an ELF file"));
+  CHECK_THAT(refusal_of_bytes("#!/bin/sh\nexec ./app\n"), says("is a script"));
   CHECK_THAT(refusal_of_bytes("!<thin>\ncuInit.o/\n"), says("ordinary archive"));
   CHECK_THAT(refusal({}, "\177ELF\2\1\1\0"s), says("only from a file"));
   if (!HAS_LIBELF) CHECK_THAT(refusal_of_bytes("\177ELF\2\1\1\0"s), says("without libelf"));
