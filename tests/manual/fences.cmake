@@ -1,0 +1,98 @@
+# Finds the code in a page, and matches it with the `#snippet` lines of a context. Code is full of
+# semicolons and brackets, so it is never put in a list.
+
+# Sets `count` to the number of line breaks in the text.
+function(count_lines text)
+  string(REGEX REPLACE "[^\n]" "" breaks "${text}")
+  string(LENGTH "${breaks}" count)
+  set(count ${count} PARENT_SCOPE)
+endfunction()
+
+# Finds the pattern in `rest`, which starts on `line`. Sets `found` to whether it is there and, if so,
+# `before` to the text before it and `group` to its first group. `rest` and `line` then move past it.
+function(advance pattern)
+  string(REGEX MATCH "${pattern}" match "${rest}")
+  set(group "${CMAKE_MATCH_1}")
+  string(COMPARE NOTEQUAL "${match}" "" found)
+  if(found)
+    string(FIND "${rest}" "${match}" start)
+    string(SUBSTRING "${rest}" 0 ${start} before)
+    string(LENGTH "${before}${match}" end)
+    string(SUBSTRING "${rest}" ${end} -1 rest)
+    count_lines("${before}${match}")
+    math(EXPR line "${line} + ${count}")
+  endif()
+  return(PROPAGATE found before group rest line)
+endfunction()
+
+# Sets `fences` to the lines on which the page's C, C++ and CUDA fences open, and `code_<line>` to the
+# code of each.
+function(read_fences page)
+  file(READ "${page}" rest)
+  string(PREPEND rest "\n")
+  set(line 0)
+  set(fences "")
+  while(TRUE)
+    advance("\n[ \t]*[`~][`~][`~]+ *([A-Za-z+]+)[^\n]*")
+    string(TOLOWER "${group}" language)
+    if(NOT found)
+      return(PROPAGATE fences)
+    elseif(language MATCHES "^([ch](pp|xx|[+][+])?|cc|cu|cuh|cuda)$")
+      set(opening ${line})
+      advance("\n[ \t]*[`~][`~][`~]+")
+      if(NOT found)
+        message(FATAL_ERROR " ${page}:${opening}: This fence is never closed.")
+      endif()
+      list(APPEND fences ${opening})
+      set(code_${opening} "${before}" PARENT_SCOPE)
+    endif()
+  endwhile()
+endfunction()
+
+# Sets `includes` to the code with all its other lines left empty.
+function(keep_includes code)
+  string(REGEX REPLACE "\n *#include" "\n@" code "${code}")
+  string(REGEX REPLACE "\n[^@\n][^\n]*" "\n" code "${code}")
+  string(REPLACE "\n@" "\n#include" includes "${code}")
+  return(PROPAGATE includes)
+endfunction()
+
+# Sets `source` to the context with the page's snippets in it, and `taken` to their fences' lines. The
+# snippets' includes move to the top, so that a fragment of a function can show them.
+function(assemble page context)
+  read_fences("${page}")
+  file(READ "${context}" rest)
+  set(line 1)
+  set(taken "")
+  set(top "")
+  set(body "#line 1 \"${context}\"\n")
+  while(TRUE)
+    advance("\n *#snippet +([^\n]+)")
+    if(NOT found)
+      break()
+    endif()
+    set(fence "")
+    foreach(candidate IN LISTS fences)
+      string(FIND "${code_${candidate}}" "${group}" position)
+      if(position GREATER -1)
+        list(APPEND fence ${candidate})
+      endif()
+    endforeach()
+    if(NOT fence MATCHES "^[0-9]+$")
+      list(JOIN fences ", " all)
+      list(JOIN fence ", " several)
+      message(FATAL_ERROR " ${context}:${line}: Exactly one fence must contain \"${group}\".\n"
+        " ${page} has fences on the lines [${all}], and those on [${several}] contain it.")
+    endif()
+    list(APPEND taken ${fence})
+
+    # The code starts with the line break that ends the fence's opening line.
+    set(place "#line ${fence} \"${page}\"\n")
+    string(REGEX REPLACE "\n *#include[^\n]*" "\n" code "${code_${fence}}")
+    keep_includes("${code_${fence}}")
+    string(APPEND top "${place}${includes}\n")
+    string(APPEND body "${before}\n${place}${code}\n#line ${line} \"${context}\"\n")
+  endwhile()
+  set(source "${top}${body}${rest}")
+  return(PROPAGATE source taken)
+endfunction()
