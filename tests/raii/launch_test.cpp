@@ -1,3 +1,4 @@
+#include <cudaload/sim.hpp>
 #include <future>
 #include <memory>
 
