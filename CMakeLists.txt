@@ -19,6 +19,7 @@ option(CUDALOAD_BUILD_TRACE "Build the trace library and cudaload-run" ${opens_l
 option(CUDALOAD_BUILD_EXAMPLES "Build the examples" OFF)
 option(CUDALOAD_BUILD_TESTS "Build the tests" OFF)
 option(CUDALOAD_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(CUDALOAD_USE_LIBELF "Link libelf (LGPL) into cudaload-info, so that --needs reads programs" ON)
 option(CUDALOAD_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(CUDALOAD_FETCH "Download dependencies that are not installed" ${PROJECT_IS_TOP_LEVEL})
 set(CUDALOAD_DEPS_DIR "${PROJECT_BINARY_DIR}/deps" CACHE PATH "Where downloads are kept")

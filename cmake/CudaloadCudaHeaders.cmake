@@ -23,12 +23,6 @@ elseif(NOT EXISTS "${CUDALOAD_CUDA_INCLUDE_DIR}/cuda.h")
                       "which has no cuda.h.")
 endif()
 
-function(cudaload_read_version header macro result)
-  file(STRINGS "${header}" line REGEX "^#define ${macro} +[0-9]+")
-  string(REGEX MATCH "[0-9]+" version "${line}")
-  set(${result} "${version}" PARENT_SCOPE)
-endfunction()
-
 cudaload_read_version("${CUDALOAD_CUDA_INCLUDE_DIR}/cuda.h" CUDA_VERSION CUDALOAD_CUDA_VERSION)
 cudaload_read_version("${PROJECT_SOURCE_DIR}/include/cudaload/generated/catalog_version.h"
                       CUDALOAD_CATALOG_VERSION catalog_version)

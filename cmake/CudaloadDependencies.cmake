@@ -1,5 +1,7 @@
 # Finds a dependency or, if it is missing, downloads a pinned one into CUDALOAD_DEPS_DIR: from
 # conda-forge where a conda client is on PATH, and otherwise from its makers' releases.
+#
+# The global property cudaload_origin_<name> says where each came from, for CudaloadNotices.cmake.
 
 # <name>: oldest usable version, conda-forge package, the makers' archive, and its SHA-256.
 set(cudaload_pin_CLI11 2.4 cli11=2.5.0
@@ -36,6 +38,13 @@ set(cudaload_pin_libelf elfutils=0.194)
 if(CUDALOAD_FETCH)
   find_program(CUDALOAD_CONDA NAMES micromamba mamba conda DOC "The conda client to download with")
 endif()
+
+# Sets <result> to the number that a header defines <macro> as.
+function(cudaload_read_version header macro result)
+  file(STRINGS "${header}" line REGEX "^#define ${macro}[ \t]+[0-9]+")
+  string(REGEX MATCH "[0-9]+" version "${line}")
+  set(${result} "${version}" PARENT_SCOPE)
+endfunction()
 
 # Unpacks one conda-forge package, without its dependencies, and sets <prefix> to its folder.
 function(cudaload_conda_package package prefix)
@@ -88,23 +97,24 @@ function(cudaload_require name)
 
   find_package(${name} ${version} CONFIG QUIET GLOBAL)
   if(${name}_FOUND)
-    return()
+    set(origin "${${name}_DIR}")
   elseif(NOT CUDALOAD_FETCH)
     message(FATAL_ERROR "${name} ${version} or later is needed. Install it, or configure with "
                         "-DCUDALOAD_FETCH=ON to download it.")
   elseif(use_conda)
-    cudaload_conda_package(${package} prefix)
+    cudaload_conda_package(${package} origin)
     find_package(${name} ${version} CONFIG REQUIRED GLOBAL
-                 PATHS "${prefix}" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+                 PATHS "${origin}" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
   else()
-    cudaload_archive(${name} ${url} ${sha256} source)
+    cudaload_archive(${name} ${url} ${sha256} origin)
     set(BENCHMARK_ENABLE_TESTING OFF)
     set(BENCHMARK_ENABLE_INSTALL OFF)
     set(BENCHMARK_ENABLE_WERROR OFF)
     set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
     string(APPEND CMAKE_CXX_FLAGS " -w")
-    add_subdirectory("${source}" "${PROJECT_BINARY_DIR}/${name}" EXCLUDE_FROM_ALL SYSTEM)
+    add_subdirectory("${origin}" "${PROJECT_BINARY_DIR}/${name}" EXCLUDE_FROM_ALL SYSTEM)
   endif()
+  set_property(GLOBAL PROPERTY cudaload_origin_${name} "${origin}")
 endfunction()
 
 # Makes the target cudaload_<name> for <name>.h and lib<name>. One that is downloaded is static.
@@ -137,6 +147,7 @@ function(cudaload_require_c_library name)
     target_compile_options(${library} PRIVATE -w)
     set_target_properties(${library} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   endif()
+  set_property(GLOBAL PROPERTY cudaload_origin_${name} "${headers}")
   add_library(cudaload_${name} INTERFACE IMPORTED GLOBAL)
   target_include_directories(cudaload_${name} INTERFACE "${headers}")
   target_link_libraries(cudaload_${name} INTERFACE "${library}")
@@ -145,7 +156,6 @@ endfunction()
 # Makes the target cudaload_libelf, for elfutils' static libelf, if one suits this build. Its makers'
 # archive is no fallback, since only Autotools can build it.
 function(cudaload_find_libelf)
-  option(CUDALOAD_USE_LIBELF "Link libelf (LGPL) into cudaload-info, so that --needs reads programs" ON)
   if(NOT CUDALOAD_USE_LIBELF OR NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
     return()
   endif()
@@ -169,6 +179,7 @@ function(cudaload_find_libelf)
     message(STATUS "cudaload: without a static libelf, cudaload-info --needs reads only lists of symbols")
     return()
   endif()
+  set_property(GLOBAL PROPERTY cudaload_origin_libelf "${headers}")
   add_library(cudaload_libelf INTERFACE IMPORTED GLOBAL)
   target_include_directories(cudaload_libelf INTERFACE "${headers}")
   target_link_libraries(cudaload_libelf INTERFACE "${library}")

@@ -6,6 +6,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cudaload)
 install(TARGETS cudaload cudaload_static cudaload_headers EXPORT cudaload)
 install(DIRECTORY include/cudaload TYPE INCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
+include(CudaloadNotices)
 
 # Making the two files takes a moment, so it is done as they are installed and is never out of date.
 set(amalgamation "${PROJECT_BINARY_DIR}/amalgamation")
@@ -38,8 +39,7 @@ configure_file(cmake/cudaloadConfig.cmake.in cudaloadConfig.cmake @ONLY)
 write_basic_package_version_file(cudaloadConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/cudaloadConfig.cmake
               ${PROJECT_BINARY_DIR}/cudaloadConfigVersion.cmake cmake/CudaloadFindCudaHeader.cmake
-              cmake/CudaloadEmbed.cmake
-              cmake/CudaloadVideoSource.cmake
+              cmake/CudaloadEmbed.cmake cmake/CudaloadVideoSource.cmake
         DESTINATION ${package_folder})
 
 # What libcudaload.a has to be linked with.

@@ -27,21 +27,24 @@ requirements:
   host:
     - cli11 >=2.4
     - cuda-cudart-dev_linux-64
+    - elfutils
     - fmt >=9
     - lz4-c
     - nlohmann_json >=3.9
     - zstd
-  # Only the headers of these are used.
+  # Only the headers or the static libraries of these are used.
   ignore_run_exports:
-    from_package: [cuda-cudart-dev_linux-64, fmt]
+    from_package: [cuda-cudart-dev_linux-64, elfutils, fmt]
 
 tests:
   - script:
       - cudaload-info --driver sim
+      - (cudaload-info --needs /bin/sh || true) 2>&1 | grep "no function of the driver is imported"
       - cudaload-run --driver sim -- true
       - test -f $PREFIX/lib/cmake/cudaload/cudaloadConfig.cmake
 
 about:
   summary: Loads the NVIDIA CUDA driver at run time; link it instead of libcuda
-  license: MIT
-  license_file: LICENSE
+  # The tools hold CLI11 and libelf. zstd and LZ4 stay packages of their own.
+  license: MIT AND BSD-3-Clause AND LGPL-3.0-or-later
+  license_file: [LICENSE, build/conda/THIRD_PARTY_NOTICES.txt]

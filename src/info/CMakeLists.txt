@@ -18,4 +18,6 @@ target_link_libraries(cudaload-info PRIVATE
   CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
 cudaload_harden(cudaload-info)
 cudaload_carry_runtime(cudaload-info)
-install(TARGETS cudaload-info)
+if(CUDALOAD_INSTALL)
+  install(TARGETS cudaload-info)
+endif()
