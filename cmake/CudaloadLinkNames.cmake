@@ -12,15 +12,16 @@ endfunction()
 list(JOIN static_dependencies " " needed)
 set(core_archive ../../libcudaload.a "AS_NEEDED(${needed})")
 
-# Makes -l<name> give one of our libraries, statically or not as the folder says.
+# Makes -l<name> give one of our libraries, statically or not as the folder says, after any other
+# arguments.
 function(cudaload_answer_to name target)
   set(archives ../../lib${target}.a ${core_archive})
   list(REMOVE_DUPLICATES archives)
-  cudaload_link_name(static/lib${name}.a ${archives})
-  cudaload_link_name(shared/lib${name}.so ../../$<TARGET_SONAME_FILE_NAME:${target}>)
+  cudaload_link_name(static/lib${name}.a ${ARGN} ${archives})
+  cudaload_link_name(shared/lib${name}.so ${ARGN} ../../$<TARGET_SONAME_FILE_NAME:${target}>)
 endfunction()
 
-cudaload_answer_to(cuda cudaload)
+cudaload_answer_to(cuda cudaload ../../libcudaload_no_cuew.a ../../libcudaload_guard.a)
 cudaload_answer_to(nvcuvid cudaload)
 cudaload_answer_to(nvidia-encode cudaload)
 cudaload_answer_to(nvidia-ml cudaload_nvml)

@@ -11,10 +11,11 @@ if(lasting_cuda_headers AND NOT EXISTS ${pc_last_resort}/cuda.h
   string(REPLACE " " "\\ " pc_last_resort "${lasting_cuda_headers}")
 endif()
 
+set(pc_libraries -lcudaload)
 set(pc_private ${static_dependencies})
 if(CUDALOAD_ELF)
-  list(PREPEND pc_private "-L\${libdir}/cudaload/archives"
-       -Wl,-u,cudaload_without_cuew -lcudaload_guard)
+  string(PREPEND pc_libraries "-lcudaload_no_cuew -lcudaload_guard ")
+  list(PREPEND pc_private "-L\${libdir}/cudaload/archives")
 endif()
 list(JOIN pc_private " " pc_private)
 

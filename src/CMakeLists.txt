@@ -123,19 +123,18 @@ if(CUDALOAD_PLATFORM STREQUAL glibc)
   endif()
 endif()
 
-# The guard works only as a part of the user's own module, so it has an archive to itself.
 if(CUDALOAD_ELF OR MINGW)
-  add_library(cudaload_guard STATIC ${guard})
-  set_target_properties(cudaload_guard PROPERTIES
-    EXPORT_NAME guard POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
-    INTERPROCEDURAL_OPTIMIZATION OFF UNITY_BUILD OFF)
+  add_subdirectory(guard)
   foreach(target cudaload cudaload_static)
     target_link_libraries(${target} INTERFACE cudaload_guard)
     target_link_options(${target} INTERFACE LINKER:-u,cudaload_without_cuew)
   endforeach()
-  if(CUDALOAD_INSTALL)
-    install(TARGETS cudaload_guard EXPORT cudaload)
-  endif()
+endif()
+if(CUDALOAD_CAN_CLASH_WITH_CUEW)
+  target_sources(cudaload PRIVATE guard/in_shared_library.c)
+  set_source_files_properties(guard/in_shared_library.c PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  # The guard's error is the clearer one, so from CMake 3.24 on it comes first.
+  set_property(TARGET cudaload PROPERTY INTERFACE_LINK_LIBRARIES_DIRECT cudaload_guard)
 endif()
 
 add_subdirectory(stand_ins)
