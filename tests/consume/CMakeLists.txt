@@ -18,7 +18,7 @@ endfunction()
 
 consumer_test(find_package "find_package works on a prefix that has been moved")
 consumer_test(fetch_content "FetchContent works from a git URL, and downloads nothing else")
-consumer_test(add_subdirectory "add_subdirectory works from C, even with a newer toolkit")
+consumer_test(add_subdirectory "add_subdirectory works on a git clone, from C, even with a newer toolkit")
 consumer_test(pkg_config "pkg-config works from C, shared and static")
 consumer_test(cpack "The CPack archive works" -DGENERATOR=TGZ)
 consumer_test(cpack "The Debian package works" -DGENERATOR=DEB)

@@ -4,7 +4,7 @@ file(READ "${CUDA_HEADERS}/cuda.h" header)
 string(REGEX REPLACE "#define CUDA_VERSION [0-9]+" "#define CUDA_VERSION 99000" header "${header}")
 file(WRITE "${work}/future/cuda.h" "${header}")
 
-copy_sources("${work}/cudaload")
+clone_sources("${work}/cudaload")
 build_project(c_project "-DCUDALOAD_FOLDER=${work}/cudaload"
               "-DCUDALOAD_CUDA_INCLUDE_DIR=${work}/future")
 expect_driver("${work}/build/shared")

@@ -4,6 +4,8 @@ cmake_minimum_required(VERSION 3.25)
 set(here "${CMAKE_CURRENT_LIST_DIR}")
 execute_process(COMMAND mktemp -d -t "cudaload consumer.XXXXXX" OUTPUT_VARIABLE work
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+# For the tools that cannot work in a folder that has a space in its name.
+string(REPLACE " " "-" plain_work "${work}")
 set(ENV{CC} "${CC}")
 set(ENV{CXX} "${CXX}")
 set(ENV{CUDALOAD_DRIVER} "${DRIVER}")
@@ -11,7 +13,7 @@ set(strict -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror)
 set(with_stand_ins -DCUDALOAD_WITH_NVML -DCUDALOAD_WITH_NVRTC -DCUDALOAD_WITH_NVJITLINK)
 
 macro(finish)
-  file(REMOVE_RECURSE "${work}")
+  file(REMOVE_RECURSE "${work}" "${plain_work}")
   return()
 endmacro()
 
@@ -60,14 +62,22 @@ function(expect_driver)
   expect("^driver 13000\n$" ${ARGN})
 endfunction()
 
-# A program of three_libraries.c reaches the fakes, and with none it gets each library's own error.
+# A program of three_libraries.c gets each library's own error when there is none.
+function(expect_no_libraries)
+  expect("^nvml 12, nvrtc 11 0.0, nvjitlink 6\n$" ${CMAKE_COMMAND} -E env CUDALOAD_NVML=none
+         CUDALOAD_NVRTC=none CUDALOAD_NVJITLINK=none ${ARGN})
+endfunction()
+
+# It also reaches the fakes, which the tests of a release do not have.
 function(expect_three_libraries)
+  expect_no_libraries(${ARGN})
+  if(RELEASE)
+    return()
+  endif()
   file(COPY_FILE "${FAKES}/nvrtc_12020.so" "${work}/libnvrtc.so.12")
   file(COPY_FILE "${DRIVER}" "${work}/libnvrtc-builtins.so.12.2")
   expect("^nvml 0, nvrtc 0 12.2, nvjitlink 0\n$" ${CMAKE_COMMAND} -E env "CUDALOAD_NVML=${FAKES}/nvml_535.so"
          "CUDALOAD_NVRTC=${work}" "CUDALOAD_NVJITLINK=${FAKES}/recording_driver.so" ${ARGN})
-  expect("^nvml 12, nvrtc 11 0.0, nvjitlink 6\n$" ${CMAKE_COMMAND} -E env CUDALOAD_NVML=none
-         CUDALOAD_NVRTC=none CUDALOAD_NVJITLINK=none ${ARGN})
 endfunction()
 
 # A program of examples/without_cuda_h.c, with the simulator in `prefix`, with a driver that lacks a
@@ -87,12 +97,32 @@ function(copy_for_two_files file)
   file(WRITE "${work}/${name}" "${text}")
 endfunction()
 
-# Installs this build, moves the installation, and sets `prefix`.
+# Installs this build, or unpacks the archive in RELEASE. Moves the result, and sets `prefix` and
+# `two_files`.
 macro(install_and_move)
+  if(RELEASE)
+    file(GLOB archive "${RELEASE}/*.tar.gz")
+    file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${work}/first")
+  else()
+    run(${CMAKE_COMMAND} --install "${BUILD}" --prefix "${work}/first/cudaload")
+  endif()
+  file(GLOB first "${work}/first/*")
   set(prefix "${work}/moved prefix")
-  run(${CMAKE_COMMAND} --install "${BUILD}" --prefix "${work}/first")
-  file(RENAME "${work}/first" "${prefix}")
+  file(RENAME "${first}" "${prefix}")
+  set(two_files "${prefix}/share/cudaload/amalgamation")
 endmacro()
+
+# Sets `linkers` to the names that -fuse-ld can take here.
+function(find_linkers)
+  set(linkers bfd)
+  foreach(other gold lld mold)
+    find_program(found_${other} ld.${other})
+    if(found_${other})
+      list(APPEND linkers ${other})
+    endif()
+  endforeach()
+  set(linkers ${linkers} PARENT_SCOPE)
+endfunction()
 
 # Builds a copy of one of the projects beside this file in `work`/build. Sets `configured` to what
 # configuring printed.
@@ -116,15 +146,20 @@ function(expect_project_works)
   expect_plugin_hides_cudaload("${work}/build/libplugin.so")
 endfunction()
 
-function(copy_sources destination)
-  file(COPY "${SOURCE}/CMakeLists.txt" "${SOURCE}/cmake" "${SOURCE}/include" "${SOURCE}/src"
-            "${SOURCE}/LICENSE" "${SOURCE}/README.md" DESTINATION "${destination}")
-endfunction()
-
-function(make_repository folder)
-  copy_sources("${folder}")
-  set(git git -C "${folder}" -c user.name=test -c user.email=test@example.invalid)
+# Makes a repository of the sources as they are, committed or not, and sets `git_url`.
+macro(make_repository)
+  skip_without(git)
+  foreach(part CMakeLists.txt LICENSE README.md cmake docs include packaging src)
+    file(COPY "${SOURCE}/${part}" DESTINATION "${work}/repository")
+  endforeach()
+  set(git git -C repository -c user.name=test -c user.email=test@example.invalid)
   run(${git} init --initial-branch=main)
   run(${git} add .)
   run(${git} commit --no-gpg-sign --message "All the sources")
-endfunction()
+  set(git_url "file://${work}/repository")
+endmacro()
+
+macro(clone_sources folder)
+  make_repository()
+  run(git clone "${git_url}" "${folder}")
+endmacro()

@@ -15,6 +15,7 @@ else()
 endif()
 file(GLOB prefix "${work}/unpacked/*")
 expect_no("/cuda[.]h|Catch2|CLI|nlohmann" find "${prefix}")
+expect("= CLI11, in cudaload-info" cat "${prefix}/share/doc/cudaload/THIRD_PARTY_NOTICES.txt")
 
 foreach(file cudaload.cpp cudaload.h)
   expect("cudaload_init" cat "${prefix}/share/cudaload/amalgamation/${file}")

@@ -2,20 +2,15 @@ include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
 
 install_and_move()
 set(folder "${prefix}/${LIBDIR}")
-set(program "-I${CUDA_HEADERS}" "${here}/program.c" -lcuda -lnvcuvid -lnvidia-encode)
+# A build may name a library twice.
+set(program "-I${CUDA_HEADERS}" "${here}/program.c" -lcuda -lnvcuvid -lnvidia-encode -lcuda)
 set(three "${here}/three_libraries.c" -lnvidia-ml -lnvrtc -lnvJitLink)
 
 # Each is preferred to a library of the same name that comes later on the path.
 file(WRITE "${work}/stub.c" "int cuDriverGetVersion(void) { return 34; }")
 run(${CC} -shared stub.c -o libcuda.so)
 
-set(linkers bfd)
-foreach(other gold lld)
-  find_program(found_${other} ld.${other})
-  if(found_${other})
-    list(APPEND linkers ${other})
-  endif()
-endforeach()
+find_linkers()
 foreach(linker IN LISTS linkers)
   set(shared -fuse-ld=${linker} "-L${folder}/cudaload/shared" -L. "-Wl,-rpath,${folder}")
   run(${CC} ${shared} ${program} -o shared)

@@ -1,8 +1,7 @@
 include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
 
 install_and_move()
-file(COPY "${prefix}/share/cudaload/amalgamation/cudaload.cpp"
-          "${prefix}/share/cudaload/amalgamation/cudaload.h" DESTINATION "${work}")
+file(COPY "${two_files}/cudaload.cpp" "${two_files}/cudaload.h" DESTINATION "${work}")
 run(${CXX} -std=c++17 -c -fPIC ${strict} ${with_stand_ins} cudaload.cpp)
 expect_no("_GLOBAL__sub_I" nm cudaload.o)
 

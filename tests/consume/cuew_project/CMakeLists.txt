@@ -10,7 +10,7 @@ endforeach()
 add_executable(kept_header kept_header.c)
 target_link_libraries(kept_header PRIVATE cudaload::cudaload)
 
-# Whoever keeps cuew's pointers on purpose renames its entry point.
+# Whoever keeps cuew's pointers on purpose renames the two functions that cudaload looks for.
 add_executable(renamed kept_header.c cuew.c)
-target_compile_definitions(renamed PRIVATE cuewInit=fill_pointers)
+target_compile_definitions(renamed PRIVATE cuewInit=fill_pointers cuewErrorString=error_text)
 target_link_libraries(renamed PRIVATE cudaload::cudaload)

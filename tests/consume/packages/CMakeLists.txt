@@ -15,9 +15,10 @@ add_library(small_driver MODULE ${source}/tests/fakes/small_driver.cpp)
 function(package_test script label name)
   add_test(NAME "${label}:${name}" COMMAND ${CMAKE_COMMAND}
     -DSOURCE=${source} -DLIBDIR=lib -DCC=${CMAKE_C_COMPILER} -DCXX=${CMAKE_CXX_COMPILER}
-    -DDRIVER=$<TARGET_FILE:small_driver> -DRELEASE=${RELEASE} -DTOOLS=${TOOLS}
+    -DDRIVER=$<TARGET_FILE:small_driver> -DRELEASE=${RELEASE} -DTOOLS=${TOOLS} -DDEPS=${TOOLS}
     -DCUDA_HEADERS=${CUDA_HEADERS} ${ARGN} -P ${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake)
-  set_tests_properties("${label}:${name}" PROPERTIES LABELS ${label} TIMEOUT 1800)
+  set_tests_properties("${label}:${name}" PROPERTIES
+    LABELS ${label} FAIL_REGULAR_EXPRESSION "Skipped: " TIMEOUT 1800)
 endfunction()
 
 # The slowest come first, so that both cores stay busy.
@@ -28,7 +29,13 @@ package_test(bazel quick "The two files are a Bazel library")
 package_test(mingw quick "The two files build with one command for Windows")
 package_test(meson quick "The two files, made from a git clone, are a Meson subproject")
 package_test(wheel quick "The wheel gives the tools, the simulator and the CMake package")
-package_test(archive quick "The release's archive needs only glibc 2.17")
+package_test(archive quick "The release's archive needs only glibc 2.17, and has its licences")
+package_test(../link_names quick "The release's link names serve each linker")
+package_test(../pkg_config quick "The release works through pkg-config")
+package_test(../cuew quick "The release fails a link that still has cuew.c")
+package_test(../patchelf quick "patchelf switches a program to the release")
+package_test(../ctypes quick "Python's ctypes works on the release")
+package_test(versions quick "The recipes for vcpkg and conda have the release's version")
 
 package_test(conda slow "The conda recipe builds, and passes its tests")
 package_test(vcpkg slow "The vcpkg port serves a CMake project")

@@ -1,6 +1,6 @@
 include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
 
-unpack_release()
+install_and_move()
 file(GLOB_RECURSE binaries "${prefix}/bin/*" "${prefix}/lib/*.so.1" "${prefix}/lib/cudaload/auditor.so")
 run(readelf --dynamic --version-info ${binaries})
 string(REGEX MATCHALL "GLIBC_2[.][0-9]+" versions "${output}")
@@ -11,6 +11,7 @@ if(newest VERSION_GREATER 2.17 OR output MATCHES "libstdc[+][+]|libzstd|liblz4|p
   message(FATAL_ERROR "The release needs more than glibc 2.17, or a folder of this machine:\n${output}")
 endif()
 expect_no("${TOOLS}|/tmp/" cat "${prefix}/lib/pkgconfig/cudaload.pc" "${prefix}/lib/cmake/cudaload/cudaloadConfig.cmake")
+expect_notices("${prefix}/share/doc/cudaload/THIRD_PARTY_NOTICES.txt" CLI11 fmt nlohmann_json zstd lz4 libelf)
 
 # The compiler's own copy of glibc 2.17 runs the tool, and a kernel on the simulator.
 set(toolchain "${TOOLS}/glibc-2.17")

@@ -1,6 +1,6 @@
 include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
 
-unpack_release()
+install_and_move()
 # Bazel cannot work in a folder that has a space in its name.
 string(REPLACE " " "-" space "${work}")
 file(COPY "${packages}/bazel_project/" "${here}/three_libraries.c" DESTINATION "${space}/project")

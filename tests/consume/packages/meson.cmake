@@ -1,8 +1,7 @@
 include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
 
-unpack_release()
-make_repository("${work}/repository")
-run(git clone "file://${work}/repository" clone)
+install_and_move()
+clone_sources(clone)
 run(${CMAKE_COMMAND} -DOUT=subprojects/cudaload -P clone/src/amalgamation/generate.cmake)
 run(diff --recursive subprojects/cudaload "${two_files}")
 

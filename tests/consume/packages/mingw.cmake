@@ -1,6 +1,6 @@
 include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
 
-unpack_release()
+install_and_move()
 set(mingw x86_64-w64-mingw32-g++-posix -std=c++17 -static)
 run(${mingw} -shared "${SOURCE}/tests/fakes/small_driver.cpp" -o driver.dll)
 run(${mingw} ${strict} ${with_stand_ins} -isystem "${CUDA_HEADERS}" "${two_files}/cudaload.cpp"

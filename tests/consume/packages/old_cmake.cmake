@@ -1,6 +1,6 @@
 include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
 
-unpack_release()
+install_and_move()
 set(CMAKE_COMMAND "${TOOLS}/old-cmake/bin/cmake")
 expect("version 3[.]16" ${CMAKE_COMMAND} --version)
 set(headers "-DCUDALOAD_CUDA_INCLUDE_DIR=${CUDA_HEADERS}")
@@ -8,7 +8,7 @@ set(headers "-DCUDALOAD_CUDA_INCLUDE_DIR=${CUDA_HEADERS}")
 build_project(project "-DCMAKE_PREFIX_PATH=${prefix}" ${headers})
 expect_project_works()
 
-copy_sources("${work}/cudaload")
+clone_sources("${work}/cudaload")
 foreach(way "-DCMAKE_PREFIX_PATH=${prefix}" "-DCUDALOAD_FOLDER=${work}/cudaload")
   build_project(c_project "${way}" ${headers})
   foreach(kind shared static)

@@ -23,6 +23,12 @@ expect_project_works()
 run(${CC} "-I${CUDA_HEADERS}" "${SOURCE}/examples/drop_in.c" "-L${prefix}/lib/cudaload/shared" -lcuda
     "-Wl,-rpath,${prefix}/lib" -o squares)
 expect("cuLaunchKernel.*add up to 5559680" cudaload-run --driver sim --trace stderr ./squares)
+run(strip squares)
+expect("Without adapters +CUDA" cudaload-info --needs squares)
+
+file(GLOB about "${site}/cudaload-*.dist-info")
+expect("License-Expression: MIT AND [^\n]*LGPL" cat "${about}/METADATA")
+expect_notices("${about}/licenses/THIRD_PARTY_NOTICES.txt" CLI11 fmt nlohmann_json zstd lz4 libelf)
 
 # A program that opens the driver itself.
 expect("^0\n$" cudaload-run --driver sim python -c "print(__import__('ctypes').CDLL('libcuda.so.1').cuInit(0))")

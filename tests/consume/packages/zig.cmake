@@ -1,6 +1,6 @@
 include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
 
-copy_sources("${work}/cudaload")
+clone_sources("${work}/cudaload")
 build_project(c_project "-DCUDALOAD_FOLDER=${work}/cudaload" -DZIG_TARGET=${ZIG_TARGET}
               --toolchain "${SOURCE}/cmake/toolchains/zig.cmake" "-DCMAKE_CXX_FLAGS=-O0 -g0"
               "-DCMAKE_C_FLAGS=-O0 -g0" "-DCUDALOAD_CUDA_INCLUDE_DIR=${CUDA_HEADERS}")
