@@ -21,7 +21,7 @@ function(cudaload_answer_to name target)
   cudaload_link_name(shared/lib${name}.so ${ARGN} ../../$<TARGET_SONAME_FILE_NAME:${target}>)
 endfunction()
 
-cudaload_answer_to(cuda cudaload ../../libcudaload_no_cuew.a ../../libcudaload_guard.a)
+cudaload_answer_to(cuda cudaload ../ask_for_guard.o ../../libcudaload_guard.a)
 cudaload_answer_to(nvcuvid cudaload)
 cudaload_answer_to(nvidia-encode cudaload)
 cudaload_answer_to(nvidia-ml cudaload_nvml)

@@ -11,8 +11,8 @@ if(CUDALOAD_INSTALL)
   install(TARGETS cudaload_guard EXPORT cudaload)
 endif()
 if(CUDALOAD_INSTALL AND CUDALOAD_ELF)
-  # A linker takes an object file whole, even under an archive's name. glibc's -lmcheck is one too.
-  install(FILES $<TARGET_OBJECTS:cudaload_ask_for_guard> TYPE LIB RENAME libcudaload_no_cuew.a)
+  install(FILES $<TARGET_OBJECTS:cudaload_ask_for_guard> RENAME ask_for_guard.o
+          DESTINATION ${CMAKE_INSTALL_LIBDIR}/cudaload)
 endif()
 
 if(CUDALOAD_PLATFORM STREQUAL glibc)
