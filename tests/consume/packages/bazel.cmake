@@ -10,8 +10,7 @@ file(COPY "${two_files}/" DESTINATION "${project}/third_party/cudaload")
 function(bazel_build)
   run(${CMAKE_COMMAND} -E chdir "${project}"
       "${TOOLS}/bazel/bin/bazel" --batch "--server_javabase=${TOOLS}/bazel/lib/jvm"
-      "--output_base=${plain_work}/output" "--install_base=${plain_work}/install"
-      build --experimental_repository_disable_download ${ARGN})
+      "--output_base=${plain_work}/output" build --experimental_repository_disable_download ${ARGN})
 endfunction()
 
 # Bazel's own rules are Debian's copies, so that it can be forbidden to download anything.
@@ -24,7 +23,8 @@ expect_no_libraries("${project}/bazel-bin/three")
 set(modules "${plain_work}/modules")
 file(COPY /usr/share/bazel/rules/cc/cc DESTINATION "${modules}/rules_cc")
 file(COPY /usr/share/bazel/rules/java/java DESTINATION "${modules}/rules_java")
-file(COPY "${plain_work}/install/platforms" DESTINATION "${modules}")
+file(GLOB platforms "${TOOLS}/bazel/share/bazel/install/*/platforms")
+file(COPY ${platforms} DESTINATION "${modules}")
 foreach(name platforms protobuf rules_cc rules_java rules_license rules_proto rules_python zlib)
   file(WRITE "${modules}/${name}/MODULE.bazel" "module(name = \"${name}\")\n")
   file(WRITE "${modules}/${name}/WORKSPACE" "")
