@@ -25,6 +25,10 @@ expect_no("NEEDED[^\n]*libcudaload" readelf -d static three_static)
 expect_driver("${work}/static")
 expect_three_libraries("${work}/three_static")
 
+build_project(pkg_config_project "-DCMAKE_C_FLAGS=-I${CUDA_HEADERS}")
+expect_driver("${work}/build/program")
+expect_no_libraries("${work}/build/three")
+
 # The user's own cuda.h is taken wherever it is named, and that of this build only for want of one.
 file(WRITE "${work}/own/cuda.h" "#error The user's own\n")
 get_flags(--cflags cudaload)
