@@ -36,7 +36,11 @@ if(TARGET cudaload_sim)
   consumer_test(two_files "The two files serve C, C++, a plugin, and a program with no cuda.h")
   consumer_test(first_release "A program and a plugin built with 1.0.0 run on this library")
 endif()
-# Installing writes a manifest into the build tree.
-get_property(all DIRECTORY PROPERTY TESTS)
-list(FILTER all EXCLUDE REGEX "FetchContent|add_subdirectory|each toolkit|built with")
-set_tests_properties(${all} PROPERTIES RESOURCE_LOCK install)
+# Four of them build the library again. The others install it, which writes a manifest into the
+# build tree.
+get_property(quick DIRECTORY PROPERTY TESTS)
+set(slow ${quick})
+list(FILTER slow INCLUDE REGEX "FetchContent|add_subdirectory|each toolkit|built with")
+list(REMOVE_ITEM quick ${slow})
+set_tests_properties(${slow} PROPERTIES LABELS "consume;rebuild")
+set_tests_properties(${quick} PROPERTIES RESOURCE_LOCK install)
