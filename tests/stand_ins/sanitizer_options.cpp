@@ -7,10 +7,6 @@ extern "C" {
 const char* __lsan_default_suppressions() { return "leak:nvjitlink-12.0\n"; }
 const char* __lsan_default_options() { return "print_suppressions=0"; }
 
-// Clang 14 guesses the bounds of an opened library's thread-local storage, and crashes at exit when
-// it guesses wrong.
-const char* __asan_default_options() { return "intercept_tls_get_addr=0"; }
-
 // The dynamic linker loads and unloads a library under a lock that ThreadSanitizer cannot see.
 const char* __tsan_default_suppressions() { return "race:_dl_close_worker\nrace:call_init\n"; }
 }

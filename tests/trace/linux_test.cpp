@@ -144,9 +144,9 @@ TEST_CASE("A trace takes no more memory for twenty times the calls") {
   test::link_file(folder / "calls.json", "/dev/null");
   const std::string where = GENERATE(true, false) ? "summary" : folder / "calls.json";
   // A sanitizer keeps what has been freed.
-  const auto run =
-      run_traced({"calls=10000", "sleep=150", "peak", "calls=200000", "peak"},
-                 {{"CUDALOAD_TRACE", where}, {"ASAN_OPTIONS", "quarantine_size_mb=0"}});
+  const auto run = run_traced({"calls=10000", "sleep=150", "peak", "calls=200000", "peak"},
+                              {{"CUDALOAD_TRACE", where},
+                               {"ASAN_OPTIONS", "quarantine_size_mb=0:intercept_tls_get_addr=0"}});
   const auto kibibytes = test::lines(run.out);
   REQUIRE(kibibytes.size() == 2);
   CHECK(std::stol(kibibytes[1]) - std::stol(kibibytes[0]) < 4096);

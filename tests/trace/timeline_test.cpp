@@ -55,7 +55,10 @@ TEST_CASE("A timeline keeps the time, and is whole when its program dies") {
 
 TEST_CASE("A timeline loses nothing when threads outrun its writer") {
   const test::TemporaryFolder folder;
-  test::run_traced({"calls=12000", "threads=200"}, {{"CUDALOAD_TRACE", folder / "calls.json"}});
+  const auto run =
+      test::run_traced({"calls=12000", "threads=200"}, {{"CUDALOAD_TRACE", folder / "calls.json"}});
+  CAPTURE(run.err);
+  REQUIRE(run.status == 0);
   struct Thread {
     int calls = 0;
     double end = 0;
