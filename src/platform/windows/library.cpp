@@ -45,6 +45,10 @@ void throw_if_shortage(DWORD error) {
   }
 }
 
+bool is_called(std::string_view pattern, std::string_view name) {
+  return support::same_in_any_case(pattern, name) || support::matches(pattern, name);
+}
+
 }  // namespace
 
 // LoadLibraryEx checks a file's headers and length itself.
@@ -176,9 +180,7 @@ std::vector<LoadedLibrary> loaded_libraries(std::string_view name) {
   std::vector<LoadedLibrary> found;
   for (HMODULE module : modules) {
     std::string path = path_of(module);
-    const std::string_view file = support::last_part(path);
-    if (support::same_in_any_case(name, file) || support::matches(name, file))
-      found.push_back({std::move(path), false});
+    if (is_called(name, support::last_part(path))) found.push_back({std::move(path), false});
   }
   return found;
 }
